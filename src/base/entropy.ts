@@ -1,0 +1,144 @@
+import { LaplaceError, messageOf } from './errors.js'
+import { invalidOption } from './options.js'
+
+/** Fills all of `bytes`, 65,536 at most, with secure random bits before it returns. */
+export type Entropy = (bytes: Uint8Array<ArrayBuffer>) => unknown
+
+/** The most that `crypto.getRandomValues` gives at once. */
+const REQUEST_BYTES = 65_536
+/**
+ * Each request ends in a mark that the source must overwrite. Those bytes never become noise, so the check says
+ * nothing about the bits that do.
+ */
+const MARK_BYTES = 16
+const MARK_WORD = 0x5eed_1e55
+const POOL_BYTES = REQUEST_BYTES - MARK_BYTES
+
+/** Hands out the bytes of one source, in order, each of them once. */
+export class EntropyPool {
+  readonly #source: Entropy
+  readonly #bytes: Uint8Array<ArrayBuffer> = new Uint8Array(REQUEST_BYTES)
+  readonly #view: DataView = new DataView(this.#bytes.buffer)
+  #next = 0
+  #end = 0
+  #wipedTo = 0
+  #isFirstRequest = true
+  #isRefilling = false
+
+  constructor(source: Entropy) {
+    this.#source = source
+  }
+
+  /** Fails now if the source is broken, so that a caller can find out before it spends a budget. */
+  check(): void {
+    if (this.#next < this.#end) return
+    this.#refill(4)
+    // Four bytes mean that the pool may not keep any.
+    if (this.#end === 4) this.uint32()
+  }
+
+  /** Fills the first `count` bytes of `target`. Call `wipeUsed` when they have served. */
+  fill(target: Uint8Array, count: number = target.length): void {
+    for (let filled = 0; filled < count; ) {
+      if (this.#next === this.#end) this.#refill(count - filled)
+      const taken = Math.min(count - filled, this.#end - this.#next)
+      target.set(this.#bytes.subarray(this.#next, this.#next + taken), filled)
+      this.#next += taken
+      filled += taken
+    }
+  }
+
+  /** 32 fair bits, as an unsigned integer. */
+  uint32(): number {
+    if (this.#next + 4 > this.#end) this.#refill(4)
+    const word = this.#view.getUint32(this.#next, true)
+    this.#view.setUint32(this.#next, 0)
+    this.#next += 4
+    return word
+  }
+
+  /** Erases the bytes that `fill` has handed out: they would undo the noise that they made. */
+  wipeUsed(): void {
+    this.#bytes.fill(0, this.#wipedTo, this.#next)
+    this.#wipedTo = this.#next
+  }
+
+  #refill(needed: number): void {
+    if (this.#isRefilling) throw entropyFailure('The entropy source must not draw noise itself.')
+    // Bytes kept in a start-up snapshot would repeat at every start. Asking Node about that takes milliseconds, so the
+    // first request keeps nothing and need not ask.
+    const size = this.#isFirstRequest || isBuildingSnapshot() ? Math.min(needed, POOL_BYTES) : POOL_BYTES
+    if (size < this.#end) this.#bytes.fill(0, size, this.#end)
+    this.#next = this.#end = this.#wipedTo = 0
+    this.#isRefilling = true
+    try {
+      this.#request(size)
+    } catch (error) {
+      this.#bytes.fill(0)
+      throw error
+    } finally {
+      this.#isRefilling = false
+    }
+    this.#isFirstRequest = false
+    this.#end = size
+  }
+
+  #request(size: number): void {
+    const source = this.#source
+    let returned: unknown
+    try {
+      for (let at = size; at < size + MARK_BYTES; at += 4) this.#view.setUint32(at, MARK_WORD)
+      returned = source(this.#bytes.subarray(0, size + MARK_BYTES))
+    } catch (cause) {
+      throw entropyFailure(`The entropy source failed: ${messageOf(cause)}`, cause)
+    }
+    if (typeof (returned as PromiseLike<unknown> | undefined)?.then === 'function') {
+      Promise.resolve(returned).catch(() => {})
+      throw entropyFailure('The entropy source is asynchronous. It must fill its argument before it returns.')
+    }
+    const last = size + MARK_BYTES - 4
+    if (this.#view.getUint32(last) === MARK_WORD && this.#view.getUint32(last - 4) === MARK_WORD) {
+      throw entropyFailure('The entropy source left bytes untouched. It must fill all of its argument, in place.')
+    }
+  }
+}
+
+export function entropyFailure(message: string, cause?: unknown): LaplaceError {
+  return new LaplaceError('ENTROPY_FAILED', message, cause === undefined ? undefined : { cause })
+}
+
+function platformEntropy(bytes: Uint8Array<ArrayBuffer>): void {
+  if (typeof globalThis.crypto?.getRandomValues !== 'function') {
+    throw new Error('this platform has no crypto.getRandomValues. Pass a secure generator as the entropy option.')
+  }
+  globalThis.crypto.getRandomValues(bytes)
+}
+
+interface NodeProcess {
+  execArgv?: string[]
+  getBuiltinModule?(name: 'v8'): { startupSnapshot?: { isBuildingSnapshot?(): boolean } } | undefined
+}
+
+function isBuildingSnapshot(): boolean {
+  const node = (globalThis as { process?: NodeProcess }).process
+  try {
+    if (node?.getBuiltinModule) return Boolean(node.getBuiltinModule('v8')?.startupSnapshot?.isBuildingSnapshot?.())
+  } catch {
+    // Other runtimes imitate Node with functions that throw.
+  }
+  // Node before 20.16 can be asked only by its flags.
+  return node?.execArgv?.some((flag) => /^--(build-snapshot|experimental-sea-config)/.test(flag)) ?? false
+}
+
+const pools = /* @__PURE__ */ new WeakMap<Entropy, EntropyPool>()
+
+/** The one pool of an `entropy` option. Nothing is drawn until bytes are asked for. */
+export function poolFor(entropy: Entropy | undefined = platformEntropy): EntropyPool {
+  if (typeof entropy !== 'function') throw invalidOption('entropy', 'a function that fills a Uint8Array', entropy)
+  let pool = pools.get(entropy)
+  if (pool === undefined) {
+    pool = new EntropyPool(entropy)
+    pools.set(entropy, pool)
+  }
+  return pool
+}

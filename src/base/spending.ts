@@ -1,0 +1,34 @@
+import { invalidOption } from './options.js'
+
+/**
+ * A budget lets charges pass its limits by this part, so that rounding never refuses an honest split. Whatever is
+ * charged to one repays it: its scale is wider, and its δ smaller, by the same part.
+ */
+export const BUDGET_SLACK: number = 2 ** -30
+
+/** A registered symbol, so that a budget from the CommonJS build serves the ES module build too. */
+export const CHARGE: unique symbol = /* @__PURE__ */ Symbol.for('laplace-dp.charge')
+
+/** What separate releases may spend together. Make one with `privacyBudget`. */
+export interface PrivacyBudget {
+  /** The limit on the sum of ε. */
+  readonly epsilon: number
+  /** The limit on the sum of δ. */
+  readonly delta: number
+  /** The ε charged so far. It never reads above the limit. */
+  readonly epsilonSpent: number
+  /** The δ charged so far. It never reads above the limit. */
+  readonly deltaSpent: number
+}
+
+export interface ChargeableBudget extends PrivacyBudget {
+  /** Records the cost, or throws and records nothing. */
+  [CHARGE](epsilon: number, delta: number): void
+}
+
+/** Checks a `budget` option. */
+export function readBudget(budget: unknown): ChargeableBudget | undefined {
+  if (budget === undefined) return undefined
+  if (typeof (budget as ChargeableBudget | null)?.[CHARGE] === 'function') return budget as ChargeableBudget
+  throw invalidOption('budget', 'made by privacyBudget()', budget)
+}
