@@ -1,0 +1,3 @@
+export function allocate<Cells>(type: new (length: number) => Cells, length: number): Cells {
+  return new type(length)
+}

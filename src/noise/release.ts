@@ -1,0 +1,127 @@
+import { checkAttached, isFloatArray, type ResultArray } from '../base/arrays.js'
+import { LaplaceError } from '../base/errors.js'
+import { checkOptions, invalidOption } from '../base/options.js'
+import { CHARGE, type ChargeableBudget } from '../base/spending.js'
+import type { Sampler } from '../kernel/sampler.js'
+import { type Batch, checkValues, deliver, invalidOut, invalidValue, overlaps, planBatch } from './batch.js'
+import { checkNotAborted, inSlices } from './slices.js'
+
+/** The options of `release` on an array. */
+export interface ReleaseOptions<Out> {
+  /** Where to write, in place of a new array. It may be the input itself, but must not partly overlap it. */
+  readonly out?: Out | undefined
+}
+
+/** The options of `releaseAsync`. */
+export interface AsyncReleaseOptions<Out> {
+  /** Where to write, in place of a new array. It must share no cell with the input. */
+  readonly out?: Out | undefined
+  /** Stops the release and zeroes `out`. A budget that was charged stays charged. */
+  readonly signal?: AbortSignal | undefined
+  /** Told how many values are finished, after each slice. */
+  readonly onProgress?: ((done: number, total: number) => void) | undefined
+}
+
+const RELEASE_OPTIONS = ['out']
+const ASYNC_RELEASE_OPTIONS = ['out', 'signal', 'onProgress']
+
+/** The order of every release: check the input, charge the budget, and only then draw noise. */
+export class Releaser {
+  readonly #sampler: Sampler
+  readonly #isDiscrete: boolean
+  readonly #epsilon: number
+  readonly #budget: ChargeableBudget | undefined
+
+  constructor(sampler: Sampler, epsilon: number, budget: ChargeableBudget | undefined) {
+    this.#sampler = sampler
+    this.#isDiscrete = sampler.kind === 'discrete'
+    this.#epsilon = epsilon
+    this.#budget = budget
+  }
+
+  release(input: unknown, options: ReleaseOptions<unknown> | undefined): number | bigint | ResultArray | number[] {
+    if (options !== undefined) checkOptions('release', options, RELEASE_OPTIONS)
+    if (typeof input === 'number') {
+      if (!(this.#isDiscrete ? Number.isInteger(input) : Number.isFinite(input))) throw invalidValue('The value', input)
+      this.#chargeOneValue(options)
+      return this.#sampler.noiseNumber(input)
+    }
+    if (typeof input === 'bigint' && this.#isDiscrete) {
+      this.#chargeOneValue(options)
+      return this.#sampler.noiseBigInt(input)
+    }
+    const batch = planBatch(this.#sampler, input, options?.out)
+    checkValues(this.#sampler, batch.values)
+    this.#charge()
+    this.#sampler.noiseArray(batch.values, batch.out)
+    return deliver(batch)
+  }
+
+  async releaseAsync(input: unknown, options: AsyncReleaseOptions<unknown> = {}): Promise<ResultArray | number[]> {
+    const { batch, signal, onProgress } = this.#planAsync(input, options)
+    const { values, out } = batch
+    const { length } = values
+    const checkedSlice = (start: number, end: number): typeof values => {
+      checkAttached('values', values)
+      checkAttached('out', out)
+      if (values.length !== length || out.length !== length) {
+        throw new LaplaceError('DETACHED_BUFFER', 'The buffer of values or out was resized during the release.')
+      }
+      const slice = values.subarray(start, end)
+      checkValues(this.#sampler, slice, start)
+      return slice
+    }
+
+    let hasWritten = false
+    try {
+      checkNotAborted(signal)
+      if (isFloatArray(values)) await inSlices(length, signal, checkedSlice)
+      this.#charge()
+      await inSlices(length, signal, (start, end) => {
+        // Other code has run since the first check.
+        const slice = checkedSlice(start, end)
+        hasWritten = true
+        this.#sampler.noiseArray(slice, out.subarray(start, end))
+        onProgress?.(end, length)
+      })
+    } catch (error) {
+      if (hasWritten || signal?.aborted) zero(batch)
+      throw error
+    }
+    return deliver(batch)
+  }
+
+  #planAsync(input: unknown, options: AsyncReleaseOptions<unknown>): AsyncReleaseOptions<never> & { batch: Batch } {
+    checkOptions('releaseAsync', options, ASYNC_RELEASE_OPTIONS)
+    const { out, signal, onProgress } = options
+    if (signal !== undefined && typeof signal?.aborted !== 'boolean')
+      throw invalidOption('signal', 'an AbortSignal', signal)
+    if (onProgress !== undefined && typeof onProgress !== 'function') {
+      throw invalidOption('onProgress', 'a function', onProgress)
+    }
+    if (typeof input === 'number' || typeof input === 'bigint') {
+      throw new LaplaceError('INVALID_INPUT', 'releaseAsync takes an array. For one value, use release.')
+    }
+    const batch = planBatch(this.#sampler, input, out)
+    if (out === input || (!Array.isArray(input) && overlaps(batch.values, batch.out))) {
+      throw invalidOut('releaseAsync cannot work in place, because an abort zeroes out. Pass another array as out.')
+    }
+    return { batch, signal, onProgress }
+  }
+
+  #chargeOneValue(options: ReleaseOptions<unknown> | undefined): void {
+    if (options?.out !== undefined) throw invalidOut('out is for arrays, but one value was given.')
+    this.#charge()
+  }
+
+  #charge(): void {
+    if (this.#budget === undefined) return
+    this.#sampler.pool.check()
+    this.#budget[CHARGE](this.#epsilon, 0)
+  }
+}
+
+function zero({ out, result }: Batch): void {
+  if (out.length > 0) new Uint8Array(out.buffer, out.byteOffset, out.byteLength).fill(0)
+  if (Array.isArray(result)) result.fill(0)
+}
