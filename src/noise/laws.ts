@@ -1,34 +1,54 @@
 import { checkOptions, positiveNumber } from '../base/options.js'
 import { type LawKind, type NoiseOptions, Sampler } from '../kernel/sampler.js'
+import { type Accuracy, type AccuracyOptions, accuracyOf, type Interval } from './accuracy.js'
+import {
+  type ContinuousDistribution,
+  continuousDistribution,
+  type DiscreteDistribution,
+  discreteDistribution,
+} from './distributions.js'
+import { type Likelihood, likelihoodOf } from './likelihood.js'
 import { checkScale } from './scale.js'
 import { type Simulation, simulationOf } from './simulation.js'
 
 /** The Laplace law, with density e^(−|y|/λ)/2λ. */
-export interface LaplaceLaw extends Simulation<Float64Array | Float32Array | number[]> {
+export interface LaplaceLaw
+  extends ContinuousDistribution,
+    Accuracy,
+    Likelihood,
+    Simulation<Float64Array | Float32Array | number[]> {
   /** Tells the two laws apart. */
   readonly kind: 'continuous'
-  /** λ. */
-  readonly scale: number
 }
 
 /** The discrete Laplace law: P(k) = q^|k|·(1 − q)/(1 + q), with q = e^(−1/λ). */
-export interface DiscreteLaplaceLaw extends Simulation<Int32Array | Float64Array | BigInt64Array | number[]> {
+export interface DiscreteLaplaceLaw
+  extends DiscreteDistribution,
+    Accuracy,
+    Likelihood,
+    Simulation<Int32Array | Float64Array | BigInt64Array | number[]> {
   /** Tells the two laws apart. */
   readonly kind: 'discrete'
-  /** λ. */
-  readonly scale: number
+  /** Holds the value before noise, and after any cap, with probability at least 1 − beta. */
+  interval(released: number, options: AccuracyOptions): Interval
+  /** The same for a bigint, with bigint ends. */
+  interval(released: bigint, options: AccuracyOptions): Interval<bigint>
+}
+
+function lawOf(sampler: Sampler, distribution: object, logDensity: (y: number) => number): unknown {
+  const { kind, scale } = sampler
+  const parts = [accuracyOf(kind, scale), likelihoodOf(kind, scale, logDensity), simulationOf(sampler)]
+  return Object.freeze(Object.assign(distribution, { kind }, ...parts))
 }
 
 export function continuousLawOf(sampler: Sampler): LaplaceLaw {
-  return Object.freeze({ kind: 'continuous', scale: sampler.scale, ...simulationOf<never>(sampler) }) as LaplaceLaw
+  const distribution = continuousDistribution(sampler.scale)
+  return lawOf(sampler, distribution, distribution.logPdf) as LaplaceLaw
 }
 
 export function discreteLawOf(sampler: Sampler): DiscreteLaplaceLaw {
-  return Object.freeze({
-    kind: 'discrete',
-    scale: sampler.scale,
-    ...simulationOf<never>(sampler),
-  }) as DiscreteLaplaceLaw
+  const distribution = discreteDistribution(sampler.scale)
+  return lawOf(sampler, distribution, distribution.logPmf) as DiscreteLaplaceLaw
 }
 
 function samplerFor(name: string, kind: LawKind, scale: number, options: NoiseOptions): Sampler {
