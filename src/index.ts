@@ -1,6 +1,8 @@
 export type { Entropy } from './base/entropy.js'
 export { type ErrorCode, LaplaceError } from './base/errors.js'
 export type { PrivacyBudget } from './base/spending.js'
+export type { Ledger } from './budget/ledger.js'
+export { type PrivacyBudgetOptions, privacyBudget } from './budget/privacy-budget.js'
 export { allocate } from './kernel/allocate.js'
 export type { NoiseOptions } from './kernel/sampler.js'
 export { type AccuracyOptions, type EpsilonForOptions, epsilonFor, type Interval } from './noise/accuracy.js'
@@ -13,3 +15,7 @@ export {
   type MechanismOptions,
 } from './noise/mechanisms.js'
 export type { AsyncReleaseOptions, ReleaseOptions } from './noise/release.js'
+export { clipNorm } from './sensitivity/clip-norm.js'
+export type { Neighbours } from './sensitivity/formulas.js'
+export type { Query } from './sensitivity/queries.js'
+export { sensitivity } from './sensitivity/sensitivity.js'

@@ -1,0 +1,141 @@
+// Node has no flock, so a claim on a file is a listening local socket in the folder `<file>.lock`. The system silences
+// a socket when its process dies, so no process id or clock decides who is alive, and containers see each other's claims.
+//
+// A process makes its claim, then looks for others, and holds the lock only if none is alive. Of any two, the one that
+// looks last sees the other's claim, so both cannot win. No name is used twice, so clearing a dead claim harms nobody.
+import { randomBytes } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { Worker } from 'node:worker_threads'
+
+/** A claim's name starts with the time, only so that the later of two rivals knows to give way. */
+const CLAIM_NAME = /^[0-9a-f]{24}$/
+/** A socket's path may have 103 bytes on macOS. This leaves room for a claim's name. */
+const MAX_FOLDER_BYTES = 78
+const ROUNDS = 30
+const PAUSE_MS = 20
+const PROBE_TIMEOUT_MS = 60_000
+
+const PENDING = 0
+const ALIVE = 1
+const DEAD = 2
+/** Connecting is asynchronous, so a thread does it while the caller waits. Any doubt counts as alive. */
+const PROBE = `
+const { addresses, verdicts } = require('node:worker_threads').workerData
+addresses.forEach((address, at) => {
+  const socket = require('node:net').connect({ path: address })
+  const report = (verdict) => {
+    socket.destroy()
+    Atomics.store(verdicts, at, verdict)
+    Atomics.notify(verdicts, at)
+  }
+  socket.on('connect', () => report(${ALIVE}))
+  socket.on('error', ({ code }) => report(code === 'ECONNREFUSED' || code === 'ENOENT' ? ${DEAD} : ${ALIVE}))
+})`
+
+export type Unlock = () => void
+
+/** Takes the lock of `path`, or returns undefined if it has a live holder. */
+export function tryLock(path: string): Unlock | undefined {
+  const folder = `${path}.lock`
+  return withAddresses(folder, (addressOf) => {
+    // A claim is lost if a rival tidies up in the instant before it is live.
+    for (let attempt = 0; attempt < ROUNDS; attempt++) {
+      const name = Date.now().toString(16).padStart(12, '0') + randomBytes(6).toString('hex')
+      const withdraw = claim(folder, name, addressOf(name))
+      if (withdraw === undefined) continue
+      let isHeld = false
+      try {
+        if (!outlastRivals(folder, name, addressOf)) return undefined
+        isHeld = existsSync(join(folder, name))
+        if (isHeld) return withdraw
+      } finally {
+        if (!isHeld) withdraw()
+      }
+    }
+    throw new Error(`no socket can be made in ${folder}. It must be writable, and on a local file system`)
+  })
+}
+
+function withAddresses<Result>(folder: string, use: (addressOf: (name: string) => string) => Result): Result {
+  if (process.platform === 'win32') return use((name) => `\\\\.\\pipe\\laplace-dp-${name}`)
+  if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use((name) => join(folder, name))
+  const shortcut = `/tmp/laplace-dp-${randomBytes(12).toString('hex')}`
+  symlinkSync(folder, shortcut)
+  try {
+    return use((name) => join(shortcut, name))
+  } finally {
+    rmSync(shortcut, { force: true })
+  }
+}
+
+function claim(folder: string, name: string, address: string): Unlock | undefined {
+  try {
+    mkdirSync(folder)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+  }
+  const server = createServer((probe) => probe.destroy()).on('error', () => {})
+  const withdraw = (): void => {
+    server.close()
+    try {
+      rmSync(join(folder, name), { force: true })
+      rmdirSync(folder)
+    } catch {
+      // The folder holds a rival's claim, or cannot be tidied. The silent socket blocks nobody.
+    }
+  }
+  // With `exclusive`, the socket is bound before `listen` returns, in a cluster's worker too.
+  server.listen({ path: address, exclusive: true }).unref()
+  let isClaimed = server.listening
+  try {
+    // A pipe on Windows has no entry in the folder, so an empty file stands for it.
+    if (isClaimed && process.platform === 'win32') writeFileSync(join(folder, name), '')
+  } catch {
+    isClaimed = false
+  }
+  if (isClaimed) return withdraw
+  withdraw()
+  return undefined
+}
+
+/** Whether a moment came when no other claim was alive. The earliest claim waits for later ones to give way. */
+function outlastRivals(folder: string, own: string, addressOf: (name: string) => string): boolean {
+  for (let round = 0; round < ROUNDS; round++) {
+    const rivals = claimsIn(folder).filter((name) => name !== own)
+    const verdicts = probe(rivals.map(addressOf))
+    const living = rivals.filter((_, at) => verdicts[at] === ALIVE)
+    for (const name of rivals) if (!living.includes(name)) rmSync(join(folder, name), { force: true })
+    if (living.length === 0) return true
+    if (living.some((name) => name < own)) return false
+    Atomics.wait(sharedWords(1), 0, 0, PAUSE_MS)
+  }
+  return false
+}
+
+function claimsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => CLAIM_NAME.test(name))
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return []
+    throw error
+  }
+}
+
+function sharedWords(length: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * length))
+}
+
+function probe(addresses: readonly string[]): number[] {
+  if (addresses.length === 0) return []
+  const verdicts = sharedWords(addresses.length)
+  // The host's flags and preloads are kept out: they could wait on the thread that is blocked here.
+  const worker = new Worker(PROBE, { eval: true, execArgv: [], env: {}, workerData: { addresses, verdicts } })
+  worker.on('error', () => {}).unref()
+  return addresses.map((_, at) => {
+    if (Atomics.wait(verdicts, at, PENDING, PROBE_TIMEOUT_MS) !== 'timed-out') return Atomics.load(verdicts, at)
+    void worker.terminate()
+    throw new Error('the check for another holder did not finish')
+  })
+}
