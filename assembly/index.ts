@@ -1,1 +1,7 @@
-export {}
+export { addToFloat64, addToInt32, addToInt64 } from './addition'
+export { doubleRungIntegers, doubleRungReals } from './double-rung'
+export { BITS, BLOCK, CHUNK, END, EXPONENTIALS, NOISE, PADDING, TABLE, UNDECIDED, VALUES, wipe } from './layout'
+export { doubleLogarithms, singleLogarithms } from './logarithm'
+export { singleRung } from './single-rung'
+export { tableRung } from './table-rung'
+export { areValid } from './validation'

@@ -36,6 +36,10 @@ export function isFloatArray(array: TypedArray): array is Float32Array | Float64
   return name === 'Float64Array' || name === 'Float32Array'
 }
 
+export function zeroBytes(array: TypedArray): void {
+  if (array.length > 0) new Uint8Array(array.buffer, array.byteOffset, array.byteLength).fill(0)
+}
+
 /** An array whose buffer was transferred away looks empty, and must not pass for an empty input. */
 export function checkAttached(name: string, array: TypedArray): void {
   if (array.length > 0) return

@@ -14,8 +14,14 @@ const MARK_BYTES = 16
 const MARK_WORD = 0x5eed_1e55
 const POOL_BYTES = REQUEST_BYTES - MARK_BYTES
 
-/** Hands out the bytes of one source, in order, each of them once. */
-export class EntropyPool {
+/** Fair bits, each handed out once. */
+export interface BitSource {
+  fill(target: Uint8Array, count: number): void
+  uint32(): number
+}
+
+/** Hands out the bytes of one source, in order. */
+export class EntropyPool implements BitSource {
   readonly #source: Entropy
   readonly #bytes: Uint8Array<ArrayBuffer> = new Uint8Array(REQUEST_BYTES)
   readonly #view: DataView = new DataView(this.#bytes.buffer)

@@ -1,7 +1,12 @@
-import { type BigIntArray, isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays.js'
-import { type Entropy, type EntropyPool, poolFor } from '../base/entropy.js'
-import { type Dyadic, toDouble, toDyadic } from '../exact/dyadic.js'
-import { continuousDecision, type Decision, discreteDecision, settle } from '../exact/specification.js'
+import { type ResultArray, type TypedArray, zeroBytes } from '../base/arrays.js'
+import { type Entropy, type EntropyPool, entropyFailure, poolFor } from '../base/entropy.js'
+import { LaplaceError } from '../base/errors.js'
+import { oneOf } from '../base/options.js'
+import { type Dyadic, toDyadic } from '../exact/dyadic.js'
+import { jsWorkspace, requireKernel, wasmWorkspace } from './backends.js'
+import { ContinuousCell, DiscreteCell, storedDouble } from './cell.js'
+import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
+import type { Workspace } from './workspace.js'
 
 /** Which of the two laws: for integers or for reals. */
 export type LawKind = 'discrete' | 'continuous'
@@ -14,55 +19,117 @@ export interface NoiseOptions {
   readonly entropy?: Entropy | undefined
 }
 
+/** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
+let isScratchInUse = false
+
 /** Adds the noise of one law at one scale. Callers check the scale and the values. */
 export class Sampler {
   readonly kind: LawKind
   readonly scale: number
   readonly pool: EntropyPool
-  readonly #discrete: Decision<bigint>
+  readonly #wantsKernel: boolean
+  #discreteCell: DiscreteCell | undefined
+  #continuousCell: ContinuousCell | undefined
 
-  constructor(kind: LawKind, scale: number, options: NoiseOptions) {
+  constructor(kind: LawKind, scale: number, { backend = 'auto', entropy }: NoiseOptions) {
     this.kind = kind
     this.scale = scale
-    this.pool = poolFor(options.entropy)
-    this.#discrete = discreteDecision(scale)
+    this.pool = poolFor(entropy)
+    this.#wantsKernel = oneOf('backend', backend, ['auto', 'wasm', 'js']) !== 'js'
+    if (backend === 'wasm') requireKernel()
   }
 
+  /** The back end for arrays. One value has no lanes to fill, so it never waits for the kernel to start. */
   get backend(): 'wasm' | 'js' {
-    return 'js'
+    return this.#wantsKernel && wasmWorkspace() ? 'wasm' : 'js'
+  }
+
+  get #discrete(): DiscreteCell {
+    this.#discreteCell ??= new DiscreteCell(this.scale, this.pool)
+    return this.#discreteCell
+  }
+
+  get #continuous(): ContinuousCell {
+    this.#continuousCell ??= new ContinuousCell(this.scale, this.pool)
+    return this.#continuousCell
   }
 
   /** Noises one finite number, a whole one under the discrete law. */
   noiseNumber(x: number): number {
-    return this.kind === 'discrete' ? Number(this.noiseBigInt(BigInt(x))) : this.noiseExact(toDyadic(x))
+    const high = this.pool.uint32() | 0
+    const low = this.pool.uint32() | 0
+    if (this.kind === 'continuous') return this.#continuous.release(x, high, low)
+    const k = this.#discrete.noise(high, low)
+    return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
   }
 
   /** Noises one integer under the discrete law. */
   noiseBigInt(x: bigint): bigint {
-    return x + this.#draw(this.#discrete)
+    return x + BigInt(this.#discrete.noise(this.pool.uint32(), this.pool.uint32()))
   }
 
   /** Noises a value that no double need hold, such as an exact sum, under the continuous law. */
   noiseExact(x: Dyadic): number {
-    return toDouble(this.#draw(continuousDecision(this.scale, x)))
+    return this.#continuous.releaseExact(x, this.pool.uint32(), this.pool.uint32())
   }
 
   /** The index of the first value that this law cannot noise, or −1. */
   firstInvalid(values: Float32Array | Float64Array): number {
-    return values.findIndex((x) => !(this.kind === 'discrete' ? Number.isInteger(x) : Number.isFinite(x)))
+    const mustBeWhole = this.kind === 'discrete'
+    const workspace = this.#borrowWorkspace()
+    try {
+      for (let start = 0; start < values.length; start += workspace.chunk) {
+        const chunk = chunkOf(values, start, workspace.chunk)
+        if (workspace.areValid(chunk, mustBeWhole)) continue
+        const index = chunk.findIndex((x) => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x)))
+        if (index >= 0) return start + index
+      }
+      return -1
+    } finally {
+      this.#returnWorkspace(workspace, values.length)
+    }
   }
 
   /** Noises `values` into `out`, which has the same length and is either the same cells or wholly apart. */
   noiseArray(values: TypedArray, out: ResultArray): void {
-    for (let index = 0; index < values.length; index++) {
-      if (isBigIntArray(out)) out[index] = this.noiseBigInt((values as BigIntArray)[index])
-      else out[index] = this.noiseNumber(Number(values[index]))
+    const { length } = values
+    const isInPlace = values === out || (values.byteOffset === out.byteOffset && values.buffer === out.buffer)
+    const rung = this.kind === 'discrete' ? integerRung(this.scale, length) : REAL_RUNG
+    const workspace = this.#borrowWorkspace()
+    let start = 0
+    try {
+      for (; start < length; start += workspace.chunk) {
+        const to = chunkOf(out, start, workspace.chunk)
+        const from = isInPlace ? to : chunkOf(values, start, workspace.chunk)
+        if (this.kind === 'discrete') noiseIntegers(workspace, rung, this.#discrete, this.pool, from, to)
+        else noiseReals(workspace, rung, this.#continuous, this.pool, from, to)
+      }
+    } catch (error) {
+      if (start === 0 || !(error instanceof LaplaceError)) throw error
+      if (!isInPlace) zeroBytes(out)
+      const state = isInPlace
+        ? `Only the first ${start} values are noised: do not publish the array.`
+        : 'out is zeroed.'
+      throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error })
+    } finally {
+      this.#returnWorkspace(workspace, length)
     }
   }
 
-  #draw<Result>(decide: Decision<Result>): Result {
-    const word = this.pool.uint32()
-    const prefix = { isNegative: word >= 2 ** 31, digits: BigInt(word & 0x7fffffff), length: 31 }
-    return settle(prefix, () => this.pool.uint32(), decide)
+  #borrowWorkspace(): Workspace {
+    if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
+    const workspace = (this.#wantsKernel && wasmWorkspace()) || jsWorkspace()
+    isScratchInUse = true
+    return workspace
   }
+
+  #returnWorkspace(workspace: Workspace, length: number): void {
+    isScratchInUse = false
+    workspace.wipe(Math.min(length, workspace.chunk))
+    this.pool.wipeUsed()
+  }
+}
+
+function chunkOf<Cells extends TypedArray>(cells: Cells, start: number, chunk: number): Cells {
+  return cells.length <= chunk ? cells : (cells.subarray(start, start + chunk) as Cells)
 }

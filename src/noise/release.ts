@@ -1,4 +1,4 @@
-import { checkAttached, isFloatArray, type ResultArray } from '../base/arrays.js'
+import { checkAttached, isFloatArray, type ResultArray, zeroBytes } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption } from '../base/options.js'
 import { CHARGE, type ChargeableBudget } from '../base/spending.js'
@@ -122,6 +122,6 @@ export class Releaser {
 }
 
 function zero({ out, result }: Batch): void {
-  if (out.length > 0) new Uint8Array(out.buffer, out.byteOffset, out.byteLength).fill(0)
+  zeroBytes(out)
   if (Array.isArray(result)) result.fill(0)
 }

@@ -1,4 +1,4 @@
-import { type ResultArray, typedArrayName } from '../base/arrays.js'
+import { typedArrayName, zeroBytes } from '../base/arrays.js'
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import type { Sampler } from '../kernel/sampler.js'
@@ -26,9 +26,8 @@ export function simulationOf<Fillable>(sampler: Sampler): Simulation<Fillable> {
       }
       const batch = planBatch(sampler, Array.isArray(array) ? array.map(() => 0).fill(0) : array, array)
       sampler.pool.check()
-      const out: ResultArray = batch.out
-      new Uint8Array(out.buffer, out.byteOffset, out.byteLength).fill(0)
-      sampler.noiseArray(out, out)
+      zeroBytes(batch.out)
+      sampler.noiseArray(batch.out, batch.out)
       deliver(batch)
       return array
     },

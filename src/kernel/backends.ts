@@ -1,0 +1,44 @@
+// The one workspace of each back end, started on first use.
+import { LaplaceError, messageOf } from '../base/errors.js'
+import { isLittleEndian, JsWorkspace } from './js-workspace.js'
+import { instantiate } from './loader.js'
+import { WasmWorkspace } from './wasm-workspace.js'
+
+/** Covers `END` in assembly/layout.ts. */
+export const SHARED_MEMORY_BYTES: number = 5 * 65_536
+
+let js: JsWorkspace | undefined
+/** A failure is kept too: under a content security policy, every attempt to compile sends a report. */
+let wasm: WasmWorkspace | { failure: unknown } | undefined
+
+export function jsWorkspace(): JsWorkspace {
+  js ??= new JsWorkspace()
+  return js
+}
+
+function startKernel(): WasmWorkspace | { failure: unknown } {
+  try {
+    if (typeof WebAssembly === 'undefined') throw new Error('this platform has no WebAssembly')
+    if (!isLittleEndian()) throw new Error('this processor is big-endian')
+    return new WasmWorkspace(instantiate(SHARED_MEMORY_BYTES))
+  } catch (failure) {
+    return { failure }
+  }
+}
+
+/** The kernel's workspace, if the kernel can run here. */
+export function wasmWorkspace(): WasmWorkspace | undefined {
+  wasm ??= startKernel()
+  return wasm instanceof WasmWorkspace ? wasm : undefined
+}
+
+export function requireKernel(): void {
+  wasm ??= startKernel()
+  if (wasm instanceof WasmWorkspace) return
+  throw new LaplaceError(
+    'BACKEND_UNAVAILABLE',
+    "The 'wasm' back end needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy. " +
+      `It could not start (${messageOf(wasm.failure)}). With backend 'auto' the same noise is drawn in JavaScript.`,
+    { cause: wasm.failure },
+  )
+}

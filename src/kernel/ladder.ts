@@ -1,0 +1,96 @@
+// Runs a batch's first rung on a chunk, and takes each undecided cell down the ladder with the bits that it already has.
+import { isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays.js'
+import type { BitSource } from '../base/entropy.js'
+import { toDyadic } from '../exact/dyadic.js'
+import { type ContinuousCell, type DiscreteCell, storedDouble } from './cell.js'
+import type { Rung, Workspace } from './workspace.js'
+
+/** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
+const LARGEST_NARROW_SCALE = 2 ** 24
+
+/** For reals. It hands over about one cell in a thousand, which costs less than a sixth byte for all. */
+export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
+
+/**
+ * The fastest first rung for integers; each limit is where two neighbours measured alike. It depends on the scale and
+ * the length alone, never on a table that happens to be built, so that a seeded source repeats.
+ */
+export function integerRung(scale: number, length: number): Rung {
+  if (scale <= 300 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
+  if (scale <= 12_000) return { name: 'single', wordBytes: 4 }
+  return { name: 'double', wordBytes: scale <= 2 ** 21 ? 4 : scale <= 2 ** 29 ? 5 : 8 }
+}
+
+/** The upper half of a cell's first 64 bits: its word's own bits, then fresh ones. */
+function highHalf({ words }: Workspace, cell: number, wordBytes: number, bits: BitSource): number {
+  return extended(words.getInt32((cell + 1) * wordBytes + 4, true), 8 * wordBytes, bits)
+}
+
+function lowHalf({ words }: Workspace, cell: number, wordBytes: number, bits: BitSource): number {
+  return extended(words.getInt32((cell + 1) * wordBytes, true), 8 * wordBytes - 32, bits)
+}
+
+function extended(half: number, knownBits: number, bits: BitSource): number {
+  if (knownBits >= 32) return half
+  const freshMask = knownBits > 0 ? -1 >>> knownBits : -1
+  return (half & ~freshMask) | (bits.uint32() & freshMask)
+}
+
+/** Noises one chunk of integers. */
+export function noiseIntegers(
+  workspace: Workspace,
+  rung: Rung,
+  law: DiscreteCell,
+  bits: BitSource,
+  values: TypedArray,
+  out: ResultArray,
+): void {
+  const isWide = law.margins.scale > LARGEST_NARROW_SCALE
+  const noise = isWide ? workspace.wideNoise : workspace.noise
+  const largest = isWide ? 2 ** 52 : 2 ** 30
+  const { wordBytes } = rung
+  bits.fill(workspace.bits, values.length * wordBytes)
+  const listed = workspace.sampleIntegers(rung, law.margins, values.length, isWide)
+
+  // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
+  const farResults: [cell: number, exact: bigint][] = []
+  for (let entry = 0; entry < listed; entry++) {
+    const cell = workspace.undecided[entry]
+    const k = law.noise(highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits))
+    if (typeof k === 'number') noise[cell] = k
+    else if (-largest < k && k < largest) noise[cell] = Number(k)
+    else farResults.push([cell, BigInt(values[cell]) + k])
+  }
+
+  if (isBigIntArray(values) && !isBigIntArray(out)) {
+    for (let cell = 0; cell < values.length; cell++) out[cell] = Number(values[cell] + BigInt(noise[cell]))
+  } else {
+    workspace.addNoise(values, out, isWide)
+  }
+  for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
+}
+
+function storeInteger(out: ResultArray, cell: number, exact: bigint): void {
+  if (isBigIntArray(out)) out[cell] = saturated(exact, 1n << 63n)
+  else out[cell] = out.BYTES_PER_ELEMENT === 4 ? Number(saturated(exact, 1n << 31n)) : storedDouble(toDyadic(exact))
+}
+
+function saturated(exact: bigint, limit: bigint): bigint {
+  return exact < -limit ? -limit : exact >= limit ? limit - 1n : exact
+}
+
+/** Noises one chunk of reals. */
+export function noiseReals(
+  workspace: Workspace,
+  rung: Rung,
+  law: ContinuousCell,
+  bits: BitSource,
+  values: TypedArray,
+  out: ResultArray,
+): void {
+  const { wordBytes } = rung
+  bits.fill(workspace.bits, values.length * wordBytes)
+  workspace.noiseReals(rung, law.margins, values, out, (cell, x) =>
+    law.release(x, highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits)),
+  )
+}
