@@ -14,6 +14,7 @@ export {
   laplaceMechanism,
   type MechanismOptions,
 } from './noise/mechanisms.js'
+export { type MetricMechanism, type MetricMechanismOptions, metricMechanism } from './noise/metric.js'
 export type { AsyncReleaseOptions, ReleaseOptions } from './noise/release.js'
 export { clipNorm } from './sensitivity/clip-norm.js'
 export type { Neighbours } from './sensitivity/formulas.js'
