@@ -1,0 +1,6 @@
+export { estimateSquare, estimateVariance } from './moments.js'
+export { type CountPosterior, countPosterior, type PosteriorOptions } from './posterior.js'
+export { type NearestHistogramOptions, nearestHistogram } from './projection.js'
+export { type RatioOptions, ratioInterval } from './ratio.js'
+export type { AnalysisOptions } from './released.js'
+export { type SumOptions, sumInterval } from './sum.js'
