@@ -1,4 +1,4 @@
-// Builds dist/esm and dist/cjs, with the kernel embedded.
+// Builds dist/: ES modules, CommonJS and one browser file, each with the kernel embedded, and modules for workerd.
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { buildKernel } from './build-kernel.js'
 
-const ENTRIES = ['index', 'testing', 'analysis/index', 'node/index', 'sql/index', 'cli/main']
+const ENTRIES = ['index', 'testing', 'analysis/index', 'node/index', 'sql/index']
+const COMMAND = 'cli/main'
 const LOADER = '@assemblyscript/loader'
 const loaderFolder = join('node_modules', LOADER)
 
@@ -30,19 +31,36 @@ const lazyLoader: Plugin = {
   },
 }
 
+/** workerd compiles no bytes for a script, but hands over an imported `.wasm` file as a compiled module. */
+const importedKernel: Plugin = {
+  name: 'imported-kernel',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, external: true, sideEffects: false }))
+    bundler.onLoad({ filter: /[\\/]kernel[\\/]compile\.ts$/ }, () => ({
+      contents: `import kernel from './kernel.wasm'\nexport const compileKernel = () => kernel`,
+    }))
+  },
+}
+
 const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 'warning' }
 
-async function buildModules(): Promise<void> {
-  const { metafile } = await build({
+function splitModules(entries: string[]): BuildOptions {
+  return {
     ...common,
-    entryPoints: ENTRIES.map((entry) => `src/${entry}.ts`).filter((path) => existsSync(path)),
+    entryPoints: entries.map((entry) => `src/${entry}.ts`).filter((path) => existsSync(path)),
     outbase: 'src',
-    outdir: 'dist/esm',
-    chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
     splitting: true,
     format: 'esm',
     packages: 'external',
+  }
+}
+
+async function buildModules(): Promise<void> {
+  const { metafile } = await build({
+    ...splitModules([...ENTRIES, COMMAND]),
+    outdir: 'dist/esm',
+    chunkNames: 'chunks/[name]-[hash]',
     plugins: [lazyLoader],
     metafile: true,
   })
@@ -59,6 +77,26 @@ async function buildModules(): Promise<void> {
   writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n')
 }
 
+async function buildForWorkerd(): Promise<void> {
+  // Chunks lie beside index.js, so that whichever of them holds the import finds the kernel.
+  await build({ ...splitModules(ENTRIES), outdir: 'dist/workerd', plugins: [importedKernel, lazyLoader] })
+  copyFileSync('build/kernel.wasm', 'dist/workerd/kernel.wasm')
+}
+
+async function buildBrowserFile(): Promise<void> {
+  await build({
+    ...common,
+    entryPoints: ['src/index.ts'],
+    outfile: 'dist/laplace-dp.js',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    // This file is copied away from the package and its licences.
+    banner: { js: '/*! laplace-dp, MIT licence. Includes @assemblyscript/loader, Apache-2.0 licence. */' },
+    plugins: [lazyLoader],
+  })
+}
+
 function buildDeclarations(): void {
   const compiler = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc')
   rmSync('build/types', { recursive: true, force: true })
@@ -71,7 +109,7 @@ function buildDeclarations(): void {
 mkdirSync('build', { recursive: true })
 rmSync('dist', { recursive: true, force: true })
 await buildKernel()
-await buildModules()
+await Promise.all([buildModules(), buildForWorkerd(), buildBrowserFile()])
 buildDeclarations()
 // The loader is part of AssemblyScript and under its licence, which its own package leaves out.
 copyFileSync('node_modules/assemblyscript/LICENSE', 'dist/LICENSE.assemblyscript-loader')
