@@ -1,0 +1,60 @@
+// Apache Arrow is recognised by its shape, so that it is no dependency.
+
+interface ArrowType {
+  readonly typeId: number
+  /** Of a float: 0 for half precision. */
+  readonly precision?: number
+  /** Of a decimal. */
+  readonly scale?: number
+  /** Of a dictionary: the type of its values. */
+  readonly dictionary?: ArrowType
+}
+
+interface ArrowVector extends Iterable<unknown> {
+  readonly type: ArrowType
+  readonly nullCount: number
+  toArray(): ArrayLike<unknown>
+}
+
+export interface ArrowTable {
+  readonly numRows: number
+  readonly schema: { readonly fields: readonly { readonly name: string }[] }
+  getChild(name: string): ArrowVector | null
+}
+
+// Type ids of the Arrow format.
+const INT = 2
+const FLOAT = 3
+const DECIMAL = 7
+const DATE = 8
+const TIMESTAMP = 10
+
+export function isArrowTable(value: unknown): value is ArrowTable {
+  const table = value as ArrowTable | null | undefined
+  return typeof table?.getChild === 'function' && typeof table.numRows === 'number'
+}
+
+export function isArrowVector(value: unknown): value is ArrowVector {
+  const vector = value as ArrowVector | null | undefined
+  return typeof vector?.toArray === 'function' && typeof vector.type?.typeId === 'number'
+}
+
+/** The values that the same data would have in plain JavaScript. */
+export function arrowColumn(vector: ArrowVector): ArrayLike<unknown> {
+  const { type } = vector
+  // `toArray` gives the stored numbers: whatever lies under a null, and the raw bits of half floats.
+  const isStoredAsIs = type.typeId === INT || (type.typeId === FLOAT && type.precision !== 0)
+  if (isStoredAsIs && vector.nullCount === 0) return vector.toArray()
+
+  const { typeId, scale = 0 } = type.dictionary ?? type
+  if (typeId === DATE || typeId === TIMESTAMP) {
+    return Array.from(vector, (time) => (typeof time === 'number' ? new Date(time) : time))
+  }
+  if (typeId === DECIMAL) return Array.from(vector, (digits) => (digits === null ? null : decimal(digits, scale)))
+  return Array.from(vector)
+}
+
+/** Whole decimals may be long ids, so they keep every digit. */
+function decimal(digits: unknown, scale: number): number | bigint {
+  return scale === 0 ? BigInt(String(digits)) : Number(`${digits}e${-scale}`)
+}

@@ -1,0 +1,87 @@
+import type { TypedArray } from '../base/arrays.js'
+import type { PrivacyBudget } from '../base/spending.js'
+import type { NoiseOptions } from '../kernel/sampler.js'
+
+/** A key or a unit. They are compared as NFC text, so `1`, `1n` and `'1'` are one key. */
+export type HistogramKey = string | number | bigint | boolean | Date
+
+/**
+ * The keys of one dimension. All but `'unknown'` are public, so they must not be read off the private data.
+ *
+ * - A list of keys.
+ * - `{ count }`: the integers from 0 to `count − 1`.
+ * - `{ edges }`: bins that are closed on the left, each named by its lower edge.
+ * - `{ columns, tuples }`: listed combinations of several columns. The dimension's own name is only a label.
+ * - `'unknown'`: whatever the data holds, released above a threshold that `delta` pays for.
+ */
+export type HistogramDimension =
+  | readonly HistogramKey[]
+  | TypedArray
+  | { readonly count: number }
+  | { readonly edges: readonly number[] }
+  | { readonly columns: readonly string[]; readonly tuples: readonly (readonly HistogramKey[])[] }
+  | 'unknown'
+
+/** A column whose values are each clipped to public bounds. */
+export interface ClippedColumn {
+  readonly column: string
+  readonly lower: number
+  readonly upper: number
+}
+
+/** A column whose values are scaled down until each unit's magnitudes add up to at most `maxTotal`. */
+export interface ScaledColumn {
+  readonly column: string
+  readonly maxTotal: number
+}
+
+/** The settings of a histogram. One of `rowIsUnit`, `unit` and `counted` must say who is protected. */
+export interface HistogramOptions extends NoiseOptions {
+  /** The privacy loss of the whole release. */
+  readonly epsilon: number
+  /** The chance allowed that a key held by one unit alone is shown. Only `'unknown'` dimensions spend it. */
+  readonly delta?: number | undefined
+  /** The dimensions, by the name of their column. `{}` gives one cell. */
+  readonly by: { readonly [column: string]: HistogramDimension }
+  /** Each row is one person. */
+  readonly rowIsUnit?: boolean | undefined
+  /** The column that names the person. It needs a cap. */
+  readonly unit?: string | undefined
+  /** Keeps this many rows of each unit at most, chosen at random. */
+  readonly maxContributions?: number | undefined
+  /** Keeps this many cells of each unit at most, chosen at random. It goes with `maxPerCell`. */
+  readonly maxCells?: number | undefined
+  /** Keeps this many rows of each unit in each cell at most, chosen at random. It goes with `maxCells`. */
+  readonly maxPerCell?: number | undefined
+  /** The rows hold counts that were capped elsewhere, so that one person changes them by `sensitivity` in all. */
+  readonly counted?: { readonly column: string; readonly sensitivity: number } | undefined
+  /** Releases sums in place of counts. */
+  readonly sum?: ClippedColumn | ScaledColumn | undefined
+  /** Releases means, from a count and a sum at half of ε each. */
+  readonly mean?: ClippedColumn | undefined
+  /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
+  readonly hideBelow?: number | undefined
+  /** What to do with a row whose unit or value is null, undefined or not finite. The default is `'error'`. */
+  readonly missing?: 'error' | 'skip' | undefined
+  /** Charged by `release`. A release that does not fit is an error. */
+  readonly budget?: PrivacyBudget | undefined
+}
+
+export const HISTOGRAM_OPTIONS: readonly (keyof HistogramOptions)[] = [
+  'epsilon',
+  'delta',
+  'by',
+  'rowIsUnit',
+  'unit',
+  'maxContributions',
+  'maxCells',
+  'maxPerCell',
+  'counted',
+  'sum',
+  'mean',
+  'hideBelow',
+  'missing',
+  'budget',
+  'backend',
+  'entropy',
+]

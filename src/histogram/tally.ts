@@ -1,0 +1,216 @@
+import type { Cap } from './caps.js'
+import { capFor } from './caps.js'
+import { CellFinder, idsOf } from './cell-finder.js'
+import { type Batch, readBatch } from './columns.js'
+import type { ExactSums } from './exact-sums.js'
+import { type Grid, scaleToTotal, stepsOf } from './grid.js'
+import { withRoom } from './growth.js'
+import { ABSENT, KeyTable } from './key-table.js'
+import { emptyCells, type TrueCells } from './noising.js'
+import { columnsOf, type Part, type Plan } from './plan.js'
+import { RowError } from './row-error.js'
+import { clipValues, readValues } from './values.js'
+
+/** The most distinct units of one histogram. */
+export const MOST_UNITS: number = 2 ** 25
+
+/** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
+export interface HistogramDiagnostics {
+  /** Every row added. It is the sum of the next four. */
+  readonly rows: number
+  /** Rows left out because a key was missing or outside the domain. */
+  readonly rowsOutsideDomain: number
+  /** Rows left out under `missing: 'skip'`. */
+  readonly rowsMissing: number
+  /** Rows left out by the cap. */
+  readonly rowsOverCap: number
+  /** Rows that count. */
+  readonly rowsKept: number
+  /** Values that were moved to a bound, counted before the cap. */
+  readonly valuesClipped: number
+  /** Distinct values of the `unit` column among the rows that reached the cap, or 0 without such a column. */
+  readonly units: number
+  /** Units that lost a row to the cap, or were scaled down to `maxTotal`. */
+  readonly unitsCapped: number
+}
+
+/** The secret state of a histogram in memory: it turns batches of records into true cells. */
+export class Tally {
+  readonly #plan: Plan
+  readonly #columns: readonly string[]
+  readonly #finder: CellFinder
+  /** With a unit column, rows wait here, since a later batch may displace them. */
+  readonly #capped: { readonly column: string; readonly units: KeyTable; readonly cap: Cap } | undefined
+  /** Without one, rows go straight into these. */
+  #counts: Float64Array | undefined
+  readonly #sums: ExactSums | undefined
+  #rows = 0
+  #rowsInDomain = 0
+  #rowsComplete = 0
+  #valuesClipped = 0
+
+  constructor(plan: Plan) {
+    this.#plan = plan
+    this.#columns = columnsOf(plan)
+    this.#finder = new CellFinder(plan.domain)
+    if ('unit' in plan.protection) {
+      const refusal = `There are more than ${MOST_UNITS} units. Cap and count them in a database, with laplace-dp/sql.`
+      const { pool } = ((plan.count ?? plan.sum) as Part).sampler
+      const cap = capFor(plan.protection, plan.sum !== undefined, pool)
+      this.#capped = { column: plan.protection.unit, units: new KeyTable(MOST_UNITS, refusal), cap }
+    } else {
+      const { counts, sums } = emptyCells(plan, this.#finder.size)
+      this.#counts = counts
+      this.#sums = sums
+    }
+  }
+
+  /** Takes in all of a batch, or throws and takes in none of it. */
+  add(records: unknown): void {
+    const batch = readBatch(records, this.#columns)
+    const tables = [...this.#finder.tables, ...(this.#capped ? [this.#capped.units, ...this.#capped.cap.tables] : [])]
+    const sizes = tables.map((table) => table.size)
+    try {
+      this.#addBatch(batch)
+    } catch (error) {
+      for (const [index, table] of tables.entries()) table.truncate(sizes[index])
+      throw error
+    }
+  }
+
+  /** The true cells so far, and what became of the rows. */
+  total(): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
+    const size = this.#finder.size
+    const cells = this.#capped ? emptyCells(this.#plan, size) : { counts: this.#counts, sums: this.#sums }
+    const diagnostics = this.diagnostics(cells)
+    return { cells: { ...cells, keys: this.#finder.keys() }, diagnostics }
+  }
+
+  /** The same walk over the units adds the rows that they keep to `cells`. */
+  diagnostics(cells: TrueCells = {}): HistogramDiagnostics {
+    const units = this.#capped?.units.size ?? 0
+    const { rowsKept, unitsCapped } = this.#capped
+      ? addKeptRows(this.#plan, this.#capped.cap, units, cells)
+      : { rowsKept: this.#rowsComplete, unitsCapped: 0 }
+    return {
+      rows: this.#rows,
+      rowsOutsideDomain: this.#rows - this.#rowsInDomain,
+      rowsMissing: this.#rowsInDomain - this.#rowsComplete,
+      rowsOverCap: this.#rowsComplete - rowsKept,
+      rowsKept,
+      valuesClipped: this.#valuesClipped,
+      units,
+      unitsCapped,
+    }
+  }
+
+  #addBatch(batch: Batch): void {
+    const { protection, measure, skipsMissing } = this.#plan
+    const cells = this.#finder.find(batch)
+    const rowsInDomain = countPresent(cells)
+    const column = 'column' in protection ? protection.column : 'column' in measure ? measure.column : undefined
+    const areCounts = protection.kind === 'counted'
+    const values = column === undefined ? undefined : readValues({ column, areCounts, skipsMissing }, batch, cells)
+    const units = this.#readUnits(batch, cells)
+    const valuesClipped = values ? this.#clip(values, cells) : 0
+
+    if (this.#capped && units) this.#capped.cap.add({ units, cells, values }, this.#capped.units.size)
+    else this.#addDirectly(cells, values)
+    this.#rows += batch.rows
+    this.#rowsInDomain += rowsInDomain
+    this.#rowsComplete += skipsMissing ? countPresent(cells) : rowsInDomain
+    this.#valuesClipped += valuesClipped
+  }
+
+  /** A row that is skipped loses its cell. */
+  #readUnits(batch: Batch, cells: Int32Array): Int32Array | undefined {
+    if (this.#capped === undefined) return undefined
+    const { column } = this.#capped
+    const units = idsOf(this.#capped.units, column, batch, true, cells)
+    for (let row = units.indexOf(ABSENT); row >= 0 && row < units.length; row++) {
+      if (units[row] !== ABSENT || cells[row] === ABSENT) continue
+      if (!this.#plan.skipsMissing) throw new RowError(column, row, 'is missing, so the row has no unit.', true)
+      cells[row] = ABSENT
+    }
+    return units
+  }
+
+  #clip(values: Float64Array, cells: Int32Array): number {
+    const { measure } = this.#plan
+    if ('lower' in measure) return clipValues(values, cells, measure.lower, measure.upper)
+    // Scaling down a unit of one row is clipping it.
+    const isOneRowTotal = measure.kind === 'scaledSum' && this.#capped === undefined
+    return isOneRowTotal ? clipValues(values, cells, -measure.maxTotal, measure.maxTotal) : 0
+  }
+
+  #addDirectly(cells: Int32Array, values: Float64Array | undefined): void {
+    this.#counts &&= withRoom(this.#counts, this.#finder.size)
+    this.#sums?.reserve(this.#finder.size)
+    if (this.#counts && values && this.#plan.protection.kind === 'counted') addCounts(this.#counts, cells, values)
+    else if (this.#counts) countRows(this.#counts, cells)
+    if (this.#sums && values) addValues(this.#sums, this.#plan.grid as Grid, cells, values)
+  }
+}
+
+function countPresent(cells: Int32Array): number {
+  let present = 0
+  for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) present++
+  return present
+}
+
+function countRows(counts: Float64Array, cells: Int32Array): void {
+  for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) counts[cells[row]]++
+}
+
+/** A total stops at 2⁵³ − 1. Rounding past that could magnify one person's part in it, and stopping cannot. */
+function addCounts(counts: Float64Array, cells: Int32Array, values: Float64Array): void {
+  for (let row = 0; row < cells.length; row++) {
+    if (cells[row] !== ABSENT) counts[cells[row]] = Math.min(counts[cells[row]] + values[row], Number.MAX_SAFE_INTEGER)
+  }
+}
+
+function addValues(sums: ExactSums, grid: Grid, cells: Int32Array, values: Float64Array): void {
+  for (let row = 0; row < cells.length; row++)
+    if (cells[row] !== ABSENT) sums.add(cells[row], stepsOf(grid, values[row]))
+}
+
+function addKeptRows(
+  { measure, grid }: Plan,
+  cap: Cap,
+  units: number,
+  { counts, sums }: TrueCells,
+): { rowsKept: number; unitsCapped: number } {
+  const { rows } = cap
+  let rowsKept = 0
+  let unitsCapped = 0
+  let unitCells = new Int32Array(0)
+  let unitSteps = new Float64Array(0)
+  for (let unit = 0; unit < units; unit++) {
+    let isCapped = cap.hasLostGroups(unit)
+    let kept = 0
+    for (let index = 0; index < cap.groupCountOf(unit); index++) {
+      const group = cap.groupOf(unit, index)
+      const start = rows.startOf(group)
+      const length = rows.keptBy(group)
+      isCapped ||= rows.isOverCap(group)
+      if (counts) for (let at = start; at < start + length; at++) counts[rows.items[at]]++
+      if (grid) {
+        unitCells = withRoom(unitCells, kept + length)
+        unitSteps = withRoom(unitSteps, kept + length)
+        for (let at = 0; at < length; at++) {
+          unitCells[kept + at] = rows.items[start + at]
+          unitSteps[kept + at] = rows.values[start + at]
+        }
+      }
+      kept += length
+    }
+    if (grid) {
+      if (measure.kind === 'scaledSum') isCapped = scaleToTotal(grid, unitSteps, kept) || isCapped
+      else for (let at = 0; at < kept; at++) unitSteps[at] = stepsOf(grid, unitSteps[at])
+      if (sums) for (let at = 0; at < kept; at++) sums.add(unitCells[at], unitSteps[at])
+    }
+    rowsKept += kept
+    if (isCapped) unitsCapped++
+  }
+  return { rowsKept, unitsCapped }
+}
