@@ -20,10 +20,8 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      # The Trino test installs its server with micromamba.
+      # This puts micromamba on PATH, and the Trino test installs its server with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-          micromamba-binary-path: ${{ runner.temp }}/micromamba-bin/micromamba
-      - run: echo "$RUNNER_TEMP/micromamba-bin" >> "$GITHUB_PATH"
       - run: .ci/run
