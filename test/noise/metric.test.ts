@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
-import { CHARGE } from '../../src/base/spending.js'
 import { selectIndex } from '../../src/exact/selection.js'
-import { metricMechanism } from '../../src/index.js'
+import { metricMechanism, privacyBudget } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { expectRate } from '../helpers/coverage.js'
 import { laplaceError } from '../helpers/errors.js'
@@ -74,13 +73,14 @@ describe('metricMechanism', () => {
   })
 
   test('charges a budget once a release, and not for bad input or broken entropy', () => {
-    const budget = { [CHARGE]: vi.fn() }
+    const budget = privacyBudget({ epsilon: 1 })
     const mechanism = metricMechanism({ ...settings, epsilon: 0.25, budget })
     expect(() => mechanism.release(Number.NaN)).toThrow(laplaceError('INVALID_VALUE', 'outputs[0]'))
     const broken = metricMechanism({ ...settings, budget, entropy: () => {} })
     expect(() => broken.release(1)).toThrow(laplaceError('ENTROPY_FAILED'))
-    mechanism.release(1)
-    expect(budget[CHARGE].mock.calls).toEqual([[0.25, 0]])
+    expect(budget.epsilonSpent).toBe(0)
+    for (let release = 0; release < 4; release++) mechanism.release(1)
+    expect(() => mechanism.release(1)).toThrow(laplaceError('BUDGET_EXCEEDED'))
   })
 
   test('draws nothing until a release', () => {
