@@ -48,6 +48,7 @@ export function ratioInterval(
   const bottom = denominatorLaw.interval(readValue('denominator', denominator, denominatorLaw), both)
   if (bottom.lower <= 0 && bottom.upper >= 0) return { lower: least, upper: most }
   const corners = [top.lower, top.upper].flatMap((end) => [end / bottom.lower, end / bottom.upper])
+  // Adding 0 turns −0 into 0.
   const limited = (ratio: number): number => Math.min(Math.max(ratio, least), most) + 0
   return { lower: limited(Math.min(...corners)), upper: limited(Math.max(...corners)) }
 }
