@@ -48,6 +48,7 @@ export class Pricing {
   chargeOf(query: CheckedQuery, share: number | undefined): Charge {
     const { cells, epsilon, sensitivityLimit, records } = this.#terms
     if (query.kind === 'count' || query.kind === 'partition') {
+      if (query.spans.length === 0) return { spans: [], units: 0 }
       if (share === undefined) return { spans: query.spans, units: this.#commonCountUnits }
       const units = this.#countUnits.get(share) ?? remember(this.#countUnits, share, unitsFor(share, epsilon))
       return { spans: query.spans, units }

@@ -131,7 +131,7 @@ function readRange(value: unknown, cells: number): CheckedQuery {
   const end = range[1]
   if (!isWholeBetween(start, 0, cells)) throw notBetween('The start of range', start, 0, cells)
   if (!isWholeBetween(end, start, cells)) throw notBetween('The end of range', end, start, cells)
-  return { kind: 'count', spans: [start, end] }
+  return { kind: 'count', spans: start < end ? [start, end] : [] }
 }
 
 function readIndices(value: unknown, cells: number): CheckedQuery {

@@ -1,0 +1,30 @@
+// A process for the tests to race and to kill: node holder.mjs MODE LEDGER. It reports on standard output.
+import { readSync, writeSync } from 'node:fs'
+import { queryServer } from 'laplace-dp'
+import { fileLedger } from 'laplace-dp/node'
+
+const [mode, path] = process.argv.slice(2)
+const say = (line) => writeSync(1, `${line}\n`)
+
+if (mode === 'answer') {
+  const cells = 200_000
+  const counts = new Int32Array(cells)
+  say('starting')
+  const server = queryServer(counts, { epsilon: 1, ledger: fileLedger(path) })
+  for (let cell = 0; cell < cells; cell++) if (server.ask({ range: [cell, cell + 1] }).answered) say(cell)
+} else if (mode === 'forget') {
+  fileLedger(path)
+} else {
+  // Each byte on standard input is an order: L to lock, anything else to close.
+  let ledger
+  say('ready')
+  for (const order = Buffer.alloc(1); readSync(0, order) > 0; ) {
+    try {
+      if (order.toString() === 'L') ledger = fileLedger(path)
+      else ledger?.close()
+      say('done')
+    } catch (error) {
+      say(error.code)
+    }
+  }
+}
