@@ -2,37 +2,52 @@
 import { pinned } from './lanes'
 import { NOISE } from './layout'
 
+export function saturatingAdd(x: v128, noise: v128): v128 {
+  const sum = i32x4.add(x, noise)
+  // A sum has wrapped if its sign differs from both of its terms'. The end that it passed has the other sign.
+  const wrapped = i32x4.shr_s(v128.and(v128.xor(sum, x), v128.xor(sum, noise)), 31)
+  return v128.bitselect(v128.xor(i32x4.shr_s(sum, 31), i32x4.shl(wrapped, 31)), sum, wrapped)
+}
+
 export function addToInt32(values: i32, count: i32): void {
-  const largest = pinned(i32x4.splat(i32.MAX_VALUE))
   for (let at = 0; at < 4 * count; at += 16) {
-    const x = v128.load(values + at)
-    const noise = v128.load(at, NOISE)
-    const sum = i32x4.add(x, noise)
-    // A sum has wrapped if its sign differs from both of its terms'.
-    const wrapped = i32x4.shr_s(v128.and(v128.xor(sum, x), v128.xor(sum, noise)), 31)
-    v128.store(values + at, v128.bitselect(v128.xor(i32x4.shr_s(x, 31), largest), sum, wrapped))
+    v128.store(values + at, inline.always(saturatingAdd(v128.load(values + at), v128.load(at, NOISE))))
   }
 }
 
 /** The noise is never −0, so neither is the sum. */
 export function addToFloat64(values: i32, count: i32, isWide: bool): void {
-  for (let cell = 0; cell < count; cell += 2) {
-    const noise = isWide ? v128.load(8 * cell, NOISE) : f64x2.convert_low_i32x4_s(v128.load64_zero(4 * cell, NOISE))
-    v128.store(values + 8 * cell, f64x2.add(v128.load(values + 8 * cell), noise))
+  if (isWide) {
+    for (let at = 0; at < 8 * count; at += 16) v128.store(values + at, f64x2.add(v128.load(values + at), v128.load(at, NOISE)))
+    return
+  }
+  for (let at = 0; at < 4 * count; at += 16, values += 32) {
+    v128.store(values, f64x2.add(v128.load(values), f64x2.convert_low_i32x4_s(v128.load64_zero(at, NOISE))))
+    v128.store(values, f64x2.add(v128.load(values, 16), f64x2.convert_low_i32x4_s(v128.load64_zero(at, NOISE + 8))), 16)
   }
 }
 
 /** The result is signed, whether or not the values are. */
 export function addToInt64(values: i32, count: i32, isWide: bool, isUnsigned: bool): void {
-  for (let cell = 0; cell < count; cell++) {
-    const x = load<i64>(values + 8 * cell)
-    const noise = isWide ? <i64>load<f64>(8 * cell, NOISE) : <i64>load<i32>(4 * cell, NOISE)
-    let sum = x + noise
-    if ((x ^ (x << 1)) < 0 || (isUnsigned && x < 0)) {
-      // Only a value beyond ±2⁶² is near an end, since the noise here is under 2⁵³.
-      if (isUnsigned && x < 0) sum = sum < 0 || noise > 0 ? i64.MAX_VALUE : sum
-      else if (((sum ^ x) & (sum ^ noise)) < 0) sum = x < 0 ? i64.MIN_VALUE : i64.MAX_VALUE
+  const quarterRange = pinned(i64x2.splat(1 << 62))
+  for (let cell = 0; cell < count; cell += 2, values += 16) {
+    const x = v128.load(values)
+    // A value from 0 to 2⁶² cannot overflow.
+    if (!isWide && !i64x2.bitmask(v128.or(i64x2.add(x, quarterRange), x))) {
+      v128.store(values, i64x2.add(x, v128.load32x2_s(4 * cell, NOISE)))
+      continue
     }
-    store<i64>(values + 8 * cell, sum)
+    const noise = isWide ? inline.always(wideNoise(cell)) : v128.load32x2_s(4 * cell, NOISE)
+    const sum = i64x2.add(x, noise)
+    const negative = i64x2.shr_s(x, 63)
+    const largest = i64x2.shr_u(i64x2.eq(x, x), 1)
+    // An unsigned value of 2⁶³ or more stays above the range, unless negative noise clears its top bit.
+    const wrapped = v128.and(v128.xor(sum, x), v128.xor(sum, noise))
+    const isOut = isUnsigned ? v128.bitselect(v128.not(wrapped), wrapped, negative) : wrapped
+    v128.store(values, v128.bitselect(isUnsigned ? largest : v128.xor(negative, largest), sum, i64x2.shr_s(isOut, 63)))
   }
+}
+
+function wideNoise(cell: i32): v128 {
+  return i64x2(<i64>load<f64>(8 * cell, NOISE), <i64>load<f64>(8 * cell, NOISE + 8))
 }

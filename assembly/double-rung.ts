@@ -3,7 +3,7 @@
 // The arithmetic can be wrong by half a step less `room`, and the unread digits can move the noise by `spread`/U. A cell
 // is decided if both together cannot carry it to the next step.
 import { handOver, pinnedF64 } from './lanes'
-import { BLOCK, EXPONENTIALS, NOISE, UNIFORMS } from './layout'
+import { BLOCK, EXPONENTIALS, NOISE, SIGNS, UNIFORMS } from './layout'
 import { doubleLogarithms } from './logarithm'
 
 const TWO_TO_52: f64 = 4503599627370496
@@ -22,13 +22,12 @@ function integers<Noise>(count: i32, wordBytes: i32, scale: f64, offset: f64, ro
     const cells = min(count - first, BLOCK)
     doubleLogarithms(first, cells, wordBytes)
     for (let cell = 0; cell < cells; cell += 2) {
-      const signedU = v128.load(8 * cell, UNIFORMS)
       const size = f64x2.pmax(f64x2.add(f64x2.mul(v128.load(8 * cell, EXPONENTIALS), lambda), offsets), zero)
-      const y = v128.xor(size, v128.and(signedU, signMask))
+      const y = v128.xor(size, v128.and(v128.load(8 * cell, SIGNS), signMask))
       const rounded = f64x2.add(y, rounder)
       const noise = f64x2.sub(rounded, rounder)
       const spare = f64x2.sub(rooms, v128.andnot(f64x2.sub(y, noise), signMask))
-      const decided = f64x2.gt(f64x2.mul(spare, v128.andnot(signedU, signMask)), spreads)
+      const decided = f64x2.gt(f64x2.mul(spare, v128.load(8 * cell, UNIFORMS)), spreads)
       const to = sizeof<Noise>() * (first + cell)
       if (isFloat<Noise>()) v128.store(to, noise, NOISE)
       else v128.store64_lane(to, i32x4.shuffle(rounded, rounded, 0, 2, 0, 2), 0, NOISE)
@@ -58,12 +57,11 @@ function reals<Real>(values: i32, count: i32, wordBytes: i32, scale: f64, grid: 
       const isFine = f64x2.lt(v128.andnot(x, signMask), coarse)
       const lift = v128.and(v128.or(v128.and(x, signMask), coarse), isFine)
       const base = f64x2.sub(f64x2.add(x, lift), lift)
-      const signedU = v128.load(8 * cell, UNIFORMS)
-      const noise = v128.xor(f64x2.mul(v128.load(8 * cell, EXPONENTIALS), lambda), v128.and(signedU, signMask))
+      const noise = v128.xor(f64x2.mul(v128.load(8 * cell, EXPONENTIALS), lambda), v128.and(v128.load(8 * cell, SIGNS), signMask))
       const y = f64x2.add(f64x2.sub(x, base), noise)
       const steps = f64x2.sub(f64x2.add(y, rounder), rounder)
       const spare = f64x2.sub(rooms, v128.andnot(f64x2.sub(y, steps), signMask))
-      const decided = f64x2.gt(f64x2.mul(spare, v128.andnot(signedU, signMask)), spreads)
+      const decided = f64x2.gt(f64x2.mul(spare, v128.load(8 * cell, UNIFORMS)), spreads)
       let released = f64x2.add(base, steps)
       const undecided = i64x2.bitmask(decided) ^ 0b11
       if (undecided) {

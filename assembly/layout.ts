@@ -5,16 +5,20 @@
 export const CHUNK: i32 = 8192
 /** Every loop runs to a multiple of this many cells. */
 export const PADDING: i32 = 8
-/** The polynomial rungs take a chunk in blocks, in two short loops each: one long loop waits on its own latency. */
-export const BLOCK: i32 = 512
+/** The polynomial rungs take a chunk in blocks, in several short loops: one long loop waits on its own latency. */
+export const BLOCK: i32 = 256
 
 /** Copies are slow between addresses that are alike in their low twelve bits, so regions are kept out of step. */
 const GAP: i32 = 320
 
 /** Sixteen bytes for `pinned`. */
 export const PIN: i32 = 64
-/** A block's U, carrying the cell's sign. */
-export const UNIFORMS: i32 = PIN + 64
+/** The 16-bit rung's eight edges, as i16. */
+export const EDGES: i32 = PIN + 16
+/** A block's signs, each in the top bit of 64. */
+export const SIGNS: i32 = PIN + 64
+/** A block's U. */
+export const UNIFORMS: i32 = SIGNS + 8 * BLOCK + GAP
 /** A block's −ln U. */
 export const EXPONENTIALS: i32 = UNIFORMS + 8 * BLOCK + GAP
 /** Each cell's random word, little-endian. Its top bit is the sign, and the rest are the first digits of U. */
@@ -23,16 +27,15 @@ export const BITS: i32 = EXPONENTIALS + 8 * BLOCK + GAP
 export const NOISE: i32 = BITS + 8 * CHUNK + GAP
 /** The indices of the cells that a rung hands over, as i32. */
 export const UNDECIDED: i32 = NOISE + 8 * CHUNK + GAP
+/** The 16-bit rung's table, as i16. */
+export const TABLE: i32 = UNDECIDED + 4 * CHUNK + GAP
 /** The values: a chunk of an ordinary array, or the whole of an `allocate` array. */
-export const VALUES: i32 = UNDECIDED + 4 * CHUNK + GAP
-/** The 16-bit rung's table. Only the shared memory has one. */
-export const TABLE: i32 = VALUES + 8 * CHUNK + GAP
-export const END: i32 = TABLE + 2 * 32768
+export const VALUES: i32 = TABLE + 2 * 32768 + GAP
 
-/** Erases all that a call on `count` cells can have left below `VALUES`. */
+/** Erases the bits and noise that a call on `count` cells can have left. */
 export function wipe(count: i32): void {
   const padded = min(count + PADDING, CHUNK)
-  memory.fill(PIN, 0, 16)
+  memory.fill(SIGNS, 0, 8 * min(padded, BLOCK))
   memory.fill(UNIFORMS, 0, 8 * min(padded, BLOCK))
   memory.fill(EXPONENTIALS, 0, 8 * min(padded, BLOCK))
   memory.fill(BITS, 0, 8 * padded)

@@ -1,18 +1,22 @@
-// x − round(x) is zero for a whole number, x − x for a finite one, and both are NaN otherwise.
-
-/** Whether every value is finite, and whole if it must be. */
-export function areValid(values: i32, count: i32, isSingle: bool, mustBeWhole: bool): bool {
-  let faults = i32x4.splat(0)
-  const end = values + count * (isSingle ? 4 : 8)
-  for (let at = values; at < end; at += 32) {
-    const a = v128.load(at)
-    const b = v128.load(at, 16)
-    faults = v128.or(faults, v128.or(inline.always(fault(a, isSingle, mustBeWhole)), inline.always(fault(b, isSingle, mustBeWhole))))
-  }
-  return !v128.any_true(faults)
+/** x − round(x) is zero only for a whole number, and x − x only for a finite one. */
+function fault<Real>(x: v128, mustBeWhole: bool): v128 {
+  return v128.sub<Real>(x, mustBeWhole ? v128.nearest<Real>(x) : x)
 }
 
-function fault(x: v128, isSingle: bool, mustBeWhole: bool): v128 {
-  if (isSingle) return f32x4.sub(x, mustBeWhole ? f32x4.nearest(x) : x)
-  return f64x2.sub(x, mustBeWhole ? f64x2.nearest(x) : x)
+function hasFault<Real>(values: i32, count: i32, mustBeWhole: bool): bool {
+  let faults = i32x4.splat(0)
+  for (const end = values + count * <i32>sizeof<Real>(); values < end; values += 32) {
+    const first = inline.always(fault<Real>(v128.load(values), mustBeWhole))
+    const second = inline.always(fault<Real>(v128.load(values, 16), mustBeWhole))
+    faults = v128.or(faults, v128.or(first, second))
+  }
+  return v128.any_true(faults)
+}
+
+/** Whether every value, f32 or f64, is finite, and whole if it must be. Inlining gives each case a loop with no branch. */
+export function areValid(values: i32, count: i32, isSingle: bool, mustBeWhole: bool): bool {
+  if (isSingle && mustBeWhole) return !inline.always(hasFault<f32>(values, count, true))
+  if (isSingle) return !inline.always(hasFault<f32>(values, count, false))
+  if (mustBeWhole) return !inline.always(hasFault<f64>(values, count, true))
+  return !inline.always(hasFault<f64>(values, count, false))
 }

@@ -4,8 +4,8 @@ import { isLittleEndian, JsWorkspace } from './js-workspace.js'
 import { instantiate } from './loader.js'
 import { WasmWorkspace } from './wasm-workspace.js'
 
-/** Covers `END` in assembly/layout.ts. */
-export const SHARED_MEMORY_BYTES: number = 5 * 65_536
+/** Covers assembly/layout.ts, with one chunk of values. */
+const SHARED_MEMORY_BYTES: number = 5 * 65_536
 
 let js: JsWorkspace | undefined
 /** A failure is kept too: under a content security policy, every attempt to compile sends a report. */

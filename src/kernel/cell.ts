@@ -10,7 +10,7 @@ import {
   settle,
 } from '../exact/specification.js'
 import { continuousMargins, type DoubleMargins, discreteMargins, spreadOf } from './margins.js'
-import { decideSize, decideSteps, nearestOnGrid, signOf, uniformOf } from './scalar-rung.js'
+import { decideSize, decideSteps, nearestOnGrid, negativeLog, signOf, uniformOf } from './scalar-rung.js'
 
 function prefixOf(high: number, low: number): Prefix {
   return { isNegative: signOf(high) < 0, digits: (BigInt(high & 0x7fffffff) << 32n) | BigInt(low >>> 0), length: 63 }
@@ -37,7 +37,8 @@ export class DiscreteCell {
   /** K, as a number if the 64-bit rung decides it, when it is under 37λ + 1 in size, and otherwise as a bigint. */
   noise(high: number, low: number): number | bigint {
     const { scale, offset, room } = this.margins
-    const size = decideSize(uniformOf(high, low), scale, offset, room, this.#spread)
+    const u = uniformOf(high, low)
+    const size = decideSize(negativeLog(u) * scale, u, offset, room, this.#spread)
     return size >= 0 ? signOf(high) * size + 0 : this.#specified(high, low)
   }
 
@@ -74,7 +75,8 @@ export class ContinuousCell {
 
   #steps(fraction: number, high: number, low: number): number {
     const { scale, step, room } = this.margins
-    return decideSteps(fraction, uniformOf(high, low), signOf(high) * scale, step, room, this.#spread)
+    const u = uniformOf(high, low)
+    return decideSteps(fraction + negativeLog(u) * (signOf(high) * scale), u, step, room, this.#spread)
   }
 
   #specified(x: Dyadic, high: number, low: number): number {

@@ -1,57 +1,48 @@
 // The JavaScript back end. Each array type has a loop of its own, since a loop that meets several types runs slower.
 import { type BigIntArray, isBigIntArray, type NumberArray, type ResultArray, type TypedArray } from '../base/arrays.js'
-import { type DoubleMargins, spreadOf } from './margins.js'
-import { decideSize, decideSteps, nearestOnGrid, signOf, uniformOf } from './scalar-rung.js'
+import { integerRung, JS_CHUNK, realRung, type Scratch, tableRung } from './js-rungs.js'
+import type { DoubleMargins } from './margins.js'
 import { buildTable, TABLE_ENTRIES } from './table.js'
-import type { FinishReal, Rung, Workspace } from './workspace.js'
+import type { Finish, Rung, Workspace } from './workspace.js'
 
-const CHUNK = 8192
-
-export class JsWorkspace implements Workspace {
-  readonly chunk: number = CHUNK
-  readonly words: DataView = new DataView(new ArrayBuffer(8 + 8 * CHUNK))
+export class JsWorkspace implements Workspace, Scratch {
+  readonly chunk: number = JS_CHUNK
+  readonly words: DataView = new DataView(new ArrayBuffer(8 + 8 * JS_CHUNK))
   readonly bits: Uint8Array = new Uint8Array(this.words.buffer, 8)
-  readonly undecided: Int32Array = new Int32Array(CHUNK)
-  readonly wideNoise: Float64Array = new Float64Array(CHUNK)
-  readonly noise: Int32Array = new Int32Array(this.wideNoise.buffer, 0, CHUNK)
-  readonly #doubles: Float64Array = new Float64Array(CHUNK)
-  readonly #integers: Int32Array = new Int32Array(this.#doubles.buffer, 0, CHUNK)
+  readonly undecided: Int32Array = new Int32Array(JS_CHUNK)
+  readonly signs: Int8Array = new Int8Array(JS_CHUNK)
+  readonly halvings: Uint8Array = new Uint8Array(JS_CHUNK)
+  readonly uniforms: Float64Array = new Float64Array(JS_CHUNK)
+  readonly exponentials: Float64Array = new Float64Array(JS_CHUNK)
+  readonly wideNoise: Float64Array = new Float64Array(JS_CHUNK)
+  readonly noise: Int32Array = new Int32Array(this.wideNoise.buffer, 0, JS_CHUNK)
+  readonly #doubles: Float64Array = new Float64Array(JS_CHUNK)
+  readonly #integers: Int32Array = new Int32Array(this.#doubles.buffer, 0, JS_CHUNK)
   readonly #table: Int16Array = new Int16Array(TABLE_ENTRIES)
   #tableScale = 0
 
-  sampleIntegers(rung: Rung, margins: DoubleMargins, count: number, isWide: boolean): number {
-    if (rung.name !== 'table') return this.#invert(rung.wordBytes, margins, count, isWide)
+  sampleIntegers({ wordBytes }: Rung, margins: DoubleMargins, count: number, isWide: boolean): number {
+    if (wordBytes > 2) return integerRung(this, wordBytes, margins, count, isWide ? this.wideNoise : this.noise)
+    const noise = this.noise.subarray(0, count).fill(0)
+    return tableRung(this, this.#tableFor(margins), noise, noise)
+  }
+
+  #tableFor(margins: DoubleMargins): Int16Array {
     if (this.#tableScale !== margins.scale) buildTable(this.#table, margins)
     this.#tableScale = margins.scale
-    return this.#lookUp(count)
+    return this.#table
   }
 
-  #lookUp(count: number): number {
-    const { words, noise, undecided } = this
-    const table = this.#table
-    let listed = 0
-    for (let cell = 0; cell < count; cell++) {
-      const word = words.getInt16(8 + 2 * cell, true)
-      const size = table[word & 0x7fff]
-      noise[cell] = (size ^ (word >> 15)) - (word >> 15)
-      if (size < 0) undecided[listed++] = cell
-    }
-    return listed
+  noiseInt32(_rung: Rung, margins: DoubleMargins, values: TypedArray, out: Int32Array, finish: Finish): void {
+    const integers = as(values as NumberArray, this.#integers)
+    this.#finish(tableRung(this, this.#tableFor(margins), integers, out), integers, out, finish)
   }
 
-  #invert(wordBytes: number, { scale, offset, room }: DoubleMargins, count: number, isWide: boolean): number {
-    const { words, noise, wideNoise, undecided } = this
-    const spread = spreadOf(scale, wordBytes)
-    const lowMask = lowMaskOf(wordBytes)
-    let listed = 0
-    for (let cell = 0, at = wordBytes; cell < count; cell++, at += wordBytes) {
-      const high = words.getInt32(at + 4, true)
-      const size = decideSize(uniformOf(high, words.getInt32(at, true) & lowMask), scale, offset, room, spread)
-      if (isWide) wideNoise[cell] = signOf(high) * size + 0
-      else noise[cell] = signOf(high) * size
-      if (size < 0) undecided[listed++] = cell
+  #finish(listed: number, values: NumberArray, out: NumberArray, finish: Finish): void {
+    for (let entry = 0; entry < listed; entry++) {
+      const cell = this.undecided[entry]
+      out[cell] = finish(cell, values[cell])
     }
-    return listed
   }
 
   addNoise(values: TypedArray, out: ResultArray, isWide: boolean): void {
@@ -64,34 +55,12 @@ export class JsWorkspace implements Workspace {
     }
   }
 
-  noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: FinishReal): void {
+  noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: Finish): void {
     const doubles = as(values as NumberArray, this.#doubles)
     const isDirect = out.BYTES_PER_ELEMENT === 8
     const released = isDirect ? (out as Float64Array) : this.#doubles.subarray(0, out.length)
-    const listed = this.#noiseDoubles(rung.wordBytes, margins, doubles, released)
-    for (const cell of this.undecided.subarray(0, listed)) released[cell] = finish(cell, doubles[cell])
+    this.#finish(realRung(this, rung.wordBytes, margins, doubles, released), doubles, released, finish)
     if (!isDirect) (out as Float32Array).set(released)
-  }
-
-  #noiseDoubles(
-    wordBytes: number,
-    { scale, step, room }: DoubleMargins,
-    values: Float64Array,
-    out: Float64Array,
-  ): number {
-    const { words, undecided } = this
-    const spread = spreadOf(scale, wordBytes)
-    const lowMask = lowMaskOf(wordBytes)
-    let listed = 0
-    for (let cell = 0, at = wordBytes; cell < values.length; cell++, at += wordBytes) {
-      const high = words.getInt32(at + 4, true)
-      const u = uniformOf(high, words.getInt32(at, true) & lowMask)
-      const base = nearestOnGrid(values[cell], step)
-      const steps = decideSteps(values[cell] - base, u, signOf(high) * scale, step, room, spread)
-      if (Number.isNaN(steps)) undecided[listed++] = cell
-      else out[cell] = base + steps
-    }
-    return listed
   }
 
   areValid(values: Float32Array | Float64Array, mustBeWhole: boolean): boolean {
@@ -107,15 +76,18 @@ export class JsWorkspace implements Workspace {
 
   wipe(count: number): void {
     this.bits.fill(0, 0, 8 * count)
-    this.undecided.fill(0, 0, count)
-    this.wideNoise.fill(0, 0, count)
-    this.#doubles.fill(0, 0, count)
+    for (const cells of [
+      this.undecided,
+      this.signs,
+      this.halvings,
+      this.uniforms,
+      this.exponentials,
+      this.wideNoise,
+      this.#doubles,
+    ]) {
+      cells.fill(0, 0, count)
+    }
   }
-}
-
-/** The bits of a word's lower half that belong to its own cell. */
-function lowMaskOf(wordBytes: number): number {
-  return wordBytes === 4 ? 0 : -1 << (64 - 8 * wordBytes)
 }
 
 /** `values` itself if it has the type of `spare`, and otherwise a copy in `spare`. */

@@ -3,7 +3,7 @@ import { isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
 import { type ContinuousCell, type DiscreteCell, storedDouble } from './cell.js'
-import type { Rung, Workspace } from './workspace.js'
+import type { Finish, Rung, Workspace } from './workspace.js'
 
 /** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
 const LARGEST_NARROW_SCALE = 2 ** 24
@@ -16,6 +16,7 @@ export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
  * the length alone, never on a table that happens to be built, so that a seeded source repeats.
  */
 export function integerRung(scale: number, length: number): Rung {
+  if (scale <= 1.4 && length >= 256) return { name: 'edges', wordBytes: 2 }
   if (scale <= 300 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
   if (scale <= 12_000) return { name: 'single', wordBytes: 4 }
   return { name: 'double', wordBytes: scale <= 2 ** 21 ? 4 : scale <= 2 ** 29 ? 5 : 8 }
@@ -45,18 +46,27 @@ export function noiseIntegers(
   values: TypedArray,
   out: ResultArray,
 ): void {
+  const { wordBytes } = rung
+  const finishNoise = (cell: number): number | bigint =>
+    law.noise(highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits))
+  bits.fill(workspace.bits, values.length * wordBytes)
+  if (wordBytes === 2 && out.BYTES_PER_ELEMENT === 4) {
+    // A K that a double rounds is beyond 2⁵³, and saturates all the same.
+    const finish: Finish = (cell, x) => Math.max(-(2 ** 31), Math.min(x + Number(finishNoise(cell)), 2 ** 31 - 1))
+    workspace.noiseInt32(rung, law.margins, values, out as Int32Array, finish)
+    return
+  }
+
   const isWide = law.margins.scale > LARGEST_NARROW_SCALE
   const noise = isWide ? workspace.wideNoise : workspace.noise
   const largest = isWide ? 2 ** 52 : 2 ** 30
-  const { wordBytes } = rung
-  bits.fill(workspace.bits, values.length * wordBytes)
   const listed = workspace.sampleIntegers(rung, law.margins, values.length, isWide)
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
   const farResults: [cell: number, exact: bigint][] = []
   for (let entry = 0; entry < listed; entry++) {
     const cell = workspace.undecided[entry]
-    const k = law.noise(highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits))
+    const k = finishNoise(cell)
     if (typeof k === 'number') noise[cell] = k
     else if (-largest < k && k < largest) noise[cell] = Number(k)
     else farResults.push([cell, BigInt(values[cell]) + k])

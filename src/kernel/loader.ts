@@ -4,11 +4,12 @@ import { compileKernel } from './compile.js'
 /** A flag for the kernel. WebAssembly reads `true` as 1. */
 type Flag = boolean
 type Place =
-  'BITS' | 'BLOCK' | 'CHUNK' | 'END' | 'EXPONENTIALS' | 'NOISE' | 'PADDING' | 'TABLE' | 'UNDECIDED' | 'VALUES'
+  'BITS' | 'BLOCK' | 'CHUNK' | 'EDGES' | 'EXPONENTIALS' | 'NOISE' | 'PADDING' | 'TABLE' | 'UNDECIDED' | 'VALUES'
 
 /** The exports of assembly/index.ts, where each is described. */
 export type Kernel = Record<Place, WebAssembly.Global> & {
-  tableRung(count: number): number
+  edgeRung(values: number, count: number): number
+  tableRung(values: number, count: number): number
   singleRung(count: number, scale: number, offset: number, room: number, drift: number): number
   doubleRungIntegers(
     count: number,

@@ -105,12 +105,10 @@ export class Sampler {
         else noiseReals(workspace, rung, this.#continuous, this.pool, from, to)
       }
     } catch (error) {
-      if (start === 0 || !(error instanceof LaplaceError)) throw error
+      if (!(error instanceof LaplaceError) || (start === 0 && !isInPlace)) throw error
       if (!isInPlace) zeroBytes(out)
-      const state = isInPlace
-        ? `Only the first ${start} values are noised: do not publish the array.`
-        : 'out is zeroed.'
-      throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error })
+      const state = isInPlace ? 'The array may be partly noised: do not publish it.' : 'out is zeroed.'
+      throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error.cause })
     } finally {
       this.#returnWorkspace(workspace, length)
     }

@@ -10,21 +10,35 @@ export function uniformOf(high: number, low: number): number {
   return (high & 0x7fffffff) * 2 ** -31 + (low >>> 11) * 2 ** -52
 }
 
-/** −ln u to within `DOUBLE_LOG_ERROR`, for u from 2⁻⁵² to 1. At 0 it gives a finite number that decides nothing. */
-export function negativeLog(u: number): number {
+/** k, where u = m·2^−k with m from √½ to √2. For u = 0 it is some number that decides nothing. */
+export function halvingsOf(u: number): number {
   doubleBits.setFloat64(0, u, true)
-  const k = (1023 - ((doubleBits.getInt32(4, true) + (0x3ff00000 - 0x3fe6a09e)) >> 20)) & 63
-  const m = u * POWERS_OF_TWO[k]
-  const s = (m - 1) / (m + 1)
+  return (1023 - ((doubleBits.getInt32(4, true) + (0x3ff00000 - 0x3fe6a09e)) >> 20)) & 63
+}
+
+/** s = (m − 1)/(m + 1). */
+export function reducedOf(u: number, halvings: number): number {
+  const m = u * POWERS_OF_TWO[halvings]
+  return (m - 1) / (m + 1)
+}
+
+/** k·ln 2 − ln m. */
+export function fromReduced(s: number, halvings: number): number {
   const z = s * s
   const zz = z * z
   const series = ((DOUBLE_11 * z + DOUBLE_9) * zz + (DOUBLE_7 * z + DOUBLE_5)) * zz + (DOUBLE_3 * z + DOUBLE_1)
-  return k * Math.LN2 - s * series
+  return halvings * Math.LN2 - s * series
 }
 
-/** |K| for every U from u to u + spread/λ, or −1 if that is not certain. */
-export function decideSize(u: number, scale: number, offset: number, room: number, spread: number): number {
-  const unclamped = negativeLog(u) * scale + offset
+/** E = −ln u to within `DOUBLE_LOG_ERROR`, for u from 2⁻⁵² to 1. */
+export function negativeLog(u: number): number {
+  const halvings = halvingsOf(u)
+  return fromReduced(reducedOf(u, halvings), halvings)
+}
+
+/** |K| for every U from u to u + spread/λ, or −1 if that is not certain. `noise` is λ·`negativeLog(u)`. */
+export function decideSize(noise: number, u: number, offset: number, room: number, spread: number): number {
+  const unclamped = noise + offset
   // max(y, 0), with no branch to mispredict.
   const y = (unclamped + Math.abs(unclamped)) * 0.5
   const size = y + 1.5 * 2 ** 52 - 1.5 * 2 ** 52
@@ -39,16 +53,8 @@ export function nearestOnGrid(x: number, step: number): number {
   return x + lift - lift
 }
 
-/** The point of the grid nearest to fraction ± λE for every U from u to u + spread/λ, or NaN if that is not certain. */
-export function decideSteps(
-  fraction: number,
-  u: number,
-  signedScale: number,
-  step: number,
-  room: number,
-  spread: number,
-): number {
-  const y = fraction + negativeLog(u) * signedScale
+/** The point of the grid nearest to y = fraction ± λE for every U from u to u + spread/λ, or NaN if that is not certain. */
+export function decideSteps(y: number, u: number, step: number, room: number, spread: number): number {
   const steps = y + 1.5 * 2 ** 52 * step - 1.5 * 2 ** 52 * step
   return (room - Math.abs(y - steps)) * u > spread ? steps : Number.NaN
 }

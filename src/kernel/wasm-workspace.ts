@@ -3,8 +3,8 @@
 import type { NumberArray, ResultArray, TypedArray } from '../base/arrays.js'
 import type { Instance, Kernel } from './loader.js'
 import { type DoubleMargins, singleMargins, spreadOf } from './margins.js'
-import { buildTable, TABLE_ENTRIES } from './table.js'
-import type { FinishReal, Rung, Workspace } from './workspace.js'
+import { buildTable, findEdges, TABLE_ENTRIES } from './table.js'
+import type { Finish, Rung, Workspace } from './workspace.js'
 
 /** The instance that runs in each `allocate` array's buffer. */
 export const ownInstances: WeakMap<ArrayBufferLike, Instance> = /* @__PURE__ */ new WeakMap()
@@ -23,8 +23,11 @@ export class WasmWorkspace implements Workspace {
   readonly #staged: Record<string, TypedArray>
   readonly #table: Int16Array
   #tableScale = 0
+  readonly #edges: Int16Array
+  #edgesScale = 0
   /** The `allocate` memory that holds bits or noise, until it is wiped. */
   #visited: Instance | undefined
+  #hasLentTable = false
 
   constructor({ kernel, buffer }: Instance) {
     const chunk: number = kernel.CHUNK.value
@@ -38,6 +41,7 @@ export class WasmWorkspace implements Workspace {
     this.#kernel = kernel
     this.#padding = kernel.PADDING.value
     this.#table = new Int16Array(buffer, kernel.TABLE.value, TABLE_ENTRIES)
+    this.#edges = new Int16Array(buffer, kernel.EDGES.value, 8)
     this.#staged = {}
     for (const type of [Int32Array, Float32Array, Float64Array, BigInt64Array]) {
       this.#staged[type.name] = new type(buffer, this.valuesAt, chunk)
@@ -48,11 +52,11 @@ export class WasmWorkspace implements Workspace {
     return this.#withoutPadding(this.#runIntegerRung(rung, margins, count, isWide), count)
   }
 
-  #runIntegerRung({ name, wordBytes }: Rung, margins: DoubleMargins, count: number, isWide: boolean): number {
-    if (name === 'table') {
-      if (this.#tableScale !== margins.scale) buildTable(this.#table, margins)
-      this.#tableScale = margins.scale
-      return this.#kernel.tableRung(count)
+  #runIntegerRung(rung: Rung, margins: DoubleMargins, count: number, isWide: boolean): number {
+    const { name, wordBytes } = rung
+    if (wordBytes === 2) {
+      this.noise.fill(0, 0, count)
+      return this.#runShortRung(rung, margins, undefined, this.noise.byteOffset, count)
     }
     if (name === 'single') {
       const { scale, offset, room, drift } = singleMargins(margins)
@@ -62,10 +66,32 @@ export class WasmWorkspace implements Workspace {
     return this.#kernel.doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spreadOf(scale, wordBytes))
   }
 
+  #runShortRung(rung: Rung, margins: DoubleMargins, own: Instance | undefined, at: number, count: number): number {
+    const kernel = own?.kernel ?? this.#kernel
+    if (rung.name === 'edges' && this.#edgesScale !== margins.scale) {
+      this.#edgesScale = findEdges(this.#edges, margins) ? margins.scale : 0
+    }
+    if (rung.name === 'edges' && this.#edgesScale === margins.scale) {
+      if (own) this.#lend(own, this.#edges, this.#edges.byteLength)
+      return kernel.edgeRung(at, count)
+    }
+    if (this.#tableScale !== margins.scale) buildTable(this.#table, margins)
+    this.#tableScale = margins.scale
+    if (own && !this.#hasLentTable) {
+      this.#lend(own, this.#table, this.#table.byteLength)
+      this.#hasLentTable = true
+    }
+    return kernel.tableRung(at, count)
+  }
+
+  noiseInt32(rung: Rung, margins: DoubleMargins, values: TypedArray, out: Int32Array, finish: Finish): void {
+    this.#noiseInOnePass(rung, values, out, finish, (own, at) => this.#runShortRung(rung, margins, own, at, out.length))
+  }
+
   addNoise(values: TypedArray, out: ResultArray, isWide: boolean): void {
     const count = out.length
     const own = this.#ownInstance(values, out)
-    if (own) this.#visit(own, isWide ? this.wideNoise : this.noise, count * (isWide ? 8 : 4))
+    if (own) this.#lend(own, isWide ? this.wideNoise : this.noise, count * (isWide ? 8 : 4))
     const cells = own ? out : this.#stage(values, out)
     const kernel = own?.kernel ?? this.#kernel
     const type = out[Symbol.toStringTag]
@@ -75,24 +101,38 @@ export class WasmWorkspace implements Workspace {
     if (!own) (out as NumberArray).set(cells as NumberArray)
   }
 
-  noiseReals(
+  noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: Finish): void {
+    const { scale, step, room } = margins
+    const isSingle = out.BYTES_PER_ELEMENT === 4
+    const spread = spreadOf(scale, rung.wordBytes)
+    this.#noiseInOnePass(rung, values, out, finish, (own, at) =>
+      (own?.kernel ?? this.#kernel).doubleRungReals(
+        at,
+        out.length,
+        rung.wordBytes,
+        isSingle,
+        scale,
+        step,
+        room,
+        spread,
+      ),
+    )
+  }
+
+  /** Brings bits and values together for a rung that adds in place, then finishes the cells that it left alone. */
+  #noiseInOnePass(
     { wordBytes }: Rung,
-    margins: DoubleMargins,
     values: TypedArray,
     out: ResultArray,
-    finish: FinishReal,
+    finish: Finish,
+    runRung: (own: Instance | undefined, valuesAt: number) => number,
   ): void {
-    const { scale, step, room } = margins
-    const count = out.length
     const own = this.#ownInstance(values, out)
-    if (own) this.#visit(own, this.bits, count * wordBytes)
-    const cells = (own ? out : this.#stage(values, out)) as Float32Array | Float64Array
-    const isSingle = out.BYTES_PER_ELEMENT === 4
-    const kernel = own?.kernel ?? this.#kernel
-    const spread = spreadOf(scale, wordBytes)
-    const listed = kernel.doubleRungReals(cells.byteOffset, count, wordBytes, isSingle, scale, step, room, spread)
+    if (own) this.#lend(own, this.bits, out.length * wordBytes)
+    const cells = (own ? out : this.#stage(values, out)) as NumberArray
+    const listed = runRung(own, cells.byteOffset)
     if (own) this.undecided.set(new Int32Array(own.buffer, this.undecided.byteOffset, listed))
-    for (let entry = 0, end = this.#withoutPadding(listed, count); entry < end; entry++) {
+    for (let entry = 0, end = this.#withoutPadding(listed, out.length); entry < end; entry++) {
       const cell = this.undecided[entry]
       cells[cell] = finish(cell, cells[cell])
     }
@@ -112,8 +152,9 @@ export class WasmWorkspace implements Workspace {
   wipe(count: number): void {
     this.#kernel.wipe(count)
     ;(this.#staged.Float64Array as Float64Array).fill(0, 0, count + this.#padding)
-    this.#visited?.kernel.wipe(count)
+    if (this.#visited) new Uint8Array(this.#visited.buffer, 0, this.valuesAt).fill(0)
     this.#visited = undefined
+    this.#hasLentTable = false
   }
 
   /** The instance that can work on these cells where they lie. A ragged chunk cannot: padding would reach its neighbours. */
@@ -123,7 +164,7 @@ export class WasmWorkspace implements Workspace {
   }
 
   /** Copies the start of a region of scratch to the same place in an `allocate` memory. */
-  #visit(own: Instance, region: TypedArray, bytes: number): void {
+  #lend(own: Instance, region: TypedArray, bytes: number): void {
     this.#visited = own
     new Uint8Array(own.buffer, region.byteOffset, bytes).set(new Uint8Array(region.buffer, region.byteOffset, bytes))
   }

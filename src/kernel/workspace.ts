@@ -3,12 +3,12 @@ import type { DoubleMargins } from './margins.js'
 
 /** The first rung of a batch, and how many random bytes it reads for each cell. */
 export interface Rung {
-  readonly name: 'table' | 'single' | 'double'
+  readonly name: 'edges' | 'table' | 'single' | 'double'
   readonly wordBytes: number
 }
 
 /** Gives the released value of a cell that a rung could not decide. */
-export type FinishReal = (cell: number, x: number) => number
+export type Finish = (cell: number, x: number) => number
 
 /** A back end's scratch memory, and the loops that work on one chunk in it. */
 export interface Workspace {
@@ -29,8 +29,10 @@ export interface Workspace {
   sampleIntegers(rung: Rung, margins: DoubleMargins, count: number, isWide: boolean): number
   /** Stores `values` plus the noise in `out`, saturating. It does not take bigints into a `Float64Array`. */
   addNoise(values: TypedArray, out: ResultArray, isWide: boolean): void
-  /** Noises `values` into `out`. A true value never passes through an `out` that is not `values` itself. */
-  noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: FinishReal): void
+  /** Both steps in one pass, for the 16-bit rung. A true value never passes through an `out` that is not `values`. */
+  noiseInt32(rung: Rung, margins: DoubleMargins, values: TypedArray, out: Int32Array, finish: Finish): void
+  /** Noises `values` into `out`. A true value never passes through an `out` that is not `values`. */
+  noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: Finish): void
   /** Whether every value in a chunk is finite, and whole if it must be. */
   areValid(values: Float32Array | Float64Array, mustBeWhole: boolean): boolean
   /** Erases the bits, noise and values of chunks of up to `count` cells. */

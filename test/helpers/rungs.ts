@@ -8,13 +8,19 @@ import { sourceOf, specifiedNoise, specifiedRelease, writeWord } from './strings
 
 export const workspaces = { wasm: wasmWorkspace, js: jsWorkspace }
 
+export const EDGES = { name: 'edges', wordBytes: 2 }
 export const TABLE = { name: 'table', wordBytes: 2 }
 export const SINGLE = { name: 'single', wordBytes: 4 }
 export const DOUBLES = [4, 5, 8].map((wordBytes) => ({ name: 'double', wordBytes }))
 
 /** Every rung whose proof covers this scale, which is more than the ladder would pick. */
 export function rungsAt(scale) {
-  return [...(scale <= 3000 ? [TABLE] : []), ...(scale <= 2 ** 17 ? [SINGLE] : []), ...DOUBLES]
+  return [
+    ...(scale <= 4 ? [EDGES] : []),
+    ...(scale <= 3000 ? [TABLE] : []),
+    ...(scale <= 2 ** 17 ? [SINGLE] : []),
+    ...DOUBLES,
+  ]
 }
 
 /** A case is a string and a true value, with the result that the specification stores in a double. */

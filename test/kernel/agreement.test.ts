@@ -129,7 +129,7 @@ describe.each(Object.keys(workspaces))('what the %s back end stores', (backend) 
       strings.push(...Array.from({ length: 10 }, () => randomString(random)))
       for (const string of strings) {
         const noise = specifiedNoise(scale, string)
-        for (const rung of rungsAt(scale).slice(0, 3)) {
+        for (const rung of rungsAt(scale).slice(0, 4)) {
           const ladder = ladderFrom(workspaces[backend](), rung, 'discrete', scale)
           const released = Array.from(values, (_, cell) => ladder(string, values.slice(cell, cell + 1), new Out(1)))
           expect(released).toEqual(Array.from(values, (x) => stored[Out.name](BigInt(x) + noise)))
