@@ -1,0 +1,94 @@
+// laplace-dp accuracy: planning, with no data.
+import type { Command } from 'commander'
+import { multiplyUp } from '../exact/rounding.js'
+import { histogram } from '../histogram/histogram.js'
+import { epsilonFor } from '../noise/accuracy.js'
+import { discreteLaplaceMechanism, laplaceMechanism } from '../noise/mechanisms.js'
+import { usageError } from './errors.js'
+import { chance, examples, notNegative, positive, whole } from './flags.js'
+import { addCapFlags, type CapFlags, capOf } from './histogram/options.js'
+import { bound, figure, roundedUp, setting } from './output/terminal.js'
+import type { Session } from './session.js'
+
+interface AccuracyFlags extends CapFlags {
+  readonly epsilon?: number
+  readonly error?: number
+  readonly delta?: number
+  readonly cells: number
+  readonly beta: number
+  readonly sensitivity?: number
+  readonly real?: boolean
+}
+
+export function defineAccuracy(command: Command, { streams }: Session): void {
+  command
+    .summary('the error at an ε, the ε for an error, the threshold for a δ')
+    .description('Work out the error to expect, before touching any data. It spends nothing.')
+    .option('--epsilon <number>', 'find the error at this ε', positive)
+    .option('--error <number>', 'find the ε that keeps every cell within this', notNegative)
+    .option('--delta <number>', 'also find the count from which a key in the data is shown', chance)
+    .option('--cells <n>', 'how many values are released', whole, 1)
+    .option('--beta <number>', 'the chance allowed that a bound fails', chance, 0.05)
+    .option('--real', 'continuous noise, as for sums')
+    .option(
+      '--sensitivity <number>',
+      'the most that one person changes all cells (default: from the cap, or 1)',
+      positive,
+    )
+  addCapFlags(command)
+  command
+    .addHelpText(
+      'after',
+      examples({
+        'The error in a million counts': 'accuracy --epsilon 1 --cells 1000000',
+        'The ε that keeps 1,000 counts within 10': 'accuracy --error 10 --cells 1000',
+        'How common a key must be to be shown': 'accuracy --epsilon 1 --delta 1e-6 --max-contributions 3',
+      }),
+    )
+    .action((flags: AccuracyFlags) => {
+      const rows = accuracyRows(flags)
+      const width = Math.max(...rows.map(([label]) => label.length)) + 2
+      streams.stdout.write(rows.map(([label, value]) => `${label.padEnd(width)}${value}\n`).join(''))
+    })
+}
+
+function accuracyRows(flags: AccuracyFlags): [label: string, value: string][] {
+  const { error, delta, cells, beta, real } = flags
+  if ((flags.epsilon === undefined) === (error === undefined)) {
+    throw usageError('Give either --epsilon, to find the error, or --error, to find the ε.')
+  }
+  const cap = capOf(flags)
+  if (cap && flags.sensitivity) throw usageError('Give --sensitivity or a cap, not both: the cap sets the sensitivity.')
+  const sensitivity = flags.sensitivity ?? cap?.maxContributions ?? multiplyUp(cap?.maxCells ?? 1, cap?.maxPerCell ?? 1)
+  const kind = real ? 'continuous' : 'discrete'
+  const epsilon =
+    flags.epsilon ?? roundedUp(epsilonFor({ error: error ?? 0, beta, cells, sensitivity, noise: kind }), 4)
+  const { noise } = (real ? laplaceMechanism : discreteLaplaceMechanism)({ epsilon, sensitivity })
+  const confidence = `with ${Number((100 * (1 - beta)).toPrecision(14))}% confidence`
+  const within = (count: number): string => `±${bound(noise.errorBound({ beta, cells: count }))} ${confidence}`
+
+  const rows: [string, string][] = [
+    ['Epsilon', setting(epsilon)],
+    ['Sensitivity', setting(sensitivity)],
+    ['Noise', `${kind} Laplace of scale ${figure(noise.scale)}`],
+    ['Standard deviation', figure(noise.standardDeviation)],
+    ['Error in one cell', within(1)],
+  ]
+  if (cells > 1) rows.push([`Error in all ${figure(cells)} cells`, within(cells)])
+  if (delta === undefined) return rows
+
+  if (real || !Number.isInteger(sensitivity)) {
+    throw usageError('--delta gives a threshold on counts, so it cannot go with --real or a fractional --sensitivity.')
+  }
+  const { threshold } = histogram({
+    epsilon,
+    delta,
+    by: { key: 'unknown' },
+    unit: 'unit',
+    ...(cap ?? { maxContributions: sensitivity }),
+  })
+  return [
+    ...rows,
+    [`Threshold at δ = ${setting(delta)}`, `${figure(threshold as number)} (the least noisy count shown)`],
+  ]
+}

@@ -1,0 +1,81 @@
+// laplace-dp histogram: flags to options, then an engine, then the output.
+import type { Command } from 'commander'
+import { planHistogram } from '../../histogram/plan.js'
+import {
+  addInputFlags,
+  addOutputFlags,
+  examples,
+  type InputFlags,
+  type OutputFlags,
+  refuseFilterOn,
+  sourceOf,
+} from '../flags.js'
+import { withBudget } from '../ledger.js'
+import { type KeptFile, prepareDestination } from '../output/destination.js'
+import { formatOf } from '../output/format.js'
+import { printSummary } from '../output/summary.js'
+import type { Session } from '../session.js'
+import { readDimensions } from './dimensions.js'
+import type { Engine } from './engine.js'
+import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
+import { barsOf, describeRelease, writeRelease } from './publish.js'
+import { streamingEngine } from './streaming-engine.js'
+
+type HistogramFlags = TermFlags & InputFlags & OutputFlags
+
+export function defineHistogram(command: Command, session: Session): void {
+  command
+    .summary('count, sum or average records, with a cap on each person')
+    .description('Count, sum or average the records in a file, with a cap on what each person adds, and add noise.')
+  addTermFlags(command)
+  addInputFlags(command)
+  addOutputFlags(command)
+  command
+    .addHelpText(
+      'after',
+      examples({
+        'Count events by campaign, with at most 3 from each user':
+          'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
+        'With no list of keys: only the pages that many people saw':
+          'histogram events.parquet --by page --delta 1e-6 --row-is-unit --epsilon 1 --format json',
+        'Mean income by age, of those in work':
+          "histogram survey.csv --by age --edges age=18,30,65,120 --mean income --lower 0 --upper 200000 --where 'hours>0' " +
+          '--row-is-unit --epsilon 1 -o income.csv',
+      }),
+    )
+    .action((file: string | undefined, flags: HistogramFlags) => release(file, flags, streamingEngine, session))
+}
+
+async function release(
+  file: string | undefined,
+  flags: HistogramFlags,
+  engine: Engine,
+  session: Session,
+): Promise<void> {
+  const columns = flags.by ?? []
+  const terms = termsOf(flags)
+  const source = sourceOf(file, flags, session.streams)
+  if (flags.counted !== undefined) refuseFilterOn([flags.counted], source)
+  const { by, files } = await readDimensions(flags, source, session)
+  const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
+  if (unknown !== undefined) checkUnknownKeys(unknown, flags)
+  // Wrong settings are found before a ledger is started.
+  const plan = planHistogram({ ...terms, by })
+  const format = formatOf(flags)
+  const kept: KeptFile[] = [['the input', source.path], ...files.map((path): KeptFile => ['a file of keys', path])]
+  const destination = prepareDestination(flags, kept, session.streams)
+
+  await withBudget(flags, plan, async (budget) => {
+    const { result, diagnostics, mostMatchedNoKey } = await engine(source, { ...terms, by, budget }, session)
+    if (!(await writeRelease(result, columns, format, destination))) return
+    if (mostMatchedNoKey) {
+      session.warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
+    }
+    printSummary(session, {
+      lines: describeRelease(result, destination),
+      bars: barsOf(result, columns, plan),
+      budget,
+      diagnostics: flags.diagnostics ? diagnostics : undefined,
+    })
+  })
+}

@@ -1,0 +1,183 @@
+// From --by, --keys, --count and --edges to the library's dimensions.
+import { existsSync } from 'node:fs'
+import { LaplaceError } from '../../base/errors.js'
+import { MOST_KEYS } from '../../histogram/domain.js'
+import type { HistogramDimension } from '../../histogram/options.js'
+import { invalidFile, usageError } from '../errors.js'
+import { listOf } from '../flags.js'
+import { openBytes, STANDARD_INPUT } from '../input/bytes.js'
+import { foldName } from '../input/names.js'
+import { type Field, readRecords, type Source } from '../input/records.js'
+import { readText } from '../input/text.js'
+import { plainNumber } from '../input/values.js'
+import { isSameFile, statsOf } from '../output/destination.js'
+import type { Session } from '../session.js'
+
+export interface DimensionFlags {
+  readonly by?: readonly string[]
+  readonly keys?: readonly string[]
+  readonly count?: readonly string[]
+  readonly edges?: readonly string[]
+}
+
+export interface Dimensions {
+  readonly by: Readonly<Record<string, HistogramDimension>>
+  /** The files that keys were read from. */
+  readonly files: readonly string[]
+}
+
+interface Assignment {
+  readonly flag: keyof typeof FORMS
+  /** As --by spells them. */
+  readonly columns: readonly string[]
+  readonly value: string
+}
+
+const FORMS = { keys: 'campaign=campaigns.txt', count: 'hour=24', edges: 'age=0,18,65' }
+
+export async function readDimensions(flags: DimensionFlags, source: Source, session: Session): Promise<Dimensions> {
+  const names = flags.by ?? []
+  const assignments = (['keys', 'count', 'edges'] as const).flatMap((flag) =>
+    (flags[flag] ?? []).map((text) => assignmentOf(flag, text, names)),
+  )
+  const assigned = assignments.flatMap(({ columns }) => columns)
+  const twice = assigned.find((column, place) => assigned.indexOf(column) < place)
+  if (twice !== undefined) throw usageError(`The keys of "${twice}" are given twice.`)
+
+  const by = new Map<string, HistogramDimension>()
+  const files: string[] = []
+  for (const name of names) {
+    const assignment = assignments.find(({ columns }) => columns.includes(name))
+    if (!assignment) by.set(name, 'unknown')
+    else if (assignment.flag === 'count') by.set(name, countOf(assignment.value))
+    else if (assignment.flag === 'edges') by.set(name, edgesOf(assignment.value))
+    else if (isInline(assignment)) by.set(name, inlineKeys(assignment.value))
+    else if (!by.has(assignment.columns.join())) {
+      files.push(assignment.value)
+      by.set(assignment.columns.join(), await keysFromFile(assignment, source, session))
+    }
+  }
+  return { by: Object.fromEntries(by), files }
+}
+
+function assignmentOf(flag: Assignment['flag'], text: string, by: readonly string[]): Assignment {
+  const [, left, value] = /^([^=]+)=(.+)$/s.exec(text) ?? []
+  const typed = listOf(left ?? '')
+  if (!value || (typed.length > 1 && flag !== 'keys')) {
+    throw usageError(`--${flag} takes the form ${FORMS[flag]}, but it is "${text}".`)
+  }
+  const columns = typed.map((column) => {
+    const name = by.find((other) => foldName(other) === foldName(column))
+    if (name === undefined) throw usageError(`--${flag} names "${column}", which is not in --by.`)
+    return name
+  })
+  return { flag, columns, value }
+}
+
+function countOf(text: string): HistogramDimension {
+  const count = plainNumber(text.trim())
+  if (Number.isSafeInteger(count) && count >= 1) return { count }
+  throw usageError(`--count needs a whole number of at least 1, as in ${FORMS.count}, but it has "${text}".`)
+}
+
+function edgesOf(text: string): HistogramDimension {
+  const edges = listOf(text).map((edge) =>
+    /^[+-]?inf(inity)?$/i.test(edge) ? (edge[0] === '-' ? -1 : 1) / 0 : plainNumber(edge),
+  )
+  if (edges.length >= 2 && edges.slice(1).every((edge, before) => edge > edges[before])) return { edges }
+  throw usageError(`--edges needs two or more numbers in increasing order, as in ${FORMS.edges}, but it has "${text}".`)
+}
+
+/** A list has a comma, and a mistyped path is not taken for one. */
+function isInline({ columns, value }: Assignment): boolean {
+  return columns.length === 1 && value.includes(',') && !existsSync(value) && !/\.(txt|csv|tsv|gz)$/i.test(value)
+}
+
+function inlineKeys(text: string): string[] {
+  const keys = listOf(text).filter((key) => key !== '')
+  const twice = keys.find((key, place) => keys.indexOf(key) < place)
+  if (twice !== undefined) throw usageError(`--keys lists "${twice}" twice.`)
+  return keys
+}
+
+async function keysFromFile(
+  { columns, value: path }: Assignment,
+  source: Source,
+  session: Session,
+): Promise<HistogramDimension> {
+  const input = statsOf(source.path === STANDARD_INPUT ? session.streams.stdin.fd : source.path)
+  if (path === source.path || isSameFile(statsOf(path), input)) {
+    throw usageError('--keys names the input, but keys must not come from the private data. For that, give --delta.')
+  }
+  const list = new KeyList(path)
+  if (columns.length === 1) {
+    await readLines(path, columns[0], source.dialect.encoding, session, list)
+    return list.done().map(([key]) => key)
+  }
+  const fields = columns.map((column): Field => ({ column, type: 'text', required: true }))
+  const dialect = { encoding: source.dialect.encoding }
+  await readRecords(
+    { path, dialect, where: [], missingMarkers: [], skipMissing: false },
+    fields,
+    session,
+    (records) => {
+      for (const [row, line] of records.positions.entries()) {
+        list.add(
+          records.columns.map((column) => column[row] as string),
+          line,
+        )
+      }
+    },
+  )
+  return { columns, tuples: list.done() }
+}
+
+/** One key a line. A spreadsheet may have added quotes, and the column's name on top. */
+async function readLines(
+  path: string,
+  column: string,
+  encoding: string | undefined,
+  session: Session,
+  list: KeyList,
+): Promise<void> {
+  const bytes = await openBytes(path, session)
+  try {
+    let isFirst = true
+    for await (const { text, line } of readText(bytes, encoding, session.warnings)) {
+      for (const [offset, padded] of text.split('\n').entries()) {
+        const written = padded.trim()
+        const key = /^".*"$/s.test(written) ? written.slice(1, -1).replaceAll('""', '"').trim() : written
+        if (key === '') continue
+        if (isFirst && foldName(key) === foldName(column)) {
+          session.warnings.add(`The first line of ${path} is the column's name, so it was not taken for a key.`)
+        } else list.add([key], line + offset)
+        isFirst = false
+      }
+    }
+  } finally {
+    bytes.close()
+  }
+}
+
+class KeyList {
+  private readonly tuples: string[][] = []
+  private readonly lines = new Map<string, number>()
+
+  constructor(private readonly path: string) {}
+
+  add(tuple: string[], line: number): void {
+    const text = (tuple.length === 1 ? tuple[0] : JSON.stringify(tuple)).normalize('NFC')
+    const earlier = this.lines.get(text)
+    if (earlier) throw invalidFile(`The key on line ${earlier} of ${this.path} is repeated on line ${line}.`)
+    if (this.tuples.length === MOST_KEYS) {
+      throw new LaplaceError('LIMIT_EXCEEDED', `${this.path} lists more than the limit of ${MOST_KEYS} keys.`)
+    }
+    this.lines.set(text, line)
+    this.tuples.push(tuple)
+  }
+
+  done(): string[][] {
+    if (this.tuples.length === 0) throw invalidFile(`${this.path} lists no keys.`)
+    return this.tuples
+  }
+}

@@ -1,0 +1,138 @@
+// From flags to the options of the library's `histogram`. No private data is read here.
+import type { Command } from 'commander'
+import { listInWords } from '../../base/describe.js'
+import type { HistogramOptions } from '../../histogram/options.js'
+import { usageError } from '../errors.js'
+import { chance, columnList, finite, positive, repeated, whole } from '../flags.js'
+import type { DimensionFlags } from './dimensions.js'
+
+export interface CapFlags {
+  readonly maxContributions?: number
+  readonly maxCells?: number
+  readonly maxPerCell?: number
+}
+
+export interface TermFlags extends CapFlags, DimensionFlags {
+  readonly epsilon: number
+  readonly delta?: number
+  readonly rowIsUnit?: boolean
+  readonly unit?: string
+  readonly counted?: string
+  readonly sensitivity?: number
+  readonly sum?: string
+  readonly mean?: string
+  readonly lower?: number
+  readonly upper?: number
+  readonly maxTotal?: number
+  readonly hideBelow?: number
+  readonly skipMissing?: boolean
+}
+
+export function addTermFlags(command: Command): void {
+  command
+    .optionsGroup('Privacy:')
+    .requiredOption('--epsilon <number>', 'the privacy loss: smaller is safer, and noisier', positive)
+    .option('--delta <number>', 'allows keys found in the data; a small chance such as 1e-6', chance)
+    .optionsGroup('Who is protected (give one of the first three):')
+    .option('--row-is-unit', 'each row is one person')
+    .option('--unit <column>', 'this column names the person; needs a cap')
+    .option('--counted <column>', 'rows hold counts that were capped elsewhere; needs --sensitivity')
+  addCapFlags(command)
+  command
+    .option('--sensitivity <number>', 'the most that one person adds to all --counted values together', positive)
+    .optionsGroup('Cells (each --by column needs public keys, or else --delta):')
+    .option('--by <columns>', 'the columns to group by, with commas between (default: one cell)', columnList)
+    .option('--keys <column=file>', 'one key a line; or column=a,b,c; or columnA,columnB=pairs.csv', repeated)
+    .option('--count <column=n>', 'the whole numbers from 0 to n - 1', repeated)
+    .option('--edges <column=edges>', 'bins that are closed on the left, such as age=0,18,65,Infinity', repeated)
+    .option('--hide-below <number>', 'leave out smaller noisy values', finite)
+    .optionsGroup('What is measured (default: a count of rows):')
+    .option('--sum <column>', 'needs --lower and --upper, or --max-total')
+    .option('--mean <column>', 'needs --lower and --upper')
+    .option('--lower <number>', 'smaller values are raised to this', finite)
+    .option('--upper <number>', 'larger values are lowered to this', finite)
+    .option('--max-total <number>', "scale each person's values down to add up to this at most", positive)
+}
+
+export function addCapFlags(command: Command): void {
+  command
+    .option('--max-contributions <n>', 'cap: the most rows to keep of each person', whole)
+    .option('--max-cells <n>', 'cap: the most cells to keep of each person', whole)
+    .option('--max-per-cell <n>', 'with --max-cells: the most rows in each of them', whole)
+}
+
+/** Every option but `by` and `budget`. The library would refuse the same mistakes, but not in the words of the flags. */
+export function termsOf(flags: TermFlags): Omit<HistogramOptions, 'by' | 'budget'> {
+  const { epsilon, delta, hideBelow } = flags
+  const missing = flags.skipMissing ? 'skip' : 'error'
+  return { epsilon, delta, hideBelow, missing, ...protectionOf(flags), ...measureOf(flags) }
+}
+
+/** Undefined if no cap is given. */
+export function capOf({ maxContributions, maxCells, maxPerCell }: CapFlags): CapFlags | undefined {
+  if (maxCells === undefined && maxPerCell === undefined) return maxContributions ? { maxContributions } : undefined
+  if (maxContributions) throw usageError('Give --max-contributions, or --max-cells and --max-per-cell, not both.')
+  if (!maxCells || !maxPerCell) throw usageError('--max-cells and --max-per-cell go together.')
+  return { maxCells, maxPerCell }
+}
+
+function protectionOf(flags: TermFlags): Partial<HistogramOptions> {
+  const { rowIsUnit, unit, counted, sensitivity } = flags
+  const ways = given({ '--row-is-unit': rowIsUnit, '--unit': unit, '--counted': counted })
+  if (ways.length > 1) throw usageError(`Say who is protected in one way only, not with ${listInWords(ways)}.`)
+  if (ways.length === 0) {
+    throw usageError(
+      'Say who is protected: --unit COLUMN with a cap if a column names the person, --row-is-unit if each row is a ' +
+        'different person, or --counted COLUMN if the rows hold counts.',
+    )
+  }
+  if ((counted === undefined) !== (sensitivity === undefined)) {
+    throw usageError('--counted and --sensitivity go together. For other input, the cap sets the sensitivity.')
+  }
+  const cap = capOf(flags)
+  if (unit !== undefined) {
+    if (cap || flags.maxTotal) return { unit, ...cap }
+    throw usageError('--unit needs a cap on each person: --max-contributions, or --max-cells and --max-per-cell.')
+  }
+  if (cap) throw usageError('A cap needs --unit, the column that names the person.')
+  return counted !== undefined && sensitivity ? { counted: { column: counted, sensitivity } } : { rowIsUnit }
+}
+
+function measureOf({ sum, mean, counted, lower, upper, maxTotal }: TermFlags): Partial<HistogramOptions> {
+  const measures = given({ '--sum': sum, '--mean': mean, '--counted': counted })
+  if (measures.length > 1) throw usageError(`Give only one of ${listInWords(measures)}.`)
+  const bounds = given({ '--lower': lower, '--upper': upper, '--max-total': maxTotal })
+  const column = sum ?? mean
+  if (column === undefined) {
+    if (bounds.length > 0) throw usageError(`${bounds[0]} needs a column to bound: give --sum or --mean.`)
+    return {}
+  }
+  if (sum !== undefined && maxTotal !== undefined && bounds.length === 1) return { sum: { column, maxTotal } }
+  if (lower === undefined || upper === undefined || maxTotal !== undefined) {
+    const other = sum === undefined ? '' : ', or else --max-total alone'
+    throw usageError(`${measures[0]} needs --lower and --upper${other}. Choose bounds without looking at the data.`)
+  }
+  if (lower > upper || (lower === 0 && upper === 0)) throw usageError('--upper must be above --lower.')
+  return { [sum === undefined ? 'mean' : 'sum']: { column, lower, upper } }
+}
+
+function given(flags: Readonly<Record<string, unknown>>): string[] {
+  return Object.keys(flags).filter((name) => flags[name] !== undefined)
+}
+
+/** Refuses what only public keys allow. `unknown` is the first column that has none. */
+export function checkUnknownKeys(unknown: string, flags: TermFlags): void {
+  const remedy = `List them with --keys ${unknown}=FILE, --count or --edges`
+  if (flags.counted !== undefined) {
+    throw usageError(`--counted needs public keys for "${unknown}". ${remedy}, or use the noise command.`)
+  }
+  if (flags.delta === undefined) {
+    throw usageError(
+      `"${unknown}" has no public keys, and a key found in the data can give a person away. ${remedy}. ` +
+        'Or give --delta 1e-6, to release only the keys that many people share.',
+    )
+  }
+  if (flags.unit !== undefined && !capOf(flags)) {
+    throw usageError('With keys found in the data, --max-total needs a cap too, such as --max-contributions.')
+  }
+}

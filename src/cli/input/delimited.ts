@@ -1,0 +1,159 @@
+// CSV, TSV and their kin.
+import { LaplaceError } from '../../base/errors.js'
+import { invalidFile } from '../errors.js'
+import { prepend } from './bytes.js'
+import { filledWidth, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
+import { findHeader, type Header, SEARCHED_LINES } from './header.js'
+import { foldName } from './names.js'
+import { type Batch, type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH, type Table } from './table.js'
+import { type Block, countLineEnds } from './text.js'
+import { looksLikeTotal } from './values.js'
+
+export async function readDelimited(
+  blocks: AsyncGenerator<Block>,
+  file: string,
+  wanted: readonly string[],
+  dialect: Dialect,
+  warnings: Set<string>,
+): Promise<Table> {
+  const top = await readTop(blocks, dialect.headerLine ?? 1)
+  const header = findHeader(top, wanted, file, dialect)
+  const below = top.slice(header.nextLine - 1).map((line) => `${line}\n`)
+  const reader = new RowReader(header, file, wanted, warnings)
+  return {
+    batches: reader.batches(prepend({ text: below.join(''), line: header.nextLine }, blocks)),
+    positionName: 'line',
+    pointMayGroup: header.separator === ';',
+    hint: (_, line) =>
+      line === header.nextLine
+        ? `If that line is part of the header, give --header-rows ${(dialect.headerRows ?? 1) + 1}.`
+        : undefined,
+  }
+}
+
+/** The lines in which the header is looked for. Those above `firstLine` are left as holes. */
+async function readTop(blocks: AsyncGenerator<Block>, firstLine: number): Promise<string[]> {
+  const lines: string[] = []
+  let length = 0
+  while (lines.length < firstLine + 2 * SEARCHED_LINES && length <= MAX_ROW_LENGTH) {
+    const next = await blocks.next()
+    if (next.done) break
+    for (const line of next.value.text.slice(0, -1).split('\n')) {
+      const kept = lines.length + 1 < firstLine ? '' : line
+      lines.push(kept)
+      length += kept.length
+    }
+  }
+  return lines
+}
+
+class RowReader {
+  private lastRow: readonly string[] = []
+  private readonly foldedNames: readonly string[]
+
+  constructor(
+    private readonly header: Header,
+    private readonly file: string,
+    private readonly wanted: readonly string[],
+    private readonly warnings: Set<string>,
+  ) {
+    this.foldedNames = header.names.map(foldName)
+  }
+
+  async *batches(blocks: AsyncIterable<Block>): AsyncGenerator<Batch> {
+    const { header } = this
+    // With no column to find, a title could pass for a header of one column. Commas below it then end the run.
+    const split = splitter(header.separator === NO_SEPARATOR && this.wanted.length === 0 ? ',' : header.separator)
+    let text = ''
+    let openLength = 0
+    let line = header.nextLine
+    const parse = (): Batch => {
+      const { rows, rest, badRow } = split(text)
+      const lines = startingLines(rows, line, text.includes('"') ? countLineEnds(text) : rows.length)
+      if (badRow !== undefined) throw this.strayQuote(lines[badRow])
+      text = rest
+      openLength = rest.length
+      line = lines[rows.length]
+      if (openLength <= MAX_ROW_LENGTH) return this.pick(rows, lines)
+      throw new LaplaceError(
+        'LIMIT_EXCEEDED',
+        `Line ${line} of ${this.file} opens a quote that is not closed within the limit of ${MAX_ROW_IN_WORDS} for a row.`,
+      )
+    }
+    for await (const block of blocks) {
+      text += block.text
+      // A row with an open quote is parsed again only when the text has doubled, which keeps the time linear.
+      if (text.length > Math.min(2 * openLength, MAX_ROW_LENGTH)) yield parse()
+    }
+    yield parse()
+    if (text !== '') throw invalidFile(`Line ${line} of ${this.file} opens a quote that is never closed.`)
+    if (looksLikeTotal(this.lastRow.find((field) => field.trim() !== '') ?? '')) {
+      this.warnings.add(`The last row of ${this.file} looks like a total. If it is, see that --where leaves it out.`)
+    }
+  }
+
+  private pick(rows: readonly string[][], lines: readonly number[]): Batch {
+    const { places, leastFields, names } = this.header
+    const [firstName] = names
+    const kept: string[][] = []
+    const positions: number[] = []
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index]
+      const lead = row[0].charCodeAt(0)
+      // Most rows start with a printable ASCII character, and so are not blank.
+      const isPlain = lead > 32 && lead < 127
+      if (!isPlain && isBlank(row)) continue
+      if (row.length !== names.length && (row.length < leastFields || filledWidth(row) > names.length)) {
+        throw this.wrongWidth(row, lines[index])
+      }
+      if ((!isPlain || row[0] === firstName) && this.repeatsHeader(row)) continue
+      kept.push(row)
+      positions.push(lines[index])
+    }
+    this.lastRow = kept.at(-1) ?? this.lastRow
+    return { columns: places.map((place) => kept.map((row) => row[place])), positions }
+  }
+
+  /** Files that were joined end to end hold their header again. */
+  private repeatsHeader(row: readonly string[]): boolean {
+    const { foldedNames } = this
+    if (row.length < 2 || row[0].trim() !== this.header.names[0]) return false
+    return row.every((field, place) => foldName(field) === (foldedNames[place] ?? ''))
+  }
+
+  private strayQuote(line: number): LaplaceError {
+    return invalidFile(
+      `Line ${line} of ${this.file} has a quote that is not closed where its field ends. ` +
+        'Inside a quoted field, a quote must be written twice.',
+    )
+  }
+
+  private wrongWidth(row: readonly string[], line: number): LaplaceError {
+    const { names, places, separator } = this.header
+    const lost = this.wanted.find((_, column) => places[column] >= row.length)
+    const fault =
+      lost === undefined
+        ? `but the header on line ${this.header.line} has ${names.length}`
+        : `too few to hold the column "${lost}"`
+    const advice =
+      separator === SPACES
+        ? 'Fields were split at spaces, as in the header. If that is wrong, give --separator or --header-line.'
+        : row.length > names.length
+          ? 'A field that holds the separator must be in quotes. If the header is on another line, give --header-line.'
+          : ''
+    const fields = row.length === 1 ? '1 field' : `${row.length} fields`
+    return invalidFile(`Line ${line} of ${this.file} has ${fields}, ${fault}. ${advice}`.trimEnd())
+  }
+}
+
+/** The line that each row starts on, and then the line after the last. */
+function startingLines(rows: readonly string[][], first: number, lineEnds: number): number[] {
+  const spansLines = lineEnds !== rows.length
+  const lines = [first]
+  let line = first
+  for (const row of rows) {
+    if (spansLines) for (const field of row) line += countLineEnds(field)
+    lines.push(++line)
+  }
+  return lines
+}

@@ -1,0 +1,9 @@
+#!/usr/bin/env node
+import { run } from './run.js'
+
+// A failed write is dealt with where it is made. Without a listener it would also end the process with a stack trace.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
+run(process.argv.slice(2), process).then((status) => {
+  process.exitCode = status
+})

@@ -1,0 +1,154 @@
+// laplace-dp noise: for a table that is already counted.
+import type { Command } from 'commander'
+import { LaplaceError } from '../../base/errors.js'
+import type { PrivacyBudget } from '../../base/spending.js'
+import { histogram } from '../../histogram/histogram.js'
+import type { HistogramResult } from '../../histogram/result.js'
+import { discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from '../../noise/mechanisms.js'
+import { usageError } from '../errors.js'
+import {
+  addInputFlags,
+  addOutputFlags,
+  columnList,
+  examples,
+  type InputFlags,
+  type OutputFlags,
+  positive,
+  refuseFilterOn,
+  sourceOf,
+} from '../flags.js'
+import { foldName } from '../input/names.js'
+import { withBudget } from '../ledger.js'
+import type { Bar } from '../output/chart.js'
+import { csvChunks } from '../output/csv.js'
+import { prepareDestination } from '../output/destination.js'
+import { formatOf, jsonChunks } from '../output/format.js'
+import { type Diagnostic, errorInWords, guaranteeInWords, type Law, printSummary } from '../output/summary.js'
+import { counted, setting } from '../output/terminal.js'
+import type { Session } from '../session.js'
+import { type CountedTable, readCountedTable } from './counted-table.js'
+
+interface NoiseFlags extends InputFlags, OutputFlags {
+  readonly by?: readonly string[]
+  readonly column: readonly string[]
+  readonly epsilon: number
+  readonly sensitivity: number
+  readonly real?: boolean
+}
+
+export function defineNoise(command: Command, session: Session): void {
+  command
+    .summary('add noise to a table that is already counted')
+    .description(
+      'Add noise to a table that is already counted. Only the --by columns and the noised ones are written, sorted by ' +
+        'key. The set of keys is written as it is, so it must be public: list every key, with 0 where nobody was counted.',
+    )
+    .optionsGroup('What to release:')
+    .option('--by <columns>', 'the columns that make up the key, with commas between', columnList)
+    .requiredOption('--column <columns>', 'the columns to add noise to; repeats', columnList)
+    .requiredOption('--epsilon <number>', 'the privacy loss: smaller is safer, and noisier', positive)
+    .requiredOption(
+      '--sensitivity <number>',
+      'the most that one person can change the table, added up over all rows and all noised columns',
+      positive,
+    )
+    .option('--real', 'continuous noise, for values with fractions')
+  addInputFlags(command)
+  addOutputFlags(command)
+  command
+    .addHelpText(
+      'after',
+      examples({
+        'Each person was counted once':
+          'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+        'Each adds at most 500, and all runs together may spend an ε of 2':
+          'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --budget 2',
+      }),
+    )
+    .action((file: string | undefined, flags: NoiseFlags) => noise(file, flags, session))
+}
+
+function mechanismFor(
+  real: boolean,
+  options: MechanismOptions,
+): { noise: Law; release(v: Float64Array): Float64Array } {
+  return real ? laplaceMechanism(options) : discreteLaplaceMechanism(options)
+}
+
+/** The same release in the form that the library can store: counted rows, over their own keys as the public ones. */
+function asHistogram(
+  keys: CountedTable['keys'],
+  counts: Float64Array,
+  { by: columns = [], column: [column], epsilon, sensitivity }: NoiseFlags,
+  budget: PrivacyBudget | undefined,
+): HistogramResult {
+  if (counts.some((count) => count < 0)) {
+    throw new LaplaceError('INVALID_VALUE', `"${column}" has a negative value, but the JSON holds counts. Write CSV.`)
+  }
+  const tuples = Array.from(counts, (_, row) => keys.map((values) => values[row]))
+  const by = columns.length > 0 ? { [columns.join()]: columns.length > 1 ? { columns, tuples } : keys[0] } : {}
+  const records = Object.fromEntries([[column, counts], ...columns.map((name, place) => [name, keys[place]])])
+  return histogram({ epsilon, by, counted: { column, sensitivity }, budget }).add(records).release()
+}
+
+async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
+  const { by = [], column: noised, epsilon, sensitivity, real = false } = flags
+  const source = sourceOf(file, flags, session.streams)
+  const both = by.find((name) => noised.some((other) => foldName(other) === foldName(name)))
+  if (both) throw usageError(`"${both}" is in both --by and --column, so its true values would be written.`)
+  refuseFilterOn(noised, source)
+  // Wrong settings are found before a ledger is started.
+  mechanismFor(real, { epsilon, sensitivity })
+  const format = formatOf(flags)
+  if (format === 'json' && (real || noised.length > 1)) {
+    throw usageError('The JSON of a release holds one column of counts. For --real or several columns, write CSV.')
+  }
+  const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
+
+  await withBudget(flags, { epsilon }, async (budget) => {
+    const mechanism = mechanismFor(real, { epsilon, sensitivity, budget })
+    const { keys, values, rowCount, tally } = await readCountedTable(source, by, noised, real, session)
+    if (rowCount === 0) {
+      const cause = tally.read === 0 ? 'the table has no rows' : 'no row is left after --where and --skip-missing'
+      throw new LaplaceError('INVALID_INPUT', `There is nothing to add noise to: ${cause}.`)
+    }
+    const release = format === 'json' ? asHistogram(keys, values, flags, budget) : undefined
+    const released = release?.values ?? mechanism.release(values)
+
+    function* rows(): Generator<unknown[]> {
+      for (let row = 0; row < rowCount; row++) {
+        const fields: unknown[] = keys.map((column) => column[row])
+        for (let place = 0; place < noised.length; place++) fields.push(released[row * noised.length + place])
+        yield fields
+      }
+    }
+    function* bars(): Generator<Bar> {
+      for (const row of rows()) {
+        for (const [place, name] of noised.entries()) {
+          const label = [...row.slice(0, by.length), ...(noised.length > 1 ? [name] : [])]
+          yield { keys: label, value: row[by.length + place] as number }
+        }
+      }
+    }
+    const chunks = release ? jsonChunks(release) : csvChunks([...by, ...noised], rows(), destination.isTerminal)
+    if (!(await destination.write(chunks))) return
+
+    const diagnostics: Diagnostic[] = [
+      ['rows read', tally.read],
+      ['left out by --where', tally.filteredOut],
+      ['skipped for a missing value', tally.skipped],
+    ]
+    const change = `Changing the true values by ${setting(sensitivity)} in all, which you give as the most that one person can,`
+    printSummary(session, {
+      bars: bars(),
+      budget,
+      diagnostics: flags.diagnostics ? diagnostics : undefined,
+      lines: [
+        ['Released', `${counted(released.length, 'value')}, to ${destination.path ?? 'standard output'}.`],
+        ['Privacy', guaranteeInWords(epsilon, 0, change)],
+        ['Keys', 'The set of keys must be public. A row that exists only because someone was counted gives them away.'],
+        ['Accuracy', errorInWords(mechanism.noise, released.length)],
+      ],
+    })
+  })
+}

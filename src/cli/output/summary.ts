@@ -1,0 +1,63 @@
+// What is said on standard error once a release is written.
+import type { PrivacyBudget } from '../../base/spending.js'
+import type { Accuracy } from '../../noise/accuracy.js'
+import type { Session } from '../session.js'
+import { type Bar, barChart } from './chart.js'
+import { bound, figure, paragraph, setting, widthOf } from './terminal.js'
+
+const BETA = 0.05
+const LABEL_WIDTH = 10
+/** Above this, e^ε is too large a factor to mean anything. */
+const WEAK_EPSILON = 10
+
+export type Line = readonly [label: string, text: string]
+export type Diagnostic = readonly [what: string, count: number]
+
+export interface Summary {
+  readonly lines: readonly Line[]
+  /** Released values only. */
+  readonly bars: Iterable<Bar>
+  readonly budget: PrivacyBudget | undefined
+  readonly diagnostics: readonly Diagnostic[] | undefined
+}
+
+export function printSummary({ streams: { stderr }, warnings }: Session, summary: Summary): void {
+  const { budget, diagnostics } = summary
+  const lines = [...summary.lines]
+  if (budget) lines.push(['Budget', spending(budget)])
+  for (const warning of warnings) lines.push(['Warning', warning])
+  const parts = [lines.map(([label, text]) => paragraph(stderr, label.padEnd(LABEL_WIDTH), text)).join('')]
+  if (stderr.isTTY) parts.unshift(barChart(summary.bars, widthOf(stderr)))
+  if (diagnostics) {
+    const width = Math.max(...diagnostics.map(([, count]) => figure(count).length))
+    const rows = diagnostics.map(([what, count]) => `  ${figure(count).padStart(width)}  ${what}\n`)
+    parts.push(`SECRET diagnostics: these figures have no noise. Do not publish them.\n${rows.join('')}`)
+  }
+  stderr.write((stderr.isTTY ? '\n' : '') + parts.filter(Boolean).join('\n'))
+}
+
+function spending({ epsilon, epsilonSpent, delta, deltaSpent }: PrivacyBudget): string {
+  const ofDelta = delta > 0 ? `, and δ = ${setting(deltaSpent)} of ${setting(delta)}` : ''
+  return `Spent so far: ε = ${setting(epsilonSpent)} of ${setting(epsilon)}${ofDelta}.`
+}
+
+/** The guarantee. `change` is what it hides, such as "Adding or removing any one row". */
+export function guaranteeInWords(epsilon: number, delta: number, change: string): string {
+  const settings = `ε = ${setting(epsilon)}${delta > 0 ? `, δ = ${setting(delta)}` : ''}.`
+  if (epsilon > WEAK_EPSILON) return `${settings} So large an ε protects almost nothing: treat the output as private.`
+  const factor = Math.exp(epsilon)
+  // It is a bound, so it is rounded up.
+  const places = 10 ** Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(Math.expm1(epsilon)))))
+  const exception = delta > 0 ? `, but for a chance of ${setting(delta)}` : ''
+  return `${settings} ${change} makes no output more than ${Math.ceil(factor * places) / places} times as likely${exception}.`
+}
+
+export interface Law extends Accuracy {
+  readonly scale: number
+}
+
+export function errorInWords(law: Law, cells: number, noun = 'value'): string {
+  const within = (count: number): string => `±${bound(law.errorBound({ beta: BETA, cells: count }))}`
+  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${within(cells)}` : ''
+  return `With 95% confidence, the noise in one ${noun} is within ${within(1)}${all} (Laplace scale ${figure(law.scale)}).`
+}

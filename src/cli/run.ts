@@ -1,0 +1,57 @@
+import { createRequire } from 'node:module'
+import { Command, CommanderError } from 'commander'
+import { messageOf } from '../base/errors.js'
+import { defineAccuracy } from './accuracy.js'
+import { exitStatusOf } from './errors.js'
+import { examples } from './flags.js'
+import { defineHistogram } from './histogram/command.js'
+import { defineNoise } from './noise/command.js'
+import { paragraph, printable, widthOf } from './output/terminal.js'
+import { type Session, type Streams, startSession } from './session.js'
+
+/** Runs the command, and gives its exit status. */
+export async function run(args: readonly string[], streams: Streams): Promise<number> {
+  const session = startSession(streams)
+  try {
+    await program(session).parseAsync(args, { from: 'user' })
+    return 0
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2
+    session.progress.clear()
+    streams.stderr.write(paragraph(streams.stderr, 'error: ', messageOf(error)))
+    return exitStatusOf(error)
+  }
+}
+
+function program(session: Session): Command {
+  const { stdout, stderr } = session.streams
+  const root = new Command('laplace-dp')
+    .description('Turn a file of private records into a table that is safe to publish, with differential privacy.')
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+      getOutHelpWidth: () => widthOf(stdout),
+      getErrHelpWidth: () => widthOf(stderr),
+    })
+    .option('-V, --version', 'print the version')
+    .on('option:version', () => {
+      stdout.write(`${createRequire(import.meta.url)('laplace-dp/package.json').version}\n`)
+      throw new CommanderError(0, 'commander.version', '')
+    })
+    .addHelpText(
+      'after',
+      examples({
+        'Count events by campaign, with at most 3 from each user':
+          'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
+        'Add noise to a table that is already counted':
+          'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+        'See the error to expect, before touching any data': 'accuracy --epsilon 1 --cells 1000000',
+      }),
+    )
+  defineHistogram(root.command('histogram'), session)
+  defineNoise(root.command('noise'), session)
+  defineAccuracy(root.command('accuracy'), session)
+  return root
+}

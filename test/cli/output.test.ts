@@ -1,0 +1,147 @@
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import * as fs from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { prepareDestination } from '../../src/cli/output/destination.js'
+import { BUILT, cells, command, EXACT, failure, scratch, words } from './command.js'
+
+const NOISE = 'noise --by key --column n --sensitivity 1'
+const input = 'key,n\na,1\n'
+const large = () => `key,n\n${Array.from({ length: 200_000 }, (_, key) => `${key},1\n`).join('')}`
+const read = (path) => fs.readFileSync(path, 'utf8')
+
+describe('keys', () => {
+  test('a formula is written as text, and a negative number as a number', async () => {
+    const keys = ['=1+1', "'=1+1", '+A1', '-A1', '@SUM(A1)', '-1', '-1.5', '-1+1', 'a;=b']
+    const table = `=key,n\n${keys.map((key) => `${key},-2\n`).join('')}`
+    const { stdout } = await command(`noise --by =key --column n --sensitivity 1 ${EXACT}`, { input: table })
+    const written = ["''=1+1", "'+A1", '-1', "'-1+1", '-1.5', "'-A1", "'=1+1", "'@SUM(A1)", '"a;=b"']
+    expect(stdout).toBe(`'=key,n\n${written.map((key) => `${key},-2\n`).join('')}`)
+  })
+
+  test('control codes reach a file, but never a terminal', async () => {
+    const key = 'a\x1b[2J\x07\x9b\u202eb'
+    const table = `key,n\n${key},5\nc,1\n`
+    expect(await cells([NOISE, EXACT], { input: table })).toEqual({ [key]: 5, c: 1 })
+    const { stdout, stderr } = await command([NOISE, EXACT], { input: table, terminal: true })
+    const error = await failure(1, [NOISE, EXACT], { input: `${key},n\n` })
+    for (const text of [stdout, stderr.replaceAll('\r\x1b[K', ''), error]) {
+      expect(text).toContain('a\\u001b[2J')
+      expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
+    }
+  })
+})
+
+describe('-o', () => {
+  test('replaces a file through its link, and keeps its permissions', async () => {
+    const { folder, file } = scratch()
+    fs.chmodSync(file('out.csv', 'old'), 0o640)
+    fs.symlinkSync(file('out.csv'), file('link.csv'))
+    expect(await command([NOISE, EXACT, ['-o', file('link.csv')]], { input })).toMatchObject({ status: 0, stdout: '' })
+    expect(read(file('out.csv'))).toBe(input)
+    expect(fs.statSync(file('out.csv')).mode & 0o777).toBe(0o640)
+    expect(fs.readdirSync(folder).sort()).toEqual(['link.csv', 'out.csv'])
+  })
+
+  test('never overwrites the input, under any name', async () => {
+    const { folder, file } = scratch()
+    const path = file('in.csv', input)
+    fs.symlinkSync(path, file('soft.csv'))
+    fs.linkSync(path, file('hard.csv'))
+    for (const output of [path, `${folder}/./in.csv`, file('soft.csv'), file('hard.csv')]) {
+      expect(await failure(2, [NOISE, '--epsilon 1', [path, '-o', output]])).toContain('overwrite the input')
+    }
+    const stdin = fs.openSync(path, 'r')
+    const args = words([[BUILT], NOISE, '--epsilon 1', ['-o', path]])
+    expect(spawnSync(process.execPath, args, { stdio: [stdin, 'pipe', 'pipe'] }).status).toBe(2)
+    fs.closeSync(stdin)
+    expect(read(path)).toBe(input)
+  })
+
+  test('a run that fails in reading or in writing leaves the folder as it was', async () => {
+    const { folder, file } = scratch()
+    const path = file('out.csv', 'old')
+    await failure(1, [NOISE, EXACT, ['-o', path]], { input: `${input}b,oops\n` })
+    function* failing() {
+      yield 'part'
+      throw new Error('disk full')
+    }
+    await expect(prepareDestination({ output: path }, [], process).write(failing())).rejects.toThrow('disk full')
+    expect(fs.readdirSync(folder)).toEqual(['out.csv'])
+    expect(read(path)).toBe('old')
+  })
+
+  test.for(['SIGINT', 'SIGTERM'])('so does %s in the middle of writing', async (signal) => {
+    const { folder, file } = scratch()
+    const path = file('out.csv', 'old')
+    const child = spawn(process.execPath, words([[BUILT], NOISE, EXACT, ['-o', path]]))
+    // The first write to the temporary file is the cue.
+    const watcher = fs.watch(folder, (event) => event === 'change' && !child.killed && child.kill(signal))
+    child.stdin.end(large())
+    const [, endedBy] = await once(child, 'close')
+    watcher.close()
+    expect(fs.readdirSync(folder)).toEqual(['out.csv'])
+    // On a busy machine the signal may come after the file is whole.
+    const text = read(path)
+    if (text === 'old') expect(endedBy).toBe(signal)
+    else expect(text.length).toBe(large().length)
+  })
+})
+
+test('a closed pipe ends the run quietly', async () => {
+  const child = spawn(process.execPath, words([[BUILT], NOISE, EXACT]))
+  let stderr = ''
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk
+  })
+  child.stdout.once('data', () => child.stdout.destroy())
+  child.stdin.end(large())
+  expect(await once(child, 'close')).toEqual([0, null])
+  expect(stderr).toBe('')
+})
+
+describe('--ledger', () => {
+  const spend = (ledger, epsilon, ...rest) => [
+    NOISE,
+    `--epsilon ${epsilon} --budget 0.3`,
+    ['--ledger', ledger, ...rest],
+  ]
+
+  test('a job run again cannot overspend, and an honest split fits', async () => {
+    const { file } = scratch()
+    expect((await command(spend(file('ledger'), 0.1), { input })).stderr).toContain('ε = 0.1 of 0.3')
+    expect(await failure(1, spend(file('ledger'), 0.25), { input })).toContain('has spent 0.1 of its budget of 0.3')
+    expect((await command(spend(file('ledger'), 0.2), { input })).status).toBe(0)
+    await failure(1, spend(file('ledger'), 1e-9, '-o', file('out.csv')), { input })
+    expect(fs.existsSync(file('out.csv'))).toBe(false)
+  })
+
+  test('bad input and an output that cannot be written cost nothing', async () => {
+    const { file } = scratch()
+    await failure(1, spend(file('ledger'), 0.3), { input: 'key,n\na,oops\n' })
+    expect(await failure(1, spend(file('ledger'), 0.3, '-o', file('no/out.csv')), { input })).toContain('Cannot write')
+    expect((await command(spend(file('ledger'), 0.3), { input })).status).toBe(0)
+  })
+
+  test('the charge is on disk before the first byte of output', async () => {
+    const ledger = scratch().file('ledger')
+    const child = spawn(process.execPath, words([[BUILT], ...spend(ledger, 0.3)]))
+    child.stdout.once('data', () => child.kill('SIGKILL'))
+    child.stdin.end(large())
+    expect(await once(child, 'close')).toEqual([null, 'SIGKILL'])
+    expect(await failure(1, spend(ledger, 0.1), { input })).toContain('has spent 0.3')
+  })
+
+  test('its budget cannot be raised, and it cannot be the output', async () => {
+    const ledger = scratch().file('ledger')
+    expect(await failure(2, spend(ledger, 0.1, '-o', ledger), { input })).toContain('overwrite the ledger')
+    await cells(spend(ledger, 0.3), { input })
+    expect(await failure(2, spend(ledger, 0.1, '-o', ledger), { input })).toContain('overwrite the ledger')
+    await failure(1, spend(ledger, 0.1, '--budget', '5'), { input })
+  })
+
+  test('it needs --budget, and --budget needs it', async () => {
+    expect(await failure(2, [NOISE, EXACT, '--budget 1'], { input })).toContain('go together')
+    expect(await failure(2, [NOISE, EXACT, ['--ledger', scratch().file('ledger')]], { input })).toContain('go together')
+  })
+})
