@@ -2,7 +2,7 @@
 // s = (m − 1)/(m + 1). The error bounds are in docs/exactness.md.
 import {
   DOUBLE_1, DOUBLE_3, DOUBLE_5, DOUBLE_7, DOUBLE_9, DOUBLE_11, SINGLE_1, SINGLE_3, SINGLE_5,
-} from '../src/kernel/coefficients'
+} from './coefficients'
 import { pinned, pinnedF32, pinnedF64 } from './lanes'
 import { BITS, EXPONENTIALS, SIGNS, UNIFORMS } from './layout'
 

@@ -5,12 +5,7 @@ const EMBEDDED = 'src/kernel/kernel.generated.ts'
 
 /** Compiles `assembly/` to build/kernel.wasm and embeds it in a source file, unless nothing has changed. */
 export async function buildKernel(): Promise<void> {
-  const sources = [
-    'asconfig.json',
-    'package-lock.json',
-    'src/kernel/coefficients.ts',
-    ...readdirSync('assembly').map((name) => `assembly/${name}`),
-  ]
+  const sources = ['asconfig.json', 'package-lock.json', ...readdirSync('assembly').map((name) => `assembly/${name}`)]
   const hash = createHash('sha256')
   for (const path of sources) hash.update(readFileSync(path))
   const heading = `// Generated from sources with the SHA-256 ${hash.digest('hex')}.\n`

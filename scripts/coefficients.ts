@@ -1,4 +1,4 @@
-// Prints src/kernel/coefficients.ts:  npx tsx scripts/coefficients.ts > src/kernel/coefficients.ts
+// Prints assembly/coefficients.ts:  npx tsx scripts/coefficients.ts > assembly/coefficients.ts
 //
 // With S = 2r/(1 + r²), ln((1 + s)/(1 − s)) = 4·Σ rⁿ·Tₙ(s/S)/n over odd n, where Tₙ is a Chebyshev polynomial. Since
 // |Tₙ| ≤ 1 for |s| ≤ S, stopping before term n is wrong by at most 4rⁿ/(n(1 − r²)). Rounding coefficient k by d adds d·Sᵏ.
@@ -30,12 +30,12 @@ function polynomial(name: string, terms: number, round: (x: number) => number): 
     const exact = over(sum, power(reach, k))
     const rounded = round(toNumber(exact))
     error += Math.abs(toNumber(times(exact - BigInt(rounded * Number(ONE)), power(reach, k))))
-    return `export const ${name}_${k}: number = ${rounded}`
+    return `export const ${name}_${k}: f64 = ${rounded}`
   })
   return [`// In exact arithmetic, wrong by under ${(error * 1.01).toExponential(2)}.`, ...lines].join('\n')
 }
 
-console.log(`// Printed by scripts/coefficients.ts, and compiled into both back ends.
+console.log(`// Printed by scripts/coefficients.ts. The doubles stand again in src/kernel/scalar-rung.ts.
 // ln((1 + s)/(1 − s)) ≈ Σ coefficient_k · s^k, for |s| ≤ 0.1717.
 
 ${polynomial('SINGLE', 3, Math.fround)}

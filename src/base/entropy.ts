@@ -24,7 +24,8 @@ export interface BitSource {
 export class EntropyPool implements BitSource {
   readonly #source: Entropy
   readonly #bytes: Uint8Array<ArrayBuffer> = new Uint8Array(REQUEST_BYTES)
-  readonly #view: DataView = new DataView(this.#bytes.buffer)
+  readonly #words: Int32Array = new Int32Array(this.#bytes.buffer)
+  /** This and `#end` count bytes, and stay multiples of 4. */
   #next = 0
   #end = 0
   #wipedTo = 0
@@ -46,21 +47,22 @@ export class EntropyPool implements BitSource {
   /** Fills the first `count` bytes of `target`. Call `wipeUsed` when they have served. */
   fill(target: Uint8Array, count: number = target.length): void {
     for (let filled = 0; filled < count; ) {
-      if (this.#next === this.#end) this.#refill(count - filled)
+      if (this.#next === this.#end) this.#refill(inWholeWords(count - filled))
       const taken = Math.min(count - filled, this.#end - this.#next)
       target.set(this.#bytes.subarray(this.#next, this.#next + taken), filled)
-      this.#next += taken
+      this.#next += inWholeWords(taken)
       filled += taken
     }
   }
 
   /** 32 fair bits, as an unsigned integer. */
   uint32(): number {
-    if (this.#next + 4 > this.#end) this.#refill(4)
-    const word = this.#view.getUint32(this.#next, true)
-    this.#view.setUint32(this.#next, 0)
+    if (this.#next === this.#end) this.#refill(4)
+    const at = this.#next >> 2
+    const word = this.#words[at]
+    this.#words[at] = 0
     this.#next += 4
-    return word
+    return word >>> 0
   }
 
   /** Erases the bytes that `fill` has handed out: they would undo the noise that they made. */
@@ -93,7 +95,7 @@ export class EntropyPool implements BitSource {
     const source = this.#source
     let returned: unknown
     try {
-      for (let at = size; at < size + MARK_BYTES; at += 4) this.#view.setUint32(at, MARK_WORD)
+      this.#words.fill(MARK_WORD, size / 4, (size + MARK_BYTES) / 4)
       returned = source(this.#bytes.subarray(0, size + MARK_BYTES))
     } catch (cause) {
       throw entropyFailure(`The entropy source failed: ${messageOf(cause)}`, cause)
@@ -102,11 +104,15 @@ export class EntropyPool implements BitSource {
       Promise.resolve(returned).catch(() => {})
       throw entropyFailure('The entropy source is asynchronous. It must fill its argument before it returns.')
     }
-    const last = size + MARK_BYTES - 4
-    if (this.#view.getUint32(last) === MARK_WORD && this.#view.getUint32(last - 4) === MARK_WORD) {
+    const last = (size + MARK_BYTES) / 4 - 1
+    if (this.#words[last] === MARK_WORD && this.#words[last - 1] === MARK_WORD) {
       throw entropyFailure('The entropy source left bytes untouched. It must fill all of its argument, in place.')
     }
   }
+}
+
+function inWholeWords(bytes: number): number {
+  return 4 * Math.ceil(bytes / 4)
 }
 
 export function entropyFailure(message: string, cause?: unknown): LaplaceError {

@@ -4,7 +4,6 @@ import { LaplaceError } from '../base/errors.js'
 import { wholeNumber } from '../base/options.js'
 import { wasmWorkspace } from './backends.js'
 import { instantiate } from './loader.js'
-import { ownInstances } from './wasm-workspace.js'
 
 const TYPES: readonly string[] = ['Int32Array', 'Float32Array', 'Float64Array', 'BigInt64Array']
 /** Below this a copy costs less than a memory does, and a browser allows only about 125 memories at a time. */
@@ -45,7 +44,7 @@ function inOwnMemory(type: ArrayType, length: number): TypedArray | undefined {
   if (shared === undefined) return undefined
   try {
     const instance = instantiate(shared.valuesAt + bytes)
-    ownInstances.set(instance.buffer, instance)
+    shared.ownInstances.set(instance.buffer, instance)
     return new type(instance.buffer, shared.valuesAt, length)
   } catch {
     return undefined

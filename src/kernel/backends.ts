@@ -1,40 +1,41 @@
 // The one workspace of each back end, started on first use.
 import { LaplaceError, messageOf } from '../base/errors.js'
-import { isLittleEndian, JsWorkspace } from './js-workspace.js'
+import { isLittleEndian } from './instance.js'
+import { jsInstance } from './js-kernel.js'
 import { instantiate } from './loader.js'
-import { WasmWorkspace } from './wasm-workspace.js'
+import { Workspace } from './workspace.js'
 
 /** Covers assembly/layout.ts, with one chunk of values. */
 const SHARED_MEMORY_BYTES: number = 5 * 65_536
 
-let js: JsWorkspace | undefined
+let js: Workspace | undefined
 /** A failure is kept too: under a content security policy, every attempt to compile sends a report. */
-let wasm: WasmWorkspace | { failure: unknown } | undefined
+let wasm: Workspace | { failure: unknown } | undefined
 
-export function jsWorkspace(): JsWorkspace {
-  js ??= new JsWorkspace()
+export function jsWorkspace(): Workspace {
+  js ??= new Workspace(jsInstance())
   return js
 }
 
-function startKernel(): WasmWorkspace | { failure: unknown } {
+function startKernel(): Workspace | { failure: unknown } {
   try {
     if (typeof WebAssembly === 'undefined') throw new Error('this platform has no WebAssembly')
     if (!isLittleEndian()) throw new Error('this processor is big-endian')
-    return new WasmWorkspace(instantiate(SHARED_MEMORY_BYTES))
+    return new Workspace(instantiate(SHARED_MEMORY_BYTES))
   } catch (failure) {
     return { failure }
   }
 }
 
 /** The kernel's workspace, if the kernel can run here. */
-export function wasmWorkspace(): WasmWorkspace | undefined {
+export function wasmWorkspace(): Workspace | undefined {
   wasm ??= startKernel()
-  return wasm instanceof WasmWorkspace ? wasm : undefined
+  return wasm instanceof Workspace ? wasm : undefined
 }
 
 export function requireKernel(): void {
   wasm ??= startKernel()
-  if (wasm instanceof WasmWorkspace) return
+  if (wasm instanceof Workspace) return
   throw new LaplaceError(
     'BACKEND_UNAVAILABLE',
     "The 'wasm' back end needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy. " +

@@ -59,13 +59,13 @@ export class Sampler {
     const high = this.pool.uint32() | 0
     const low = this.pool.uint32() | 0
     if (this.kind === 'continuous') return this.#continuous.release(x, high, low)
-    const k = this.#discrete.noise(high, low)
+    const k = this.#discrete.singleNoise(high, low)
     return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
   }
 
   /** Noises one integer under the discrete law. */
   noiseBigInt(x: bigint): bigint {
-    return x + BigInt(this.#discrete.noise(this.pool.uint32(), this.pool.uint32()))
+    return x + BigInt(this.#discrete.singleNoise(this.pool.uint32(), this.pool.uint32()))
   }
 
   /** Noises a value that no double need hold, such as an exact sum, under the continuous law. */

@@ -1,36 +1,34 @@
-// The 64-bit rung for one cell, step for step as in assembly/double-rung.ts. It serves single values, the cells that a
-// batch hands over, and the JavaScript back end.
-import { DOUBLE_1, DOUBLE_3, DOUBLE_5, DOUBLE_7, DOUBLE_9, DOUBLE_11 } from './coefficients.js'
-
-const doubleBits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))
-const POWERS_OF_TWO = /* @__PURE__ */ Float64Array.from({ length: 64 }, (_, k) => Number(1n << BigInt(k)))
+// The 64-bit rung for one cell, with the arithmetic of assembly/double-rung.ts. It serves single values, the cells that
+// a batch hands over, and the JavaScript back end. Constants are written in place: a bundler turns a module's constant
+// into a variable, which the JIT then loads and checks at every use.
 
 /** U from a word's two halves. The sign bit and the last 11 digits are left out. */
 export function uniformOf(high: number, low: number): number {
   return (high & 0x7fffffff) * 2 ** -31 + (low >>> 11) * 2 ** -52
 }
 
-/** k, where u = m·2^−k with m from √½ to √2. For u = 0 it is some number that decides nothing. */
+/** k, where u = m·2^−k with m from √½ to √2. It stops at 31, which `reducedOf` refuses. */
 export function halvingsOf(u: number): number {
-  doubleBits.setFloat64(0, u, true)
-  return (1023 - ((doubleBits.getInt32(4, true) + (0x3ff00000 - 0x3fe6a09e)) >> 20)) & 63
+  return Math.clz32(u * (Math.SQRT2 * 2 ** 30)) - 1
 }
 
-/** s = (m − 1)/(m + 1). */
+/** s = (m − 1)/(m + 1), or NaN, which decides nothing, for the one u in a billion that is below 2^−30.5. */
 export function reducedOf(u: number, halvings: number): number {
-  const m = u * POWERS_OF_TWO[halvings]
-  return (m - 1) / (m + 1)
+  const m = u * (1 << halvings)
+  return halvings < 31 ? (m - 1) / (m + 1) : Number.NaN
 }
 
-/** k·ln 2 − ln m. */
+/** k·ln 2 − ln m, with the doubles of assembly/coefficients.ts. */
 export function fromReduced(s: number, halvings: number): number {
   const z = s * s
   const zz = z * z
-  const series = ((DOUBLE_11 * z + DOUBLE_9) * zz + (DOUBLE_7 * z + DOUBLE_5)) * zz + (DOUBLE_3 * z + DOUBLE_1)
-  return halvings * Math.LN2 - s * series
+  const low = 0.6666666669990878 * z + 1.9999999999996492
+  const middle = 0.2857246825997912 * z + 0.3999999101210203
+  const high = 0.1973552791095646 * z + 0.22163959685947143
+  return halvings * Math.LN2 - s * ((high * zz + middle) * zz + low)
 }
 
-/** E = −ln u to within `DOUBLE_LOG_ERROR`, for u from 2⁻⁵² to 1. */
+/** E = −ln u to within `DOUBLE_LOG_ERROR`, or NaN, for u from 0 to 1. */
 export function negativeLog(u: number): number {
   const halvings = halvingsOf(u)
   return fromReduced(reducedOf(u, halvings), halvings)

@@ -5,9 +5,8 @@ import { decideSize, negativeLog } from './scalar-rung.js'
 /** One for each value of the first 15 digits of U. */
 export const TABLE_ENTRIES = 32768
 
-/** |K| at the start of an entry, or −1 if that is not certain. */
-function sizeAt(entry: number, { scale, offset, room }: DoubleMargins): number {
-  const u = entry / TABLE_ENTRIES
+/** |K| at U = u, or −1 if that is not certain. */
+function sizeAt(u: number, { scale, offset, room }: DoubleMargins): number {
   return decideSize(negativeLog(u) * scale, u, offset, room, 0)
 }
 
@@ -21,12 +20,12 @@ export function buildTable(table: Int16Array, margins: DoubleMargins): void {
       table[start] = -1
     } else {
       const middle = (start + end) >> 1
-      const middleSize = sizeAt(middle, margins)
+      const middleSize = sizeAt(middle / table.length, margins)
       fill(start, startSize, middle, middleSize)
       fill(middle, middleSize, end, endSize)
     }
   }
-  fill(0, -1, TABLE_ENTRIES, sizeAt(TABLE_ENTRIES, margins))
+  fill(0, -1, table.length, sizeAt(1, margins))
 }
 
 /**
@@ -37,8 +36,9 @@ export function findEdges(edges: Int16Array, margins: DoubleMargins): boolean {
   for (let k = 0; k < edges.length; k++) {
     // Math.exp only guesses; the bounded logarithm confirms.
     const edge = Math.floor(TABLE_ENTRIES * Math.exp((margins.offset - k - 0.5) / margins.scale))
-    const above = sizeAt(edge + 1, margins)
-    if (edge >= TABLE_ENTRIES || above < 0 || above > k || (edge > 0 && sizeAt(edge, margins) <= k)) return false
+    const above = sizeAt((edge + 1) / TABLE_ENTRIES, margins)
+    if (edge >= TABLE_ENTRIES || above < 0 || above > k || (edge > 0 && sizeAt(edge / TABLE_ENTRIES, margins) <= k))
+      return false
     edges[k] = edge
   }
   return true

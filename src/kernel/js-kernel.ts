@@ -1,0 +1,148 @@
+// The JavaScript back end: the kernel's functions on an ordinary buffer. The loops are closures over constant views,
+// because V8 then drops the type check and the address load that it otherwise repeats at every access.
+import { type Instance, isLittleEndian } from './instance.js'
+import {
+  decideSize,
+  decideSteps,
+  fromReduced,
+  halvingsOf,
+  nearestOnGrid,
+  reducedOf,
+  signOf,
+  uniformOf,
+} from './scalar-rung.js'
+import { TABLE_ENTRIES } from './table.js'
+
+export function jsInstance(): Instance {
+  const CHUNK = 4096
+  const BITS = 64
+  const NOISE = BITS + 8 * CHUNK + 320
+  const VALUES = NOISE + 8 * CHUNK + 320
+  const UNDECIDED = VALUES + 8 * CHUNK + 320
+  const TABLE = UNDECIDED + 4 * CHUNK
+  const buffer = new ArrayBuffer(TABLE + 2 * TABLE_ENTRIES)
+  const words = new DataView(buffer)
+  const heap = new Int32Array(buffer)
+  const noise = new Int32Array(buffer, NOISE, CHUNK)
+  const wideNoise = new Float64Array(buffer, NOISE, CHUNK)
+  const integers = new Int32Array(buffer, VALUES, 2 * CHUNK)
+  const singles = new Float32Array(buffer, VALUES, CHUNK)
+  const doubles = new Float64Array(buffer, VALUES, CHUNK)
+  const undecided = new Int32Array(buffer, UNDECIDED, CHUNK)
+  const table = new Int16Array(buffer, TABLE, TABLE_ENTRIES)
+  const signs = new Int8Array(CHUNK)
+  const halvings = new Uint8Array(CHUNK)
+  const uniforms = new Float64Array(CHUNK)
+  const exponentials = new Float64Array(CHUNK)
+  const lowHalf = isLittleEndian() ? 0 : 1
+
+  /** As in the kernel, several short loops beat one long one, which waits on its own latency. */
+  const logarithms = (count: number, wordBytes: number): void => {
+    // The bits of a word's lower half that belong to its own cell.
+    const lowMask = wordBytes === 4 ? 0 : -1 << (64 - 8 * wordBytes)
+    for (let cell = 0, end = BITS + wordBytes; cell < count; cell++, end += wordBytes) {
+      const high = words.getInt32(end - 4, true)
+      const u = uniformOf(high, words.getInt32(end - 8, true) & lowMask)
+      signs[cell] = signOf(high)
+      uniforms[cell] = u
+      halvings[cell] = halvingsOf(u)
+    }
+    for (let cell = 0; cell < count; cell++) exponentials[cell] = reducedOf(uniforms[cell], halvings[cell])
+    for (let cell = 0; cell < count; cell++) exponentials[cell] = fromReduced(exponentials[cell], halvings[cell])
+  }
+
+  return {
+    buffer,
+    kernel: {
+      BITS: { value: BITS },
+      CHUNK: { value: CHUNK },
+      NOISE: { value: NOISE },
+      PADDING: { value: 1 },
+      TABLE: { value: TABLE },
+      UNDECIDED: { value: UNDECIDED },
+      VALUES: { value: VALUES },
+
+      tableRung(values, count) {
+        let listed = 0
+        for (let cell = 0, at = values >> 2; cell < count; cell++, at++) {
+          const word = words.getInt16(BITS + (cell << 1), true)
+          const size = table[word & 0x7fff]
+          if (size < 0) undecided[listed++] = cell
+          else heap[at] = saturatingAdd(heap[at], ((size ^ (word >> 15)) - (word >> 15)) | 0)
+        }
+        return listed
+      },
+
+      doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spread) {
+        logarithms(count, wordBytes)
+        let listed = 0
+        for (let cell = 0; cell < count; cell++) {
+          const size = decideSize(exponentials[cell] * scale, uniforms[cell], offset, room, spread)
+          if (isWide) wideNoise[cell] = signs[cell] * size + 0
+          else noise[cell] = signs[cell] * size
+          if (size < 0) undecided[listed++] = cell
+        }
+        return listed
+      },
+
+      doubleRungReals(_values, count, wordBytes, isSingle, scale, grid, room, spread) {
+        logarithms(count, wordBytes)
+        let listed = 0
+        for (let cell = 0; cell < count; cell++) {
+          const x = isSingle ? singles[cell] : doubles[cell]
+          const base = nearestOnGrid(x, grid)
+          const steps = decideSteps(
+            x - base + exponentials[cell] * (signs[cell] * scale),
+            uniforms[cell],
+            grid,
+            room,
+            spread,
+          )
+          if (Number.isNaN(steps)) undecided[listed++] = cell
+          else if (isSingle) singles[cell] = base + steps
+          else doubles[cell] = base + steps
+        }
+        return listed
+      },
+
+      addToInt32(_values, count) {
+        for (let cell = 0; cell < count; cell++) integers[cell] = saturatingAdd(integers[cell], noise[cell])
+      },
+
+      addToFloat64(_values, count, isWide) {
+        for (let cell = 0; cell < count; cell++) doubles[cell] += isWide ? wideNoise[cell] : noise[cell]
+      },
+
+      // Works on 32-bit halves, since a bigint for each cell would cost more than its noise.
+      addToInt64(_values, count, isWide, isUnsigned) {
+        for (let cell = 0; cell < count; cell++) {
+          const lowAt = 2 * cell + lowHalf
+          const highAt = lowAt ^ 1
+          const low = (integers[lowAt] >>> 0) + (isWide ? wideNoise[cell] : noise[cell])
+          const high = (isUnsigned ? integers[highAt] >>> 0 : integers[highAt]) + Math.floor(low * 2 ** -32)
+          const fits = high === (high | 0)
+          integers[lowAt] = fits ? low : high < 0 ? 0 : -1
+          integers[highAt] = fits ? high : high < 0 ? -0x80000000 : 0x7fffffff
+        }
+      },
+
+      areValid(_values, count, isSingle, mustBeWhole) {
+        for (let cell = 0; cell < count; cell++) {
+          const x = isSingle ? singles[cell] : doubles[cell]
+          if (x - (mustBeWhole ? Math.floor(x) : x) !== 0) return false
+        }
+        return true
+      },
+
+      wipe(count) {
+        heap.fill(0, BITS / 4, BITS / 4 + 2 * count)
+        for (const cells of [wideNoise, undecided, signs, halvings, uniforms, exponentials]) cells.fill(0, 0, count)
+      },
+    },
+  }
+}
+
+function saturatingAdd(x: number, noise: number): number {
+  const sum = (x + noise) | 0
+  return ((sum ^ x) & (sum ^ noise)) < 0 ? (x >> 31) ^ 0x7fffffff : sum
+}
