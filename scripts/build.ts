@@ -44,8 +44,18 @@ const importedKernel: Plugin = {
 
 const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 'warning' }
 
-function splitModules(entries: string[]): BuildOptions {
-  return {
+/**
+ * esbuild keeps an unused constant such as `2 ** 24`, since arithmetic can throw. Marking each one pure lets a user's
+ * bundler drop it with the rest of its module.
+ */
+function withPureConstants(code: string): string {
+  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? |\$\{).*);$/gm
+  return code.replace(computedConstant, 'var $1 = /* @__PURE__ */ (() => ($2))();')
+}
+
+/** Writes a module for each entry, and chunks for what they share. It gives the paths. */
+async function buildSplit(entries: string[], options: BuildOptions): Promise<string[]> {
+  const { metafile } = await build({
     ...common,
     entryPoints: entries.map((entry) => `src/${entry}.ts`).filter((path) => existsSync(path)),
     outbase: 'src',
@@ -53,19 +63,19 @@ function splitModules(entries: string[]): BuildOptions {
     splitting: true,
     format: 'esm',
     packages: 'external',
-  }
+    ...options,
+    metafile: true,
+  })
+  const paths = Object.keys(metafile.outputs)
+  for (const path of paths) writeFileSync(path, withPureConstants(readFileSync(path, 'utf8')))
+  return paths
 }
 
 async function buildModules(): Promise<void> {
-  const { metafile } = await build({
-    ...splitModules([...ENTRIES, COMMAND]),
-    outdir: 'dist/esm',
-    chunkNames: 'chunks/[name]-[hash]',
-    plugins: [lazyLoader],
-    metafile: true,
-  })
+  const options = { outdir: 'dist/esm', chunkNames: 'chunks/[name]-[hash]', plugins: [lazyLoader] }
+  const paths = await buildSplit([...ENTRIES, COMMAND], options)
   // Converting chunk by chunk keeps one copy of each class across the entries, as in the ES modules.
-  const outputs = Object.keys(metafile.outputs).filter((path) => !path.startsWith('dist/esm/cli/'))
+  const outputs = paths.filter((path) => !path.startsWith('dist/esm/cli/'))
   await build({
     ...common,
     entryPoints: outputs,
@@ -79,7 +89,7 @@ async function buildModules(): Promise<void> {
 
 async function buildForWorkerd(): Promise<void> {
   // Chunks lie beside index.js, so that whichever of them holds the import finds the kernel.
-  await build({ ...splitModules(ENTRIES), outdir: 'dist/workerd', plugins: [importedKernel, lazyLoader] })
+  await buildSplit(ENTRIES, { outdir: 'dist/workerd', plugins: [importedKernel, lazyLoader] })
   copyFileSync('build/kernel.wasm', 'dist/workerd/kernel.wasm')
 }
 
