@@ -1,0 +1,50 @@
+// The server. It adds reports up, and need not be trusted: they are private already.
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { json } from 'node:stream/consumers'
+import { fileURLToPath } from 'node:url'
+import { buildSync } from 'esbuild'
+import { ANSWERS, mechanism } from './device.js'
+
+const PAGE = `<!doctype html><html lang="en"><title>Survey</title><script type="module" src="page.js"></script>
+<label>Which theme do you use? <select></select></label> <button>Send</button> <output></output>`
+const MOST_BYTES = 1024
+/** An honest cell passes this once in 10¹² reports. It limits how far a dishonest report can move a total. */
+const LARGEST_CELL = 1 + mechanism.noise.errorBound({ beta: 1e-12 })
+
+export interface Collector {
+  readonly url: string
+  readonly server: Server
+  readonly tally: { reports: number; totals: number[] }
+}
+
+function isReport(body: unknown): body is number[] {
+  const isCell = (cell: number): boolean => Number.isInteger(cell) && Math.abs(cell) <= LARGEST_CELL
+  return Array.isArray(body) && body.length === ANSWERS.length && body.every(isCell)
+}
+
+export async function startCollector(): Promise<Collector> {
+  const entry = fileURLToPath(new URL('page.ts', import.meta.url))
+  const [script] = buildSync({ entryPoints: [entry], bundle: true, format: 'esm', write: false }).outputFiles
+  const tally = { reports: 0, totals: ANSWERS.map(() => 0) }
+
+  const server = createServer(async (request, response) => {
+    const reply = (status: number, type: string, body: string): void => {
+      response.writeHead(status, { 'content-type': type }).end(body)
+    }
+    if (request.url === '/page.js') return reply(200, 'text/javascript', script.text)
+    if (request.url === '/totals') return reply(200, 'application/json', JSON.stringify(tally))
+    if (request.url !== '/report') return reply(200, 'text/html', PAGE)
+
+    const isShort = Number(request.headers['content-length']) <= MOST_BYTES
+    const report = isShort ? await json(request).catch(() => undefined) : undefined
+    if (!isReport(report)) return reply(400, 'text/plain', `a report is a list of ${ANSWERS.length} small integers`)
+    tally.reports++
+    // The noise has mean zero, so a plain sum is unbiased. Clipping the cells to 0 and 1 would bias it.
+    for (const [answer, cell] of report.entries()) tally.totals[answer] += cell
+    reply(200, 'text/plain', 'counted')
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, server, tally }
+}
