@@ -1,0 +1,78 @@
+// One release of a table, with the true counts that the page shows beside it.
+import { type HistogramResult, histogram } from 'laplace-dp'
+import Papa from 'papaparse'
+import type { Table } from './table.js'
+
+export const DELTA = 1e-6
+const BETA = 0.05
+
+export interface Settings {
+  readonly epsilon: number
+  /** The place of the column to count by. */
+  readonly column: number
+  /** The place of the column that says whose a row is. With none, each row is one person. */
+  readonly unit: number | undefined
+  readonly maxContributions: number
+  /** With none, the keys are found in the data, and δ pays for them. */
+  readonly publicKeys: readonly string[]
+}
+
+export interface Bar {
+  readonly key: string
+  readonly truth: number
+  /** Undefined where the key was withheld. */
+  readonly released: number | undefined
+}
+
+export interface Release {
+  /** The only part that may be published. */
+  readonly result: HistogramResult
+  readonly keyName: string
+  readonly bars: readonly Bar[]
+  readonly scale: number
+  /** Each count is within this of the capped truth, with probability 95%. */
+  readonly error: number
+  readonly rowsUnlisted: number
+  readonly rowsWithoutUnit: number
+  readonly rowsOverCap: number
+}
+
+export function release({ names, columns }: Table, settings: Settings): Release {
+  const { epsilon, column, unit, maxContributions, publicKeys } = settings
+  // A release has fields of its own by these names, and JavaScript would reorder an integer.
+  const keyName = /^(value|count|sum|__proto__|\d+)$/.test(names[column]) ? `column ${names[column]}` : names[column]
+  const unitName = unit === undefined || names[unit] === keyName ? `${keyName} unit` : names[unit]
+  const counts = histogram({
+    epsilon,
+    ...(publicKeys.length > 0 ? { by: { [keyName]: publicKeys } } : { by: { [keyName]: 'unknown' }, delta: DELTA }),
+    ...(unit === undefined ? { rowIsUnit: true } : { unit: unitName, maxContributions, missing: 'skip' }),
+  })
+  counts.add({ [keyName]: columns[column], ...(unit === undefined ? {} : { [unitName]: columns[unit] }) })
+  const result = counts.release()
+  const { rowsOutsideDomain, rowsMissing, rowsOverCap } = counts.diagnostics()
+
+  const truth = new Map(publicKeys.map((key) => [key, 0]))
+  for (const key of columns[column]) {
+    if (key !== null && (publicKeys.length === 0 || truth.has(key))) truth.set(key, (truth.get(key) ?? 0) + 1)
+  }
+  const released = new Map(Array.from(result.rows(), (row) => [row[keyName], row.value]))
+  return {
+    result,
+    keyName,
+    bars: Array.from(truth, ([key, count]) => ({ key, truth: count, released: released.get(key) })),
+    scale: result.noise.scale,
+    error: result.noise.errorBound({ beta: BETA }),
+    rowsUnlisted: rowsOutsideDomain,
+    rowsWithoutUnit: rowsMissing,
+    rowsOverCap,
+  }
+}
+
+/** The released rows alone. A key that a spreadsheet would run as a formula is marked as text. */
+export function toCsv({ result, keyName }: Release): string {
+  const rows = Array.from(result.rows(), (row) => [row[keyName], row.value])
+  const formula = /^(?!-\d+(\.\d+)?$)'*[=+\-@\t\r]/
+  // Some spreadsheets split at semicolons and tabs, which could start a new cell with a formula.
+  const quotes = (field: unknown): boolean => /[;\t]/.test(String(field))
+  return `${Papa.unparse([[keyName, 'value'], ...rows], { escapeFormulae: formula, quotes, newline: '\n' })}\n`
+}

@@ -1,0 +1,14 @@
+import { readFileSync } from 'node:fs'
+import { bundle } from '../scripts/web/bundle.js'
+import type { Files } from '../scripts/web/server.js'
+
+/** The playground, as static files. */
+export async function buildSite(): Promise<Files> {
+  const source = (name: string): URL => new URL(`page/${name}`, import.meta.url)
+  return new Map<string, string | Uint8Array>([
+    ['index.html', readFileSync(source('index.html'))],
+    ['icon.svg', readFileSync(source('icon.svg'))],
+    ['style.css', await bundle(source('style.css'))],
+    ['main.js', await bundle(source('main.ts'))],
+  ])
+}
