@@ -1,0 +1,7 @@
+import { release } from './release.js'
+
+export default {
+  async test() {
+    console.log(JSON.stringify(await release()))
+  },
+}

@@ -1,0 +1,115 @@
+// `npm run test:package`: installs the package outside the checkout, and uses it as its users would.
+import assert from 'node:assert/strict'
+import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { BUNDLERS, checkBuiltSite } from './bundlers.js'
+import { checkRelease } from './expected.js'
+import { installProject, installTools, pack, snapshot } from './installs.js'
+import { run } from './shell.js'
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'laplace-dp-package-')))
+const [repository, tools] = [join(root, 'repository'), join(root, 'tools')]
+const tool = (name) => join(tools, 'node_modules/.bin', name)
+const filters = process.argv.slice(2)
+let failures = 0
+
+/** Reports one check and goes on, so that a run shows every failure. Arguments pick checks by a word of their names. */
+async function check(name: string, body: () => unknown): Promise<void> {
+  if (filters.length > 0 && !filters.some((word) => name.includes(word))) return
+  try {
+    await body()
+    console.log(`ok      ${name}`)
+  } catch (error) {
+    failures++
+    console.log(`FAILED  ${name}\n${error.message}`)
+  }
+}
+
+async function checkInstall(kind: string, project: string): Promise<void> {
+  await check(`${kind}: Node releases a histogram`, () => checkRelease(JSON.parse(run(project, 'node', 'print.js'))))
+  await check(`${kind}: require and import give the same names`, () => {
+    for (const { entry, required, imported } of JSON.parse(run(project, 'node', 'entries.cjs'))) {
+      assert.ok(imported.length > 0, `${entry} exports nothing.`)
+      assert.deepEqual(required, imported)
+    }
+  })
+  await check(`${kind}: npx laplace-dp releases a histogram`, () => {
+    writeFileSync(join(project, 'pets.csv'), 'pet\ndog\ncat\ndog\n')
+    writeFileSync(join(project, 'pets.txt'), 'cat\ndog\n')
+    const args = 'histogram pets.csv --by pet --keys pet=pets.txt --row-is-unit --epsilon 1e9'.split(' ')
+    assert.deepEqual(
+      run(project, 'npx', 'laplace-dp', ...args)
+        .trim()
+        .split(/\r?\n/),
+      ['pet,value', 'cat,1', 'dog,2'],
+    )
+  })
+  cpSync(join(project, 'types.ts'), join(project, 'types.cts'))
+  for (const compiler of ['typescript', 'oldest-typescript']) {
+    for (const [resolution, module, ...files] of [
+      ['nodenext', 'nodenext', 'types.ts', 'types.cts'],
+      ['bundler', 'esnext', 'types.ts'],
+    ]) {
+      await check(`${kind}: ${compiler} checks the types under ${resolution}`, () => {
+        const settings = [
+          '--noEmit',
+          '--strict',
+          '--target',
+          'es2022',
+          '--module',
+          module,
+          '--moduleResolution',
+          resolution,
+        ]
+        run(project, 'node', join(tools, 'node_modules', compiler, 'bin/tsc'), ...settings, ...files)
+      })
+    }
+  }
+  for (const [bundler, args] of Object.entries(BUNDLERS)) {
+    await check(`${kind}: what ${bundler} builds runs in Chromium`, () => {
+      run(project, tool(bundler), ...args)
+      return checkBuiltSite(join(project, 'out', bundler))
+    })
+  }
+}
+
+async function checkRuntimes(project: string): Promise<void> {
+  for (const environment of ['node', 'jsdom']) {
+    await check(`Jest requires it under ${environment}`, () => {
+      const testEnvironment = join(tools, `node_modules/jest-environment-${environment}`)
+      const settings = { rootDir: project, testEnvironment, testRegex: String.raw`\.jest\.cjs$`, cache: false }
+      run(project, tool('jest'), '--config', JSON.stringify(settings))
+    })
+  }
+  await check('Deno runs the kernel, with no permissions', () =>
+    checkRelease(JSON.parse(run(project, tool('deno'), 'run', 'print.js'))),
+  )
+  await check('Bun runs the kernel', () =>
+    checkRelease(JSON.parse(run(project, tool('bun'), '--no-install', 'print.js'))),
+  )
+  await check('workerd runs the kernel', () => {
+    // As Wrangler bundles: by the `workerd` condition, with each .wasm file left as a module of its own.
+    const settings = ['--conditions=workerd,worker,browser', '--loader:.wasm=copy', '--asset-names=[name]']
+    run(project, tool('esbuild'), 'cloudflare.js', '--bundle', '--format=esm', '--outdir=out/workerd', ...settings)
+    checkRelease(JSON.parse(run(project, tool('workerd'), 'test', 'workerd.capnp')))
+  })
+}
+
+try {
+  console.log(`Packing and installing in ${root}`)
+  snapshot(repository)
+  const tarball = pack(root)
+  installTools(tools)
+  await check('publint finds nothing', () => run(root, tool('publint'), 'run', tarball, '--strict'))
+  await check('attw finds nothing', () => run(root, tool('attw'), tarball, '--no-definitely-typed'))
+  for (const [kind, source] of Object.entries({ tarball, git: `git+${pathToFileURL(repository)}` })) {
+    installProject(join(root, kind), source)
+    await checkInstall(kind, join(root, kind))
+  }
+  await checkRuntimes(join(root, 'tarball'))
+} finally {
+  if (!process.env.KEEP) rmSync(root, { recursive: true, force: true })
+}
+process.exitCode = failures > 0 ? 1 : 0
