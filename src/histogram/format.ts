@@ -56,7 +56,7 @@ export function toJson(description: Description, cells: NoisyCells): ReleaseJson
   const main = (sum ?? count) as PartJson
   checkStorable(cells, hideBelow)
   const shown = shownPositions(cells.values, hideBelow)
-  const pick = (values: Float64Array): number[] => shown.map((position) => values[position])
+  const pick = (values: ArrayLike<number>): number[] => shown.map((position) => values[position])
   let keys: KeyColumn[] | undefined
   if (cells.keys) keys = selectKeys(cells.keys, shown)
   else if (domain.isPublic && hideBelow !== undefined) keys = indicesOf(domain.dimensions, domain.size, shown)

@@ -1,8 +1,8 @@
 // From true cells to a result. The cells may come from `Tally` or from a database.
-import { allocateOrRefuse } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
 import { CHARGE } from '../base/spending.js'
 import { powerOfTwo } from '../exact/dyadic.js'
+import { type CellValues, hasNarrowCounts, largestCountIn, newCounts, newDoubles } from './counts.js'
 import { ExactSums } from './exact-sums.js'
 import type { Grid } from './grid.js'
 import {
@@ -25,14 +25,14 @@ export interface TrueCells {
    */
   readonly keys?: readonly KeyColumn[] | undefined
   /** Whole numbers from 0 to 2⁵³ − 1. Needed if the plan has `count`. */
-  readonly counts?: Float64Array | undefined
+  readonly counts?: CellValues | undefined
   /** In steps of the plan's grid. Needed if the plan has `sum`. */
   readonly sums?: ExactSums | undefined
 }
 
 /** Zeroed counts and sums, whichever the plan needs, for `size` cells. */
-export function emptyCells(plan: Plan, size: number): TrueCells {
-  return { counts: plan.count && newValues(size), sums: plan.sum && new ExactSums(size) }
+export function emptyCells(plan: Plan, size: number): TrueCells & { readonly counts: Float64Array | undefined } {
+  return { counts: plan.count && newDoubles(size), sums: plan.sum && new ExactSums(size) }
 }
 
 /** Charges the plan's budget, noises the cells and gives the result. */
@@ -58,20 +58,29 @@ export function noiseCells(plan: Plan, cells: TrueCells): HistogramResult {
 }
 
 function noisePublic(plan: Plan, cells: TrueCells, size: number): NoisyCells {
-  let counts: Float64Array | undefined
+  let counts: CellValues | undefined
   if (plan.count !== undefined) {
-    const truth = cells.counts as Float64Array
-    counts = consumesCounts(plan) ? truth : newValues(size)
+    const truth = inPlannedType(plan, cells.counts as CellValues)
+    counts = consumesCounts(plan) ? truth : newCounts(plan, size)
     plan.count.sampler.noiseArray(truth, counts)
   }
   const sums = plan.sum && noiseSums(plan.sum, plan.grid as Grid, cells.sums as ExactSums, size)
   return valuesOf(plan.measure, counts, sums)
 }
 
+/** A database's counts come as doubles, whatever the size of the domain. */
+function inPlannedType(plan: Plan, counts: CellValues): CellValues {
+  if (!hasNarrowCounts(plan) || counts.BYTES_PER_ELEMENT === 4) return counts
+  const narrow = newCounts(plan, counts.length)
+  const largest = largestCountIn(narrow)
+  for (let cell = 0; cell < counts.length; cell++) if (counts[cell] > 0) narrow[cell] = Math.min(counts[cell], largest)
+  return narrow
+}
+
 function noiseFound(plan: Plan, cells: TrueCells): NoisyCells {
   const keys = cells.keys as readonly KeyColumn[]
-  const candidates = sortedCandidates(keys, cells.counts as Float64Array)
-  const noisyCounts = selectValues(cells.counts as Float64Array, candidates)
+  const candidates = sortedCandidates(keys, cells.counts as CellValues)
+  const noisyCounts = selectValues(cells.counts as CellValues, candidates)
   ;(plan.count as Part).sampler.noiseArray(noisyCounts, noisyCounts)
 
   // From here on everything is copied out, so that no buffer of the result has room for the keys that failed.
@@ -92,7 +101,7 @@ function noiseFound(plan: Plan, cells: TrueCells): NoisyCells {
 }
 
 /** The cells that hold a row, in the order of their keys: the order of arrival would tell about the rows. */
-function sortedCandidates(keys: readonly KeyColumn[], counts: Float64Array): number[] {
+function sortedCandidates(keys: readonly KeyColumn[], counts: CellValues): number[] {
   const compare = (a: number, b: number): number => compareKeys(keys, a, b)
   const candidates: number[] = []
   for (let cell = 0; cell < keys[0].length; cell++) if (counts[cell] > 0) candidates.push(cell)
@@ -106,7 +115,7 @@ function sortedCandidates(keys: readonly KeyColumn[], counts: Float64Array): num
 /** Sums that a double holds go through the kernel together. Each other one is noised on its own, by the same law. */
 function noiseSums({ sampler }: Part, { exponent }: Grid, sums: ExactSums, size: number): Float64Array {
   const step = powerOfTwo(exponent)
-  const noisy = newValues(size)
+  const noisy = newDoubles(size)
   for (let cell = 0; cell < size; cell++) {
     const sum = sums.asDouble(cell) * step
     if (Number.isFinite(sum)) noisy[cell] = sum
@@ -118,8 +127,4 @@ function noiseSums({ sampler }: Part, { exponent }: Grid, sums: ExactSums, size:
     noisy[cell] = Math.min(Math.max(released, -Number.MAX_VALUE), Number.MAX_VALUE)
   }
   return noisy
-}
-
-function newValues(size: number): Float64Array {
-  return allocateOrRefuse(size, () => new Float64Array(size))
 }

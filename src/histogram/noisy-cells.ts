@@ -1,3 +1,4 @@
+import type { CellValues } from './counts.js'
 import type { Measure } from './terms.js'
 
 /** One dimension's entry for each of several cells: text if it is unknown, and an index if it is public. */
@@ -7,7 +8,7 @@ export type KeyColumn = ArrayLike<string | number>
 export interface NoisyCells {
   /** Which cells these are, one column a dimension. Absent if they are all the cells of a public domain, in order. */
   readonly keys?: readonly KeyColumn[] | undefined
-  readonly values: Float64Array
+  readonly values: CellValues
   /** For a mean. */
   readonly counts?: Float64Array | undefined
   /** For a mean. */
@@ -15,25 +16,25 @@ export interface NoisyCells {
 }
 
 /** What a measure shows of its noisy counts and sums. */
-export function valuesOf(measure: Measure, counts?: Float64Array, sums?: Float64Array): NoisyCells {
-  if (measure.kind !== 'mean') return { values: (sums ?? counts) as Float64Array }
+export function valuesOf(measure: Measure, counts?: CellValues, sums?: Float64Array): NoisyCells {
+  if (measure.kind !== 'mean') return { values: (sums ?? counts) as CellValues }
   const { lower, upper } = measure
   const values = (counts as Float64Array).map((count, cell) => {
     const mean = count < 1 ? lower / 2 + upper / 2 : (sums as Float64Array)[cell] / count
     return Math.min(Math.max(mean, lower), upper) + 0
   })
-  return { values, counts, sums }
+  return { values, counts: counts as Float64Array, sums }
 }
 
 /** The first position from `start` on whose value is at least `least`, or the length if there is none. */
-export function nextShown(values: Float64Array, start: number, least: number = Number.NEGATIVE_INFINITY): number {
+export function nextShown(values: CellValues, start: number, least: number = Number.NEGATIVE_INFINITY): number {
   let position = start
   while (position < values.length && values[position] < least) position++
   return position
 }
 
 /** Every position whose value is at least `least`. */
-export function shownPositions(values: Float64Array, least: number | undefined): number[] {
+export function shownPositions(values: CellValues, least: number | undefined): number[] {
   const positions: number[] = []
   for (let at = nextShown(values, 0, least); at < values.length; at = nextShown(values, at + 1, least)) {
     positions.push(at)
@@ -41,7 +42,7 @@ export function shownPositions(values: Float64Array, least: number | undefined):
   return positions
 }
 
-export function selectValues(values: Float64Array, positions: readonly number[]): Float64Array {
+export function selectValues(values: CellValues, positions: readonly number[]): Float64Array {
   return new Float64Array(positions.length).map((_, at) => values[positions[at]])
 }
 

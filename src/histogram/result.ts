@@ -1,5 +1,5 @@
-import { allocateOrRefuse } from '../base/arrays.js'
 import { continuousLawOf, type DiscreteLaplaceLaw, discreteLawOf, type LaplaceLaw } from '../noise/laws.js'
+import { type CellValues, newDoubles } from './counts.js'
 import { type Domain, keyAt, type PublicDimension } from './domain.js'
 import { type ReleaseJson, toJson } from './format.js'
 import { type NoisyCells, nextShown } from './noisy-cells.js'
@@ -51,8 +51,13 @@ export interface HistogramRow {
 
 /** A released histogram. All of it is safe to publish. */
 export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
-  /** With public keys, every cell, the last dimension varying fastest. With unknown keys, one value for each row. */
-  readonly values: Float64Array
+  /**
+   * With public keys, every cell, the last dimension varying fastest. With unknown keys, one value for each row.
+   *
+   * It is a `Float64Array`, but for counts in over 2²⁵ public cells at a scale of at most 2²⁴. Those are an
+   * `Int32Array`, and stop at 2³¹ − 1.
+   */
+  readonly values: Float64Array | Int32Array
   /** The cells with their keys, but for those under `hideBelow`. */
   rows(): IterableIterator<Row>
   /** The versioned form that `JSON.stringify` writes and `parseRelease` reads. */
@@ -95,9 +100,9 @@ function partOf<Law>({ epsilon, sensitivity, sampler }: Part, lawOf: (of: Part['
 /** The result is given noisy cells and public facts, and nothing else. */
 export function resultOf(description: Description, cells: NoisyCells): HistogramResult {
   const { domain, hideBelow } = description
-  let values: Float64Array | undefined
+  let values: CellValues | undefined
   return withFacts(description, {
-    get values(): Float64Array {
+    get values(): CellValues {
       values ??= domain.isPublic && cells.keys ? spreadOut(domain.dimensions, domain.size, cells) : cells.values
       return values
     },
@@ -142,7 +147,7 @@ function spreadOut(
   size: number,
   { keys = [], values }: NoisyCells,
 ): Float64Array {
-  const all = allocateOrRefuse(size, () => new Float64Array(size)).fill(Number.NaN)
+  const all = newDoubles(size).fill(Number.NaN)
   values.forEach((value, at) => {
     all[dimensions.reduce((cell, dimension, axis) => cell * dimension.size + (keys[axis][at] as number), 0)] = value
   })

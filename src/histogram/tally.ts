@@ -1,12 +1,14 @@
-import type { Cap } from './caps.js'
-import { capFor } from './caps.js'
+import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
+import { type Cap, capFor } from './caps.js'
 import { CellFinder, idsOf } from './cell-finder.js'
 import { type Batch, readBatch } from './columns.js'
-import type { ExactSums } from './exact-sums.js'
-import { type Grid, scaleToTotal, stepsOf } from './grid.js'
+import { addCounts, addTallies, type CellValues, newCounts } from './counts.js'
+import { ExactSums } from './exact-sums.js'
+import { type Grid, stepsOf } from './grid.js'
 import { withRoom } from './growth.js'
+import { addKeptRows } from './kept-rows.js'
 import { ABSENT, KeyTable } from './key-table.js'
-import { emptyCells, type TrueCells } from './noising.js'
+import type { TrueCells } from './noising.js'
 import { columnsOf, type Part, type Plan } from './plan.js'
 import { RowError } from './row-error.js'
 import { clipValues, readValues } from './values.js'
@@ -39,10 +41,11 @@ export class Tally {
   readonly #plan: Plan
   readonly #columns: readonly string[]
   readonly #finder: CellFinder
+  readonly #range: IntegerRange | undefined
   /** With a unit column, rows wait here, since a later batch may displace them. */
   readonly #capped: { readonly column: string; readonly units: KeyTable; readonly cap: Cap } | undefined
   /** Without one, rows go straight into these. */
-  #counts: Float64Array | undefined
+  #counts: CellValues | undefined
   readonly #sums: ExactSums | undefined
   #rows = 0
   #rowsInDomain = 0
@@ -53,13 +56,14 @@ export class Tally {
     this.#plan = plan
     this.#columns = columnsOf(plan)
     this.#finder = new CellFinder(plan.domain)
+    this.#range = integerRangeOf(plan)
     if ('unit' in plan.protection) {
       const refusal = `There are more than ${MOST_UNITS} units. Cap and count them in a database, with laplace-dp/sql.`
       const { pool } = ((plan.count ?? plan.sum) as Part).sampler
       const cap = capFor(plan.protection, plan.sum !== undefined, pool)
       this.#capped = { column: plan.protection.unit, units: new KeyTable(MOST_UNITS, refusal), cap }
     } else {
-      const { counts, sums } = emptyCells(plan, this.#finder.size)
+      const { counts, sums } = this.#emptyCells()
       this.#counts = counts
       this.#sums = sums
     }
@@ -68,6 +72,7 @@ export class Tally {
   /** Takes in all of a batch, or throws and takes in none of it. */
   add(records: unknown): void {
     const batch = readBatch(records, this.#columns)
+    if (this.#range && this.#addByValue(this.#range, batch)) return
     const tables = [...this.#finder.tables, ...(this.#capped ? [this.#capped.units, ...this.#capped.cap.tables] : [])]
     const sizes = tables.map((table) => table.size)
     try {
@@ -80,8 +85,7 @@ export class Tally {
 
   /** The true cells so far, and what became of the rows. */
   total(): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
-    const size = this.#finder.size
-    const cells = this.#capped ? emptyCells(this.#plan, size) : { counts: this.#counts, sums: this.#sums }
+    const cells = this.#capped ? this.#emptyCells() : { counts: this.#counts, sums: this.#sums }
     const diagnostics = this.diagnostics(cells)
     return { cells: { ...cells, keys: this.#finder.keys() }, diagnostics }
   }
@@ -102,6 +106,24 @@ export class Tally {
       units,
       unitsCapped,
     }
+  }
+
+  #emptyCells(): TrueCells {
+    const { size } = this.#finder
+    return { counts: this.#plan.count && newCounts(this.#plan, size), sums: this.#plan.sum && new ExactSums(size) }
+  }
+
+  /** Returns false, having changed nothing, if the short cut does not suit this batch. */
+  #addByValue(range: IntegerRange, batch: Batch): boolean {
+    const tallies = countByValue(range, batch)
+    if (tallies === undefined) return false
+    const isIdentity = this.#plan.domain.dimensions[0].kind === 'count'
+    const cells = isIdentity ? undefined : this.#finder.find(batchOfRange(range))
+    const rowsInDomain = addTallies(this.#counts as CellValues, tallies, cells)
+    this.#rows += batch.rows
+    this.#rowsInDomain += rowsInDomain
+    this.#rowsComplete += rowsInDomain
+    return true
   }
 
   #addBatch(batch: Batch): void {
@@ -146,8 +168,7 @@ export class Tally {
   #addDirectly(cells: Int32Array, values: Float64Array | undefined): void {
     this.#counts &&= withRoom(this.#counts, this.#finder.size)
     this.#sums?.reserve(this.#finder.size)
-    if (this.#counts && values && this.#plan.protection.kind === 'counted') addCounts(this.#counts, cells, values)
-    else if (this.#counts) countRows(this.#counts, cells)
+    if (this.#counts) addCounts(this.#counts, cells, this.#plan.protection.kind === 'counted' ? values : undefined)
     if (this.#sums && values) addValues(this.#sums, this.#plan.grid as Grid, cells, values)
   }
 }
@@ -158,59 +179,7 @@ function countPresent(cells: Int32Array): number {
   return present
 }
 
-function countRows(counts: Float64Array, cells: Int32Array): void {
-  for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) counts[cells[row]]++
-}
-
-/** A total stops at 2⁵³ − 1. Rounding past that could magnify one person's part in it, and stopping cannot. */
-function addCounts(counts: Float64Array, cells: Int32Array, values: Float64Array): void {
-  for (let row = 0; row < cells.length; row++) {
-    if (cells[row] !== ABSENT) counts[cells[row]] = Math.min(counts[cells[row]] + values[row], Number.MAX_SAFE_INTEGER)
-  }
-}
-
 function addValues(sums: ExactSums, grid: Grid, cells: Int32Array, values: Float64Array): void {
   for (let row = 0; row < cells.length; row++)
     if (cells[row] !== ABSENT) sums.add(cells[row], stepsOf(grid, values[row]))
-}
-
-function addKeptRows(
-  { measure, grid }: Plan,
-  cap: Cap,
-  units: number,
-  { counts, sums }: TrueCells,
-): { rowsKept: number; unitsCapped: number } {
-  const { rows } = cap
-  let rowsKept = 0
-  let unitsCapped = 0
-  let unitCells = new Int32Array(0)
-  let unitSteps = new Float64Array(0)
-  for (let unit = 0; unit < units; unit++) {
-    let isCapped = cap.hasLostGroups(unit)
-    let kept = 0
-    for (let index = 0; index < cap.groupCountOf(unit); index++) {
-      const group = cap.groupOf(unit, index)
-      const start = rows.startOf(group)
-      const length = rows.keptBy(group)
-      isCapped ||= rows.isOverCap(group)
-      if (counts) for (let at = start; at < start + length; at++) counts[rows.items[at]]++
-      if (grid) {
-        unitCells = withRoom(unitCells, kept + length)
-        unitSteps = withRoom(unitSteps, kept + length)
-        for (let at = 0; at < length; at++) {
-          unitCells[kept + at] = rows.items[start + at]
-          unitSteps[kept + at] = rows.values[start + at]
-        }
-      }
-      kept += length
-    }
-    if (grid) {
-      if (measure.kind === 'scaledSum') isCapped = scaleToTotal(grid, unitSteps, kept) || isCapped
-      else for (let at = 0; at < kept; at++) unitSteps[at] = stepsOf(grid, unitSteps[at])
-      if (sums) for (let at = 0; at < kept; at++) sums.add(unitCells[at], unitSteps[at])
-    }
-    rowsKept += kept
-    if (isCapped) unitsCapped++
-  }
-  return { rowsKept, unitsCapped }
 }
