@@ -49,6 +49,11 @@ export interface HistogramRow {
   value: number
 }
 
+/** TypeScript cannot call `reduce` on a union of typed arrays unless they share one signature. */
+interface Reducible {
+  reduce<Total>(step: (total: Total, value: number, index: number) => Total, start: Total): Total
+}
+
 /** A released histogram. All of it is safe to publish. */
 export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
   /**
@@ -57,7 +62,7 @@ export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
    * It is a `Float64Array`, but for counts in over 2²⁵ public cells at a scale of at most 2²⁴. Those are an
    * `Int32Array`, and stop at 2³¹ − 1.
    */
-  readonly values: Float64Array | Int32Array
+  readonly values: (Float64Array | Int32Array) & Reducible
   /** The cells with their keys, but for those under `hideBelow`. */
   rows(): IterableIterator<Row>
   /** The versioned form that `JSON.stringify` writes and `parseRelease` reads. */
