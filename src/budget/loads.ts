@@ -1,4 +1,5 @@
 import { allocateOrRefuse } from '../base/arrays.js'
+import { LaplaceError } from '../base/errors.js'
 import type { Spans } from '../sensitivity/queries.js'
 import type { LedgerEntry } from './ledger.js'
 import { isUnits, MAX_UNITS } from './units.js'
@@ -13,6 +14,8 @@ const STEPS_IN_LEAF = 8
 const CHILDREN = 4
 /** With more span edges than one in this many cells, rebuilding the tree is quicker than climbing it for each. */
 const CELLS_PER_CLIMB = 64
+/** An entry is one string, and this many numbers keep it within what every engine allows. */
+const MAX_ENTRY_NUMBERS = 2 ** 24
 
 /**
  * The units spent on each cell, and the largest of them.
@@ -113,6 +116,10 @@ export class Loads {
 }
 
 export function toEntry({ spans, units }: Charge): LedgerEntry {
+  if ((spans ?? units).length > MAX_ENTRY_NUMBERS) {
+    const message = 'This query is too large for a ledger, which stores 2^24 weights or 2^23 runs of cells at a time.'
+    throw new LaplaceError('LIMIT_EXCEEDED', message)
+  }
   return spans === undefined ? { units: Array.from(units) } : { spans: Array.from(spans), units }
 }
 

@@ -57,8 +57,9 @@ export function readLedgerFile(
     // A last line that lacks only its newline still counts, since its answer may have been given.
     const line = isFinished || isSealed(checksum, content) ? content : content.subarray(0, -1)
     if (!isSealed(checksum, line)) {
-      if (isFinished) throw damaged(path, `line ${lineNumber + 1} does not match its checksum`)
-      break
+      if (!isFinished) break
+      const isBlank = line.length <= CHECKSUM_DIGITS && line.toString().trim() === ''
+      throw damaged(path, `line ${lineNumber + 1} ${isBlank ? 'is blank' : 'does not match its checksum'}`)
     }
     lineNumber++
     bytes += line.length + 1

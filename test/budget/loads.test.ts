@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Loads, toEntry } from '../../src/budget/loads.js'
 import { MAX_UNITS } from '../../src/budget/units.js'
+import { laplaceError } from '../helpers/errors.js'
 
 // The sizes lie on both sides of each point at which the tree gains a leaf or a level.
 test.each([1, 7, 8, 31, 32, 33, 127, 128, 511, 512, 2047, 2048, 3000])('%i cells agree with a plain array', (cells) => {
@@ -27,6 +28,10 @@ test.each([1, 7, 8, 31, 32, 33, 127, 128, 511, 512, 2047, 2048, 3000])('%i cells
     }
   })
   fc.assert(property, { seed: cells, numRuns: 30 })
+})
+
+test('a charge too large for one entry is refused before it is written out', () => {
+  expect(() => toEntry({ units: new Float64Array(2 ** 24 + 1) })).toThrow(laplaceError('LIMIT_EXCEEDED', 'ledger'))
 })
 
 test.each([

@@ -126,6 +126,7 @@ describe('damage is refused, and the file is left alone', () => {
     ['another kind of file', 'region,visits\n', damaged('some other file')],
     ['a lost line', lines.toSpliced(4, 1).join(''), damaged('line 5')],
     ['a repeated line', text + lines.at(-1), damaged('line 9')],
+    ['a blank line', `${text}\n`, damaged('line 9 is blank')],
     ['all charges lost', lines.slice(0, 3).join(''), damaged('cut short')],
     ['Windows line ends', text.replaceAll('\n', '\r\n'), damaged('LF line ends')],
     ['a byte-order mark', `\ufeff${text}`, damaged('byte-order mark')],
