@@ -50,9 +50,9 @@ function answering(name: string, queries: Query[], options?: { epsilon: number }
 }
 
 /** The median nanoseconds a call of each task. Rounds are interleaved, so that a slow spell falls on all alike. */
-function measure(tasks: Task[]): number[] {
+function measure(tasks: Task[], rounds: number): number[] {
   const times: number[][] = tasks.map(() => [])
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     tasks.forEach(({ calls, prepare }, at) => {
       const run = prepare()
       const start = performance.now()
@@ -60,7 +60,7 @@ function measure(tasks: Task[]): number[] {
       times[at].push(((performance.now() - start) * 1e6) / calls)
     })
   }
-  return times.map((rounds) => rounds.sort((a, b) => a - b)[ROUNDS >> 1])
+  return times.map((samples) => samples.sort((a, b) => a - b)[rounds >> 1])
 }
 
 const mechanism = discreteLaplaceMechanism({ epsilon: 1 / SCALE, sensitivity: 1 })
@@ -114,7 +114,7 @@ const wholeVector: Task[] = [
 
 try {
   const tasks = [release, ...ranges, refusing, recording]
-  const times = measure(tasks)
+  const times = measure(tasks, ROUNDS)
   const ratios = times.map((time) => time / times[0])
   console.log(
     `${cpus()[0]?.model}, ${cpus().length} cores, Node ${process.versions.node}, ${mechanism.backend} back end.`,
@@ -124,8 +124,8 @@ try {
   tasks.forEach(({ name }, at) => {
     console.log(`| ${name} | ${Math.round(times[at]).toLocaleString('en')} | ${ratios[at].toFixed(1)} |`)
   })
-  console.log('\n| Over all cells | ns a cell |\n| --- | ---: |')
-  measure(wholeVector).forEach((time, at) => {
+  console.log('\n| Over all cells, median of 3 | ns a cell |\n| --- | ---: |')
+  measure(wholeVector, 3).forEach((time, at) => {
     console.log(`| ${wholeVector[at].name} | ${(time / CELLS).toFixed(1)} |`)
   })
   const worst = Math.max(...ratios.slice(1, 1 + ranges.length))
@@ -133,6 +133,7 @@ try {
   console.log(
     `\nThe dearest range in memory costs ${worst.toFixed(1)} releases. Target, under ${TARGET_RATIO}: ${verdict}.`,
   )
+  console.log(`The longest range costs ${(times[LENGTHS.length] / times[1]).toFixed(2)} times the shortest.`)
   if (worst >= TARGET_RATIO) process.exitCode = 1
 } finally {
   rmSync(folder, { recursive: true })
