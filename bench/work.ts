@@ -1,0 +1,107 @@
+// The pieces that contests are made of.
+import { allocate, discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from 'laplace-dp'
+import type { Contender } from './contest.js'
+import { oneLiner } from './one-liner.js'
+
+export type Cells = Int32Array | Float32Array | Float64Array | BigInt64Array
+
+/** One way of calling `release`. */
+export interface Work {
+  readonly type: new (length: number) => Cells
+  readonly scale: number
+  readonly isReal?: boolean
+  /** In place in an `allocate` array, or into a new array. The default is into a ready `out`. */
+  readonly output?: 'in place' | 'new'
+  /** Values in each call. The default is all of them. */
+  readonly perCall?: number
+  readonly valueAt?: (index: number) => number
+}
+
+interface Releasing {
+  release(values: Cells, options?: { out: Cells }): Cells
+  release(value: number): number
+}
+
+function mechanismFor({ scale, isReal }: Work, options: Partial<MechanismOptions>): Releasing {
+  return (isReal ? laplaceMechanism : discreteLaplaceMechanism)({
+    epsilon: 1,
+    sensitivity: scale,
+    ...options,
+  }) as Releasing
+}
+
+function inputFor(work: Work, length: number): Cells {
+  const { type, isReal, output, valueAt = (index) => (index % 1000) * (isReal ? 0.37 : 1) } = work
+  const cells = output === 'in place' ? allocate(type, length) : new type(length)
+  for (let index = 0; index < length; index++) {
+    if (cells instanceof BigInt64Array) cells[index] = BigInt(valueAt(index))
+    else cells[index] = valueAt(index)
+  }
+  return cells
+}
+
+/** Repeats a call on `perCall` values until about `total` are done. */
+function repeated(
+  name: string,
+  isSafe: boolean | undefined,
+  perCall: number,
+  total: number,
+  call: () => number,
+): Contender {
+  const calls = Math.max(1, Math.floor(total / perCall))
+  const run = (): number => {
+    let last = 0
+    for (let done = 0; done < calls; done++) last = call()
+    return last
+  }
+  return { name, isSafe, values: calls * perCall, run }
+}
+
+export function releasing(name: string, work: Work, total: number, options: Partial<MechanismOptions>): Contender {
+  const mechanism = mechanismFor(work, options)
+  const { perCall = total, output } = work
+  if (perCall === 1) {
+    const step = work.isReal ? 0.37 : 1
+    const run = (): number => {
+      let sum = 0
+      for (let index = 0; index < total; index++) sum += mechanism.release((index & 1023) * step)
+      return sum
+    }
+    return { name, isSafe: true, values: total, run }
+  }
+  const values = inputFor(work, perCall)
+  const into = output === 'new' ? undefined : { out: output === 'in place' ? values : values.slice() }
+  return repeated(name, true, perCall, total, () => Number(mechanism.release(values, into)[perCall - 1]))
+}
+
+/** An unsafe loop always reads a `Float64Array` into a ready one, which is its best case. */
+export function unsafe(name: string, work: Work, total: number, loop: typeof oneLiner = oneLiner): Contender {
+  const length = work.perCall === undefined || work.perCall === 1 ? total : work.perCall
+  const values = new Float64Array(length).map((_, index) => index % 1000)
+  const out = values.slice()
+  return repeated(name, false, length, total, () => {
+    loop(values, work.scale, out)
+    return out[length - 1]
+  })
+}
+
+/** Fetches as many random bytes as the work is seen to use, and copies its array. */
+export function floor(work: Work, total: number): Contender {
+  let bytes = 0
+  const entropy = (request: Uint8Array<ArrayBuffer>): void => {
+    bytes += crypto.getRandomValues(request).length
+  }
+  releasing('', work, total, { entropy }).run()
+  const request = new Uint8Array(65_536)
+  const length = work.perCall === 1 ? 0 : (work.perCall ?? total)
+  const values = inputFor(work, length) as Int32Array
+  const out = values.slice()
+  const run = (): number => {
+    for (let fetched = 0; fetched < bytes; fetched += request.length) crypto.getRandomValues(request)
+    for (let copied = 0; length > 0 && copied + length <= total; copied += length) {
+      ;(work.output === 'new' ? new (work.type as Int32ArrayConstructor)(length) : out).set(values)
+    }
+    return request[0]
+  }
+  return { name: 'floor', values: total, run }
+}
