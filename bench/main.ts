@@ -16,6 +16,7 @@ interface Flags {
   length: number
   rounds: number
   costs?: boolean
+  browser?: boolean
   json?: boolean
   write?: boolean
 }
@@ -38,6 +39,7 @@ const command = new Command('npm run bench --')
   .option('--length <values>', 'values in each run', atLeast(1024), 2 ** 24)
   .option('--rounds <count>', 'timed rounds of each contest', atLeast(1), 5)
   .option('--no-costs', 'leave out start-up, tables, awkward inputs and memory')
+  .addOption(new Option('--browser', 'run in Chromium, with no costs').implies({ costs: false }).conflicts('write'))
   .option('--json', 'print JSON in place of tables')
   .addOption(
     new Option('--write', `rewrite the figures and the chart of ${PAGE}`).conflicts(['filter', 'only', 'costs']),
@@ -64,12 +66,21 @@ if (speedRows.length + costRows.length === 0 && !measuresMemory)
 const memory = measuresMemory
   ? { allocateMegabytes: extraMegabytes(true), ordinaryMegabytes: extraMegabytes(false) }
   : undefined
-const results = await runContests([...speedRows, ...costRows], flags.rounds, showProgress)
+const { length, rounds } = flags
+const request = { names: speedRows.map(({ name }) => name), contenders: flags.only, length, rounds }
+const { engine, results } = flags.browser
+  ? await import('./browser.js')
+      .then(({ runInChromium }) => runInChromium(request, showProgress))
+      .catch((error: Error) => command.error(error.message))
+  : {
+      engine: `Node ${process.versions.node}`,
+      results: await runContests([...speedRows, ...costRows], rounds, showProgress),
+    }
 if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
 const speed = results.slice(0, speedRows.length)
 const costs = results.slice(speedRows.length)
 
-const hardware = `Node ${process.versions.node} on ${process.platform} ${process.arch}, ${cpus().length} cores of ${cpus()[0]?.model.trim()}`
+const hardware = `${engine} on ${process.platform} ${process.arch}, ${cpus().length} cores of ${cpus()[0]?.model.trim()}`
 const report = [
   `${hardware}. ${flags.length.toLocaleString('en')} values a run, median of ${flags.rounds} rounds.`,
   speed.length > 0 && speedTable(speed),
@@ -80,7 +91,6 @@ const report = [
   .filter(Boolean)
   .join('\n\n')
 
-const { length, rounds } = flags
 console.log(flags.json ? JSON.stringify({ hardware, length, rounds, speed, costs, memory }, undefined, 2) : report)
 if (flags.write) {
   const figures = /(?<=<!-- figures -->\n)[\s\S]*(?=<!-- end of figures -->)/
