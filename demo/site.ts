@@ -10,5 +10,6 @@ export async function buildSite(): Promise<Files> {
     ['icon.svg', readFileSync(source('icon.svg'))],
     ['style.css', await bundle(source('style.css'))],
     ['main.js', await bundle(source('main.ts'))],
+    ['worker.js', await bundle(new URL('../bench/worker.ts', import.meta.url))],
   ])
 }

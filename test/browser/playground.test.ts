@@ -133,3 +133,16 @@ test('it fits a phone, with long names too, and follows dark mode', async () => 
   expect(scrollWidth).toBeLessThanOrEqual(320)
   expect(Math.max(...background.match(/\d+/g).map(Number))).toBeLessThan(50)
 })
+
+test('the second view times every contender in this browser', async () => {
+  const page = await open()
+  await page.press('#benchmark-link', 'Enter')
+  await page.press('#run', 'Enter')
+  await page.locator('#run:not([aria-disabled])').waitFor({ timeout: 170_000 })
+
+  expect(await page.textContent('#benchmark-problem')).toBe('')
+  expect(await page.isVisible('#release-view')).toBe(false)
+  const rows = await page.locator('#timings tbody tr').allTextContents()
+  expect(rows).toHaveLength(12)
+  for (const row of rows) expect(row).toMatch(/^[A-Z][\w ,-]+\d[\d.,]*×$/)
+})
