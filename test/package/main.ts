@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url'
 import { BUNDLERS, checkBuiltSite } from './bundlers.js'
 import { checkRelease } from './expected.js'
 import { installProject, installTools, pack, snapshot } from './installs.js'
+import { npmBlocks, runNpmBlock } from './readme.js'
 import { run } from './shell.js'
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'laplace-dp-package-')))
@@ -109,7 +110,10 @@ try {
     await checkInstall(kind, join(root, kind))
   }
   await checkRuntimes(join(root, 'tarball'))
+  for (const block of npmBlocks(repository)) {
+    await check(`the README's block on line ${block.line} runs`, () => runNpmBlock(block, repository, tarball))
+  }
 } finally {
-  if (!process.env.KEEP) rmSync(root, { recursive: true, force: true })
+  rmSync(root, { recursive: true, force: true })
 }
 process.exitCode = failures > 0 ? 1 : 0

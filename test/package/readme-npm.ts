@@ -1,0 +1,54 @@
+// Stands for `npm` in the README's shell blocks. It runs the real one, but never recursively and never without end.
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { pathToFileURL } from 'node:url'
+import { run } from './shell.js'
+
+/** A server never ends, and the full benchmarks and proofs take minutes. */
+const LONG_SCRIPTS = /^run (demo|bench|verify)\b/
+const WATCHED_MILLISECONDS = 15_000
+
+const [clone, tarball, ...args] = process.argv.slice(2)
+const command = args.join(' ')
+
+/** Starts a script, and fails if it prints nothing or fails while it is watched. */
+async function watch(): Promise<void> {
+  run('.', 'npm', 'run', 'setup')
+  const child = spawn('npm', ['--silent', ...args], { detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
+  let output = ''
+  const streams = [child.stdout, child.stderr]
+  for (const stream of streams) {
+    stream.on('data', (chunk) => {
+      output += chunk
+    })
+  }
+  const printed = Promise.race(streams.map((stream) => once(stream, 'data')))
+  const closed = once(child, 'close')
+  const wait = (milliseconds) => sleep(milliseconds, undefined, { ref: false })
+  await Promise.race([closed, printed.then(() => wait(WATCHED_MILLISECONDS)), wait(300_000)])
+  const { exitCode, signalCode } = child
+  if (exitCode === null && signalCode === null) process.kill(-child.pid, 'SIGKILL')
+  assert.ok(!exitCode && !signalCode && output !== '', `npm ${command} failed.\n${output}`)
+}
+
+/** The package comes from this checkout, wherever the README says that it is kept. */
+function local(source: string): string {
+  if (/^(git\+|github:)/.test(source)) return `git+${pathToFileURL(clone)}`
+  return /(^|\/)laplace-dp(@.*|-.*\.tgz)?$/.test(source) ? tarball : source
+}
+
+if (readFileSync(join(clone, '.ci/run'), 'utf8').split('\n').includes(`npm ${command}`)) {
+  console.log(`.ci/run runs npm ${command} itself.`)
+} else if (/^(t|test|run test\S*)( |$)/.test(command)) {
+  assert.fail(`npm ${command} could run this test again. Only the forms in .ci/run may stand in the README.`)
+} else if (args.includes('-g') || args.includes('--global')) {
+  assert.fail(`npm ${command} would change the machine that runs this test.`)
+} else if (LONG_SCRIPTS.test(command)) {
+  await watch()
+} else {
+  process.stdout.write(run('.', 'npm', ...(/^(install|i) /.test(command) ? args.map(local) : args)))
+}
