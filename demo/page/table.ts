@@ -30,11 +30,12 @@ const tidy = (field: string): string => field.trim().normalize('NFC')
 const filledWidth = (row: readonly string[]): number => row.findLastIndex((field) => field.trim() !== '') + 1
 const fieldsOf = (line: string, delimiter: string): string[] => Papa.parse<string[]>(line, { delimiter }).data[0] ?? []
 
-/** The first line that has several names, above a line of several fields. Titles and comments may stand above it. */
+/** The first line that has several names, if rows of several fields follow. Titles and comments may stand above it. */
 function findHeader(text: string): { start: number; delimiter: string } {
   const lines = text.split('\n', SEARCHED_LINES)
   const starts = [...lines.keys()].filter((at) => !NO_HEADER.some((pattern) => pattern.test(lines[at])))
   if (starts.length === 0) throw new Error(`It has no header in its first ${SEARCHED_LINES} lines.`)
+  let header: { start: number; delimiter: string } | undefined
   for (const [rank, start] of starts.entries()) {
     const names = (separator: string): number => fieldsOf(lines[start], separator).filter(tidy).length
     const delimiter = SEPARATORS.reduce((best, separator) => (names(separator) > names(best) ? separator : best))
@@ -42,7 +43,9 @@ function findHeader(text: string): { start: number; delimiter: string } {
     const next = fieldsOf(lines[below], delimiter)
     // A title may hold a comma. Were any narrow line taken for one, a private row could become the header.
     const isTitle = below > start + 1 && filledWidth(next) > filledWidth(fieldsOf(lines[start], delimiter))
-    if (names(delimiter) > 1 && next.length > 1 && !isTitle) return { start, delimiter }
+    if (names(delimiter) < 2 || isTitle) continue
+    header ??= { start, delimiter }
+    if (next.length > 1) return header
   }
   // In a file of one column, a title looks like a header above an empty field.
   const [first, second] = starts

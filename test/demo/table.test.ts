@@ -39,6 +39,7 @@ test.each([
   ['user,city\nann,"two\nlines"\nsecret\n', 'Line 4 has 1 field, but the header on line 1 has 2.'],
   ['user,city\nann,Oslo\nbob,secret,secret\n', 'Line 3 has 3 fields'],
   ['user,city\nann,secret,secret\nbob,secret,secret\ncid,Oslo\n', 'Line 2 has 3 fields'],
+  ['user,city\nann\nsecret,secret\ncid,Oslo\n', 'Line 2 has 1 field'],
   ['Title\nuser,city\nann,Oslo\nbob,"secret\n', 'Line 4 has a quote'],
   ['city\nOslo\nsecret, TX\nParis\n', 'Line 3 has 2 fields'],
   ['Report\n\ncity\nsecret\n', 'Line 1 or line 3 could be its header'],
