@@ -1,5 +1,6 @@
-import { type EntropyPool, entropyFailure } from '../base/entropy.js'
+import type { EntropyPool } from '../base/entropy.js'
 import { LaplaceError } from '../base/errors.js'
+import { Choices } from './choices.js'
 import { withRoom } from './growth.js'
 import { ABSENT } from './key-table.js'
 
@@ -34,7 +35,7 @@ export class Reservoirs {
   #used = 0
 
   constructor(cap: number, hasValues: boolean, pool: EntropyPool) {
-    this.#cap = Math.min(cap, MOST)
+    this.#cap = Math.min(cap, MOST) | 0
     this.#hasValues = hasValues
     this.#pool = pool
   }
@@ -66,6 +67,7 @@ export class Reservoirs {
     const slots = new Int32Array(groups.length)
     const seen = this.#seen
     const cap = this.#cap
+    const choices = new Choices(this.#pool, groups.length)
     let needed = this.#used
     let row = 0
     try {
@@ -81,8 +83,9 @@ export class Reservoirs {
           slots[row] = before
           needed += newBlockAt(before, cap)
         } else {
-          const slot = randomBelow(this.#pool, before + 1)
-          slots[row] = slot < cap ? -2 - slot : DROPPED
+          const slot = choices.below(before + 1)
+          // A slot past the cap becomes DROPPED, with no branch to mispredict.
+          slots[row] = (-2 - slot) | ((cap - 1 - slot) >> 31)
         }
         seen[group] = before + 1
       }
@@ -92,6 +95,8 @@ export class Reservoirs {
     } catch (error) {
       this.#unsee(groups, row)
       throw error
+    } finally {
+      choices.wipe()
     }
     return slots
   }
@@ -128,18 +133,6 @@ function newBlockAt(kept: number, cap: number): number {
   if (kept === 0) return Math.min(FIRST_BLOCK, cap)
   const isFull = (kept & (kept - 1)) === 0 && (kept & 0x55555554) !== 0
   return isFull ? Math.min(4 * kept, cap) : 0
-}
-
-/** A uniform integer from 0 to `count` − 1, for a count below 2³¹. */
-export function randomBelow(pool: EntropyPool, count: number): number {
-  // Each try passes with a probability above 1/2.
-  for (let tries = 0; tries < 1000; tries++) {
-    const bits = pool.uint32() & MOST
-    const remainder = bits % count
-    // The last run of `count` numbers may be cut short, and would favour small remainders.
-    if (bits - remainder <= MOST - count + 1) return remainder
-  }
-  throw entropyFailure('The entropy source is not random: its bits never settle on a choice of rows.')
 }
 
 function tooManyRows(): LaplaceError {

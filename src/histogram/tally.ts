@@ -1,7 +1,8 @@
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
-import { type Cap, capFor } from './caps.js'
+import { type Cap, capFor, type UnitRows } from './caps.js'
 import { CellFinder, idsOf } from './cell-finder.js'
-import { type Batch, readBatch } from './columns.js'
+import { clusterByUnit } from './clustering.js'
+import { type Batch, type Column, readBatch } from './columns.js'
 import { addCounts, addTallies, type CellValues, newCounts } from './counts.js'
 import { ExactSums } from './exact-sums.js'
 import { type Grid, stepsOf } from './grid.js'
@@ -133,10 +134,11 @@ export class Tally {
     const column = 'column' in protection ? protection.column : 'column' in measure ? measure.column : undefined
     const areCounts = protection.kind === 'counted'
     const values = column === undefined ? undefined : readValues({ column, areCounts, skipsMissing }, batch, cells)
-    const units = this.#readUnits(batch, cells)
-    const valuesClipped = values ? this.#clip(values, cells) : 0
+    const unitRows = this.#withUnits(batch, cells, values)
+    const complete = unitRows ?? { cells, values }
+    const valuesClipped = complete.values ? this.#clip(complete.values, complete.cells) : 0
 
-    if (this.#capped && units) this.#capped.cap.add({ units, cells, values }, this.#capped.units.size)
+    if (this.#capped && unitRows) this.#capped.cap.add(unitRows, this.#capped.units.size)
     else this.#addDirectly(cells, values)
     this.#rows += batch.rows
     this.#rowsInDomain += rowsInDomain
@@ -144,17 +146,19 @@ export class Tally {
     this.#valuesClipped += valuesClipped
   }
 
-  /** A row that is skipped loses its cell. */
-  #readUnits(batch: Batch, cells: Int32Array): Int32Array | undefined {
+  /** Numbers the units, if there is a unit column. A row that is skipped loses its cell. */
+  #withUnits(batch: Batch, cells: Int32Array, values: Float64Array | undefined): UnitRows | undefined {
     if (this.#capped === undefined) return undefined
     const { column } = this.#capped
+    const clustered = clusterByUnit(this.#capped.units, batch.columns.get(column) as Column, cells, values)
+    if (clustered !== undefined) return clustered
     const units = idsOf(this.#capped.units, column, batch, true, cells)
     for (let row = units.indexOf(ABSENT); row >= 0 && row < units.length; row++) {
       if (units[row] !== ABSENT || cells[row] === ABSENT) continue
       if (!this.#plan.skipsMissing) throw new RowError(column, row, 'is missing, so the row has no unit.', true)
       cells[row] = ABSENT
     }
-    return units
+    return { units, cells, values }
   }
 
   #clip(values: Float64Array, cells: Int32Array): number {
