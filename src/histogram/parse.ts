@@ -111,9 +111,12 @@ function readCells(file: ReleaseJson, { domain, measure, hideBelow }: Descriptio
   const isWhole = domain.isPublic && hideBelow === undefined
   const size = isWhole ? domain.size : list('values', file.values).length
   const isMean = measure.kind === 'mean'
+  const values = readNumbers('values', file.values, size, measure.kind === 'count')
+  if (hideBelow !== undefined && values.some((value) => value < hideBelow))
+    throw new Error('a value is below hideBelow.')
   return {
     keys: isWhole ? undefined : readKeys(file, domain, size),
-    values: readNumbers('values', file.values, size, measure.kind === 'count'),
+    values,
     counts: isMean ? readNumbers('counts', file.counts, size, true) : undefined,
     sums: isMean ? readNumbers('sums', file.sums, size, false) : undefined,
   }
