@@ -1,0 +1,52 @@
+import { describe, expect, test } from 'vitest'
+import { ContinuousCell, DiscreteCell } from '../../src/kernel/cell.js'
+import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { caseOf, DOUBLES, EDGES, SINGLE, TABLE, workspaces } from '../helpers/rungs.js'
+import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '../helpers/strings.js'
+
+describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) => {
+  test.each([
+    ['discrete', 1, EDGES, Int32Array],
+    ['discrete', 1, EDGES, Float64Array],
+    ['discrete', 50, TABLE, Int32Array],
+    ['discrete', 50, TABLE, Float64Array],
+    ['discrete', 5000, SINGLE, Int32Array],
+    ['discrete', 1e6, DOUBLES[0], Int32Array],
+    ['discrete', 2 ** 35, DOUBLES[2], Float64Array],
+    ['continuous', 3, DOUBLES[1], Float64Array],
+    ['continuous', 3, DOUBLES[1], Float32Array],
+  ])('finishes each undecided cell with its own bits and value (case %#)', (kind, scale, rung, Cells) => {
+    const random = seededRandom('chunks')
+    const nextToBoundary = boundaryStrings(kind, scale, random)
+    // Every string goes on in ones after its word, so one source serves whichever cells are handed over.
+    const inOnes = ({ isNegative, digits, length }) => ({
+      isNegative,
+      digits: ((digits >> BigInt(length + 1 - 8 * rung.wordBytes)) << 256n) | BigInt.asUintN(256, -1n),
+      length: 8 * rung.wordBytes - 1 + 256,
+    })
+    for (const count of [1, 7, 9, 255, 257, 1001]) {
+      const values = Cells.from({ length: count }, (_, cell) => (kind === 'discrete' ? 1000 * cell : cell / 3))
+      const strings = Array.from(values, (x, cell) => (cell % 3 ? randomString(random) : nextToBoundary(x)))
+      const bits = {
+        fill: (target) => strings.forEach((string, cell) => void writeWord(target, cell, rung.wordBytes, string)),
+        uint32: () => 0xffffffff,
+      }
+      const expected = Cells.from(strings, (string, cell) => caseOf(kind, scale, inOnes(string), values[cell]).expected)
+      const [noise, Law] = kind === 'discrete' ? [noiseIntegers, DiscreteCell] : [noiseReals, ContinuousCell]
+      noise(workspaces[backend](), rung, new Law(scale, bits), bits, values, values)
+      expect(values).toEqual(expected)
+    }
+  })
+})
+
+test.each([0.1, 1, 50])('single values at scale %d are the same before and after their table is built', (scale) => {
+  const random = seededRandom('single values')
+  const nextToBoundary = boundaryStrings('discrete', scale, random)
+  const law = new DiscreteCell(scale, { uint32: () => 0x6a09e667 })
+  for (let draw = 0; draw < 6000; draw++) {
+    const { isNegative, digits } = draw % 2 ? randomString(random) : nextToBoundary()
+    const string = { isNegative, digits: digits >> 64n, length: 63 }
+    const noise = law.singleNoise(wordOf(string, 0) | 0, wordOf(string, 1) | 0)
+    expect(Number(noise)).toBe(caseOf('discrete', scale, string).expected)
+  }
+})

@@ -1,0 +1,66 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { posix } from 'node:path'
+import { buildSync } from 'esbuild'
+import { expect, test } from 'vitest'
+
+const LAYERS = [
+  'base',
+  'exact',
+  'kernel',
+  'noise',
+  'sensitivity',
+  'budget',
+  'histogram',
+  'index',
+  'analysis',
+  'sql',
+  'node',
+  'cli',
+  'testing',
+]
+const layerOf = (path) => LAYERS.indexOf(path.split(/[/.]/)[0])
+
+const files = readdirSync('src', { recursive: true })
+  .filter((path) => path.endsWith('.ts'))
+  .map((path) => ({ path: path.replaceAll('\\', '/'), text: readFileSync(`src/${path}`, 'utf8') }))
+const imports = files.flatMap(({ path, text }) =>
+  [...text.matchAll(/(?:\bfrom |^import |\bimport\()'([^']+)'/gm)].map(([, target]) => ({ path, target })),
+)
+
+test('every file is in a layer, and imports only from its own or an earlier one', () => {
+  expect(files.filter(({ path }) => layerOf(path) < 0)).toEqual([])
+  const local = imports.filter(({ target }) => target.startsWith('.'))
+  expect(local.length).toBeGreaterThan(100)
+  expect(local.filter(({ path, target }) => layerOf(posix.join(posix.dirname(path), target)) > layerOf(path))).toEqual(
+    [],
+  )
+})
+
+test('outside node/ and cli/, the one import from elsewhere is the loader', () => {
+  const outside = imports.filter(({ path, target }) => !target.startsWith('.') && !/^(node|cli)\//.test(path))
+  expect(outside).toEqual([{ path: 'kernel/loader.ts', target: '@assemblyscript/loader' }])
+})
+
+test('no source uses Math.random', () => {
+  expect(files.filter(({ text }) => /Math\.random\(/.test(text)).map(({ path }) => path)).toEqual([])
+})
+
+test('importing the main entry touches neither WebAssembly nor entropy', () => {
+  const { outputFiles } = buildSync({
+    entryPoints: ['src/index.ts'],
+    bundle: true,
+    packages: 'external',
+    format: 'cjs',
+    write: false,
+  })
+  const forbidden = new Proxy(() => {}, { get: (_, name) => expect.unreachable(`${String(name)} was used on import`) })
+  const module = { exports: {} }
+  new Function('module', 'require', 'WebAssembly', 'globalThis', 'crypto', outputFiles[0].text)(
+    module,
+    () => forbidden,
+    forbidden,
+    forbidden,
+    forbidden,
+  )
+  expect(module.exports.laplaceMechanism).toBeTypeOf('function')
+})

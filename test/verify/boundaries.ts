@@ -1,0 +1,32 @@
+// Runs the 64-bit rung of both back ends, and the ladder below it, on strings that lie next to a boundary.
+import { awkwardReals, caseOf, DOUBLES, ladderFrom, marginsOf, runRung, workspaces } from '../helpers/rungs.js'
+import { boundaryStrings, seededRandom } from '../helpers/strings.js'
+
+const BATCH = 1000
+
+export function checkBoundaries(kind, scale, count) {
+  const random = seededRandom(`boundaries ${kind} ${scale}`)
+  const nextToBoundary = boundaryStrings(kind, scale, random)
+  const awkward = awkwardReals(marginsOf(kind, scale).step)
+  const tally = { strings: count, decided: 0, wrong: 0 }
+  for (let done = 0; done < count; done += BATCH) {
+    const cases = Array.from({ length: BATCH }, (_, index) => {
+      const real = index % 10 ? 1000 * scale * (random.fraction() - 0.5) : awkward[random.below(awkward.length)]
+      const x = kind === 'discrete' ? index : real
+      return caseOf(kind, scale, nextToBoundary(x), x)
+    })
+    for (const [backend, workspace] of Object.entries(workspaces)) {
+      for (const rung of DOUBLES) {
+        const { decided, wrong } = runRung(workspace(), rung, kind, scale, cases)
+        tally.wrong += wrong
+        if (backend === 'wasm' && rung.wordBytes === 8) tally.decided += decided
+      }
+    }
+    // The ladder below the first rung is the same code for both back ends.
+    const ladder = ladderFrom(workspaces.js(), DOUBLES[1], kind, scale)
+    const cell = new Float64Array(1)
+    for (const { string, x, expected } of cases)
+      if (!Object.is(ladder(string, cell.fill(x), cell), expected)) tally.wrong++
+  }
+  return tally
+}

@@ -1,0 +1,140 @@
+// The list of checks. `npm run verify` runs the full form, and `npm test` the short one.
+import { EDGES, SINGLE, TABLE } from '../helpers/rungs.js'
+import { checkBoundaries } from './boundaries.js'
+import { checkEveryInput } from './every-input.js'
+import { doubleLogErrors, singleLogError } from './logarithms.js'
+import { checkFit, estimateEpsilon } from './sampling.js'
+
+// Among them: the least scale, those at which q is ½ and ⅓, neighbours of a power of two, and each rung's upper limit.
+const SHORT_SCALES = [
+  2 ** -40,
+  0.05,
+  0.1,
+  1 / 3 + 2 ** -54,
+  1 / Math.log(3),
+  1 - 2 ** -53,
+  1,
+  1.4,
+  1 / Math.LN2,
+  10 / 3,
+  100,
+  300,
+]
+const SINGLE_SCALES = [
+  2 ** -40,
+  0.05,
+  1 / 3 + 2 ** -54,
+  1 / Math.log(3),
+  1,
+  1 + 2 ** -24,
+  1 / Math.LN2,
+  10 / 3,
+  100,
+  1024 - 2 ** -15,
+  6553.6,
+  12_000,
+]
+const BOUNDARY_SCALES = {
+  discrete: [0.1, 10 / 3, 1e6, 2 ** 30, 2 ** 40],
+  continuous: [2 ** -40, 1, 2 - 2 ** -52, 10 / 3, 2 ** 60],
+}
+
+const count = (value) => value.toLocaleString('en')
+const brief = (value) => String(Number(value.toPrecision(9)))
+
+function everyInput(name, parts) {
+  return {
+    name,
+    run() {
+      const tallies = parts.map((part) => checkEveryInput(...part))
+      const [inputs, undecided, wrong] = ['inputs', 'undecided', 'wrong'].map((key) =>
+        tallies.reduce((sum, tally) => sum + tally[key], 0),
+      )
+      const found = `${count(inputs)} inputs, ${wrong} wrong, ${(undecided / inputs).toExponential(1)} handed over`
+      return { passed: wrong === 0 && undecided < inputs / 2, found }
+    },
+  }
+}
+
+function withinMargin(name, measure) {
+  return {
+    name,
+    run() {
+      const { worst, allowed } = measure()
+      return {
+        passed: worst > 0 && worst <= allowed,
+        found: `worst error ${worst.toExponential(2)}, margin ${allowed.toExponential(2)}`,
+      }
+    },
+  }
+}
+
+function epsilonCheck(kind, scale, draws, isHonest) {
+  return {
+    name: `ε of the ${kind} mechanism at 0.5${isHonest ? '' : ', with a tenth too little noise'}`,
+    run() {
+      const { atLeast, atMost } = estimateEpsilon(kind, scale, draws)
+      const reaches = atMost >= 0.5 && atLeast > 0.5 - 50 / Math.sqrt(draws)
+      const found = `from ${atLeast.toFixed(4)} to ${atMost.toFixed(4)}${atLeast > 0.5 ? ': flagged' : ''}`
+      return { passed: isHonest ? reaches && atLeast <= 0.5 : atLeast > 0.5, found }
+    },
+  }
+}
+
+export function checksOf(form) {
+  const isFull = form === 'full'
+  // The short form takes the far tail and two windows of the body.
+  const windows = isFull
+    ? [[0, 2 ** 31]]
+    : [
+        [0, 2 ** 14],
+        [2 ** 26, 2 ** 26 + 2 ** 20],
+        [2 ** 31 - 2 ** 20, 2 ** 31],
+      ]
+  const draws = isFull ? 1e9 : 4e6
+  const kinds = ['discrete', 'continuous']
+  return [
+    ...SINGLE_SCALES.map((scale) =>
+      everyInput(
+        `32-bit rung, scale ${brief(scale)}`,
+        windows.map((window) => ['wasm', SINGLE, scale, ...window]),
+      ),
+    ),
+    ...SHORT_SCALES.map((scale) =>
+      everyInput(`16-bit rung in all its forms, scale ${brief(scale)}`, [
+        ['wasm', TABLE, scale],
+        ['js', TABLE, scale],
+        ...(scale < 4 ? [['wasm', EDGES, scale]] : []),
+      ]),
+    ),
+    withinMargin('f32 logarithm, over 1 + E', () => singleLogError(isFull ? 1 : 251)),
+    withinMargin('f64 logarithm, both back ends', () => {
+      const { wasm, js, allowed } = doubleLogErrors(isFull ? 1e6 : 2e4)
+      return { worst: Math.max(wasm, js), allowed }
+    }),
+    ...kinds.flatMap((kind) =>
+      BOUNDARY_SCALES[kind].map((scale) => ({
+        name: `64-bit rung and JavaScript, ${kind}, scale ${brief(scale)}`,
+        run() {
+          const { strings, decided, wrong } = checkBoundaries(kind, scale, isFull ? 100_000 : 1000)
+          const found = `${count(strings)} strings next to a boundary, ${wrong} wrong, ${count(decided)} decided in f64`
+          return { passed: wrong === 0 && decided > strings / 10 && decided < strings, found }
+        },
+      })),
+    ),
+    ...kinds.map((kind) => ({
+      name: `Fit of ${count(draws)} ${kind} values, scale 1`,
+      run() {
+        const { body, tails } = checkFit(kind, 1, draws)
+        return {
+          passed: body < 1 && tails < 1,
+          found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,
+        }
+      },
+    })),
+    ...kinds.flatMap((kind) => [
+      epsilonCheck(kind, 2, isFull ? 1e8 : 2e6, true),
+      epsilonCheck(kind, 1.8, isFull ? 1e8 : 2e6, false),
+    ]),
+  ]
+}

@@ -1,0 +1,46 @@
+// Statistical checks through the public API, on the platform's own entropy.
+import { discreteLaplaceMechanism, laplaceMechanism } from '../../src/index.js'
+import { confidenceBounds, FALSE_ALARM, FitTest } from '../helpers/statistics.js'
+
+const BATCH = 1_000_000
+
+export function checkFit(kind, scale, count) {
+  const [make, Cells, x] =
+    kind === 'discrete' ? [discreteLaplaceMechanism, Int32Array, 7] : [laplaceMechanism, Float64Array, 0.1]
+  const mechanism = make({ epsilon: 1, sensitivity: scale })
+  const values = new Cells(BATCH).fill(x)
+  const out = new Cells(BATCH)
+  const fit = new FitTest(kind, scale)
+  for (let done = 0; done < count; done += BATCH) fit.add(mechanism.release(values, { out }), x)
+  return fit.result()
+}
+
+/**
+ * Bounds the largest log ratio between the laws of the releases of 100 and of 101, over the events "at least t" and
+ * "under t". The bounds are wrong with probability at most `FALSE_ALARM`.
+ */
+export function estimateEpsilon(kind, scale, count) {
+  const [make, Cells] = kind === 'discrete' ? [discreteLaplaceMechanism, Int32Array] : [laplaceMechanism, Float64Array]
+  const mechanism = make({ epsilon: 1, sensitivity: scale })
+  const [first, thresholds] = [96, 10]
+  const [ofLower, ofHigher] = [100, 101].map((x) => {
+    const values = new Cells(BATCH).fill(x)
+    const out = new Cells(BATCH)
+    const bins = new Array(thresholds + 1).fill(0)
+    for (let done = 0; done < count; done += BATCH) {
+      mechanism.release(values, { out })
+      for (let index = 0; index < BATCH; index++)
+        bins[Math.max(0, Math.min(Math.floor(out[index]) - first + 1, thresholds))]++
+    }
+    let under = 0
+    return bins.slice(0, thresholds).map((bin) => {
+      under += bin
+      return confidenceBounds(under, count, FALSE_ALARM / (4 * thresholds))
+    })
+  })
+  const largest = (one, other) =>
+    Math.log(
+      Math.max(...ofLower.flatMap((a, t) => [a[one] / ofHigher[t][other], (1 - ofHigher[t][other]) / (1 - a[one])])),
+    )
+  return { atLeast: largest('lower', 'upper'), atMost: largest('upper', 'lower') }
+}
