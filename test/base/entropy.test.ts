@@ -105,7 +105,7 @@ test('with no secure generator there is an error, and no weaker one', async () =
 
 test('a start-up snapshot keeps no random bytes', () => {
   const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-snapshot-'))
-  const contents = `import { laplace } from './src/index.js'
+  const contents = `import { laplace } from 'laplace-dp'
     const law = laplace(1, { backend: 'js' })
     law.sample(); law.sample(); law.fill(new Float64Array(99))
     require('v8').startupSnapshot.setDeserializeMainFunction(() => console.log(law.sample(), law.sample()))`

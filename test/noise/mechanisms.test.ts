@@ -142,7 +142,8 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
           for (const length of [1, 8, 8193, 20_003]) {
             const values = new Input(length).fill(1)
             values[length - 1] = bad
-            for (const out of [values, new Float64Array(length).fill(1)]) {
+            const fitsInPlace = Input !== Float32Array || make === laplaceMechanism
+            for (const out of [new Float64Array(length).fill(1), ...(fitsInPlace ? [values] : [])]) {
               expect(() => seeded(make).release(values, { out })).toThrow(
                 laplaceError('INVALID_VALUE', new RegExp(`^values\\[${length - 1}\\]\\D*$`)),
               )
