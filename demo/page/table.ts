@@ -14,6 +14,8 @@ export interface Table {
 export const MOST_BYTES: number = 20 * 2 ** 20
 const MOST_COLUMNS = 1000
 const MOST_FIELDS = 10_000_000
+const MOST_LINES = 2_000_000
+const LONGEST_LINE = 100_000
 const SEARCHED_LINES = 30
 const SEPARATORS = [',', ';', '\t', '|']
 /** An empty line, a comment, and the line in which Excel is told the separator. A name may begin with # too. */
@@ -24,6 +26,19 @@ function decode(bytes: Uint8Array): string {
   const text = new TextDecoder(encoding).decode(bytes)
   if (/[\0\ufffd]/.test(text)) throw new Error('It is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
   return text.replace(/\r\n?/g, '\n')
+}
+
+function tooLarge(what: string): Error {
+  return new Error(`It has ${what}. The laplace-dp command has room for more.`)
+}
+
+function checkLines(text: string): void {
+  for (let start = 0, lines = 1; start < text.length; lines++) {
+    const end = text.indexOf('\n', start) + 1 || text.length
+    if (lines > MOST_LINES) throw tooLarge('over two million lines')
+    if (end - start > LONGEST_LINE) throw tooLarge(`over 100,000 characters on line ${lines}`)
+    start = end
+  }
 }
 
 const tidy = (field: string): string => field.trim().normalize('NFC')
@@ -42,7 +57,8 @@ function findHeader(text: string): { start: number; delimiter: string } {
     const below = starts[rank + 1] ?? start
     const next = fieldsOf(lines[below], delimiter)
     // A title may hold a comma. Were any narrow line taken for one, a private row could become the header.
-    const isTitle = below > start + 1 && filledWidth(next) > filledWidth(fieldsOf(lines[start], delimiter))
+    const isTitle =
+      below > start + 1 && (next.length < 2 || filledWidth(next) > filledWidth(fieldsOf(lines[start], delimiter)))
     if (names(delimiter) < 2 || isTitle) continue
     header ??= { start, delimiter }
     if (next.length > 1) return header
@@ -58,6 +74,7 @@ function findHeader(text: string): { start: number; delimiter: string } {
 /** Reads a table, or throws an error that says what is wrong with "it", the file, and quotes none of its values. */
 export function readTable(bytes: Uint8Array): Table {
   const text = decode(bytes)
+  checkLines(text)
   const { start, delimiter } = findHeader(text)
   const above = text.split('\n', start).reduce((length, line) => length + line.length + 1, 0)
   const { data, errors } = Papa.parse<string[]>(text.slice(above), { delimiter, newline: '\n' })
@@ -69,7 +86,7 @@ export function readTable(bytes: Uint8Array): Table {
 
   const header = data[0].slice(0, filledWidth(data[0])).map(tidy)
   if (header.length > MOST_COLUMNS || header.length * data.length > MOST_FIELDS) {
-    throw new Error('It has over a thousand columns or ten million fields. The laplace-dp command has room for more.')
+    throw tooLarge('over a thousand columns or ten million fields')
   }
   const columns = header.map((): (string | null)[] => [])
   for (let row = 1; row < data.length; row++) {

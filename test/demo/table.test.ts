@@ -40,6 +40,8 @@ test.each([
   ['user,city\nann,Oslo\nbob,secret,secret\n', 'Line 3 has 3 fields'],
   ['user,city\nann,secret,secret\nbob,secret,secret\ncid,Oslo\n', 'Line 2 has 3 fields'],
   ['user,city\nann\nsecret,secret\ncid,Oslo\n', 'Line 2 has 1 field'],
+  [`a,b\n${'\n'.repeat(2e6)}`, 'two million lines'],
+  [`a,b\n${'1,'.repeat(1e5)}`, 'characters on line 2'],
   ['Title\nuser,city\nann,Oslo\nbob,"secret\n', 'Line 4 has a quote'],
   ['city\nOslo\nsecret, TX\nParis\n', 'Line 3 has 2 fields'],
   ['Report\n\ncity\nsecret\n', 'Line 1 or line 3 could be its header'],
