@@ -1,6 +1,8 @@
 import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { splitter } from '../../src/cli/input/fields.js'
+import { plainRows } from '../../src/cli/input/plain-rows.js'
 import { cells, command, EXACT, failure, scratch } from './command.js'
 
 const NOISE = `noise --by city --column visits --sensitivity 1 ${EXACT}`
@@ -54,6 +56,10 @@ describe('files as people save them', () => {
     expect(await cells(NOISE, { input: byteByByte(content) })).toEqual(TRUTH)
   })
 
+  test('runs of spaces with no quotes', async () => {
+    expect(await cells(NOISE, { input: ' city   visits\n  a   1 \n \nb\t2\t\n' })).toEqual({ a: 1, b: 2 })
+  })
+
   test('flags settle the separator, the encoding and the header', async () => {
     const input = Buffer.concat([
       Buffer.from('city~visits\ncity~visits\n'),
@@ -87,6 +93,30 @@ describe('files as people save them', () => {
     })
     await fc.assert(property, { seed: 1, numRuns: 150 })
   })
+})
+
+test("the short cut gives the parser's fields, or hands over", () => {
+  const header = { separator: ',', names: ['h', 'b', 'c'], places: [2, 0], line: 1, nextLine: 2, leastFields: 3 }
+  const field = fc.constantFrom('a', 'a', 'é', '12', 'hh', 'a b', 'h', '', ' ', '\u00a0', '"a"', 'a,a', 'a\na')
+  let taken = 0
+  const property = fc.property(fc.array(fc.tuple(field, field, field), { minLength: 1, maxLength: 2 }), (lines) => {
+    const text = lines.map((line) => `${line}\n`).join('')
+    const batch = plainRows(text, 2, header)
+    if (!batch) return
+    taken++
+    const { rows } = splitter(',')(text)
+    expect(rows.every((row) => row.length === 3 && !['', 'h'].includes(row[0].trim()))).toBe(true)
+    expect(batch.columns).toEqual([rows.map((row) => row[2]), rows.map((row) => row[0])])
+    expect(batch.positions).toEqual(rows.map((_, index) => 2 + index))
+  })
+  fc.assert(property, { seed: 1, numRuns: 2000 })
+  expect(taken).toBeGreaterThan(200)
+})
+
+test('lines are still numbered rightly far into a file', async () => {
+  const plain = 'a,1\r\n'.repeat(40_000)
+  const input = `city,visits\r\n${plain}"b\r\nc",1\r\n\r\n${plain}d,oops\r\n`
+  expect(await failure(1, NOISE, { input })).toContain('line 80005 ')
 })
 
 describe('no row changes how another is read', () => {
@@ -135,6 +165,7 @@ describe('what cannot be read', () => {
     ['a long row', 'city,visits\na,7,654\n', /Line 2 .* 3 fields, but the header on line 1 has 2/],
     ['an open quote', 'city,visits\na,1\n"SECRET,2\nb,3\n', /Line 3 .* never closed/],
     ['a stray quote', 'city,visits\na,1\n"SECRET,2\n"b",3\n', /Line 3 .* quote/],
+    ['too long a header', 'a '.repeat(6e5), /no header .* 1 MiB/],
     ['nothing', '', /is empty/],
     ['a cut gzip', gzipSync(CLEAN).subarray(0, 40), /damaged or cut short/],
     ['a workbook', Buffer.from('504b03041400', 'hex'), /Excel workbook/],

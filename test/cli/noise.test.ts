@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { parseRelease } from '../../src/index.js'
 import { cells, command, EXACT, failure } from './command.js'
 
 const NOISE = 'noise --by key --column n --sensitivity 1'
@@ -35,6 +36,17 @@ test('a repeated key is refused by its lines, however it is spelled', async () =
   const stderr = await failure(1, [NOISE, EXACT], { input: `key,n\nsécret,1\nb,2\n${' sécret'.normalize('NFD')},3\n` })
   expect(stderr).toMatch(/line 2 .* repeated on line 4/)
   expect(stderr).not.toContain('cret')
+})
+
+test('one column of counts can be written as the library’s JSON', async () => {
+  const args = `noise --by a,b --column n --sensitivity 2 ${EXACT} --format json`
+  const release = parseRelease((await command(args, { input: 'a,b,n,total\ny,1,5,5\nx,01,0,5\n' })).stdout)
+  expect(release.sensitivity).toBe(2)
+  expect([...release.rows()]).toEqual([
+    { a: 'x', b: '01', value: 0 },
+    { a: 'y', b: '1', value: 5 },
+  ])
+  expect(await failure(2, [args, '--real'])).toContain('write CSV')
 })
 
 test('with no --by the table is one cell', async () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { AMBIGUOUS, parseNumber } from '../../src/cli/input/values.js'
+import { AMBIGUOUS, parseNumber, plainNumber } from '../../src/cli/input/values.js'
 import { cells, command, EXACT, failure } from './command.js'
 
 test.for([
@@ -49,6 +49,23 @@ test('a number in any locale is read rightly or called ambiguous', () => {
     expect([value, AMBIGUOUS]).toContain(parseNumber(text, { pointMayGroup: true }))
   })
   fc.assert(property, { seed: 1, numRuns: 1000 })
+})
+
+test('plain numbers are the doubles that Number gives', () => {
+  const text = fc.oneof(fc.stringMatching(/^-?\d{1,9}(\.\d{0,9})?$/), fc.stringMatching(/^[\d.e+-]{1,6}$/))
+  fc.assert(
+    fc.property(text, (one) => Object.is(plainNumber(one), Number(one))),
+    { seed: 1, numRuns: 5000 },
+  )
+})
+
+test('1.234 keeps its reading beside a decimal comma, but with a warning', async () => {
+  const args = `noise --by id --column n --real --sensitivity 1 ${EXACT}`
+  const mixed = { input: 'id\tn\na\t1.234\nb\t2,5\n' }
+  expect((await cells(args, mixed)).a).toBeCloseTo(1.234, 4)
+  expect((await command(args, mixed)).stderr).toContain('--decimal comma')
+  expect((await cells([args, '--decimal comma'], mixed)).a).toBeCloseTo(1234, 4)
+  expect((await command(args, { input: 'id\tn\na\t1.234\nb\t1,234.5\n' })).stderr).not.toContain('Warning')
 })
 
 const NOISE = `noise --by id --column n --sensitivity 1 ${EXACT}`

@@ -6,7 +6,7 @@ import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import type { Destination } from '../output/destination.js'
 import { type Format, jsonChunks } from '../output/format.js'
-import { errorInWords, guaranteeInWords, type Law, type Line } from '../output/summary.js'
+import { errorInWords, guaranteeInWords, type Law, type Line, meanErrorInWords } from '../output/summary.js'
 import { counted, figure, setting } from '../output/terminal.js'
 
 /** Gives false if the reader closed the pipe first. */
@@ -56,9 +56,9 @@ export function describeRelease(result: HistogramResult, destination: Destinatio
   const cells = threshold === undefined ? values.length : 1
   const accuracy =
     result.noise === undefined
-      ? `${errorInWords(result.sum?.noise as Law, 1, 'sum')} ${errorInWords(result.count?.noise as Law, 1, 'count')}`
+      ? meanErrorInWords(result.sum?.noise as Law, result.count?.noise as Law)
       : errorInWords(result.noise, cells, noun)
-  lines.push(['Accuracy', caps.length > 0 ? `${accuracy} What the caps cut off is extra.` : accuracy])
+  lines.push(['Accuracy', caps.length > 0 ? `${accuracy} This does not count what the caps cut off.` : accuracy])
   return lines
 }
 

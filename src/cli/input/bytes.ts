@@ -8,6 +8,7 @@ import type { Session } from '../session.js'
 export const STANDARD_INPUT = '-'
 /** Small enough that a chunk's rows die in the young generation. */
 const CHUNK_BYTES = 65_536
+const READ_BYTES = 4 * CHUNK_BYTES
 const SIGNATURE_BYTES = 16
 
 /** Formats that are not read, by their first bytes, with the way out. */
@@ -49,7 +50,7 @@ export async function openBytes(path: string, { streams, progress }: Session): P
       for await (const chunk of stream) {
         read += chunk.length
         progress.show(`Reading ${name}`, read, size)
-        yield chunk
+        for (let at = 0; at < chunk.length; at += CHUNK_BYTES) yield chunk.subarray(at, at + CHUNK_BYTES)
       }
     } catch (error) {
       throw ioError(`read ${name}`, error)
@@ -78,7 +79,7 @@ async function openFile(path: string): Promise<{ stream: Readable; size: number 
       throw invalidFile(`${path} is a folder, not a file.`)
     }
     const size = stats.isFile() ? stats.size : undefined
-    return { stream: file.createReadStream({ highWaterMark: CHUNK_BYTES }), size }
+    return { stream: file.createReadStream({ highWaterMark: READ_BYTES }), size }
   } catch (error) {
     throw ioError(`read ${path}`, error)
   }

@@ -5,6 +5,7 @@ import { prepend } from './bytes.js'
 import { filledWidth, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
 import { findHeader, type Header, SEARCHED_LINES } from './header.js'
 import { foldName } from './names.js'
+import { plainRows } from './plain-rows.js'
 import { type Batch, type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH, type Table } from './table.js'
 import { type Block, countLineEnds } from './text.js'
 import { looksLikeTotal } from './values.js'
@@ -68,6 +69,13 @@ class RowReader {
     let openLength = 0
     let line = header.nextLine
     const parse = (): Batch => {
+      const plain = plainRows(text, line, header)
+      if (plain) {
+        if (text !== '') [this.lastRow] = split(text.slice(text.lastIndexOf('\n', text.length - 2) + 1)).rows
+        text = ''
+        line += plain.positions.length
+        return plain
+      }
       const { rows, rest, badRow } = split(text)
       const lines = startingLines(rows, line, text.includes('"') ? countLineEnds(text) : rows.length)
       if (badRow !== undefined) throw this.strayQuote(lines[badRow])

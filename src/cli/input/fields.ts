@@ -29,6 +29,7 @@ export function splitter(separator: string): (lines: string) => Split {
 }
 
 function withSingleSpaces(lines: string): string {
+  if (!lines.includes('"')) return lines.replace(/[ \t]{2,}|\t/g, SPACES).replace(/(?<![^\n]) | (?=\n)/g, '')
   return lines.replace(QUOTED_OR_SPACES, (match: string, at: number) => {
     if (match[0] === '"') return match
     return at === 0 || lines[at - 1] === '\n' || lines[at + match.length] === '\n' ? '' : SPACES

@@ -12,6 +12,7 @@ import { countLineEnds } from './text.js'
 /** How far down the header is looked for. */
 export const SEARCHED_LINES = 100
 const MAX_COLUMNS = 100_000
+const MAX_HEADER_LENGTH = 2 ** 20
 const MAX_LINES_IN_NAMES = 20
 const SEPARATORS = [',', ';', '\t', '|']
 
@@ -42,7 +43,7 @@ export function findHeader(lines: readonly string[], wanted: readonly string[], 
   return new HeaderSearch(lines, wanted, file, flags).find()
 }
 
-const isComment = (line: string): boolean => /^\s*(#|\/\/)/.test(line)
+const isComment = (line: string): boolean => /^\s*(#(?![,;|\t])|\/\/)/.test(line)
 const isEmpty = (line: string): boolean => /^[\s,;|]*$/.test(line.replaceAll('""', ''))
 const named = ({ names }: Reading): number => names.filter((name) => name !== '').length
 const matched = ({ matches }: Reading): number => matches.filter((places) => places.length > 0).length
@@ -111,12 +112,16 @@ class HeaderSearch {
   /** Whether a full table is already under way above, so that a value merely happens to spell a column's name. */
   private standsAmongRows({ start, separator, names }: Reading): boolean {
     if (separator === SPACES || this.wanted.length === 0) return false
-    const above = this.starts.filter((at) => {
-      if (at >= start || isComment(this.lines[at])) return false
+    const spaced = `${separator} `
+    const isFullRow = (at: number): boolean => {
+      if (!this.starts.includes(at) || isComment(this.lines[at])) return false
+      // Prose has a space after its commas.
+      if (this.lines[at].includes(spaced) && !this.lines[start].includes(spaced)) return false
       const fields = this.rowAt(at, separator)?.fields ?? []
       return new Set(fields.filter((field) => field !== '')).size === filledWidth(names)
-    })
-    return above.length >= (this.wanted.length > 1 || separator === NO_SEPARATOR ? 2 : 1)
+    }
+    // One column is easily spelled by chance. For several, a single full line above is taken for a title.
+    return isFullRow(start - 1) && ((this.wanted.length === 1 && separator !== NO_SEPARATOR) || isFullRow(start - 2))
   }
 
   private isRowOf({ separator, names, matches }: Reading, start: number): boolean {
@@ -131,12 +136,13 @@ class HeaderSearch {
     // With no name to go by, a comment or a title padded with separators is passed over.
     const [reading] = readings
     if (!reading || this.flags.headerLine) return reading
-    if (reading.isComment || (hasSeparator(reading) && named(reading) < 2)) return undefined
+    if (reading.isComment || (hasSeparator(reading) && filledWidth(reading.names) < 2)) return undefined
     return hasSeparator(reading) ? reading : readings.at(-1)
   }
 
   /** The ways to read this line as a header, the likeliest first. */
   private readingsAt(start: number): Reading[] {
+    if (this.lines[start].length > MAX_HEADER_LENGTH) return []
     const read = (separators: readonly string[]): Reading[] => separators.flatMap((one) => this.read(start, one) ?? [])
     if (this.separator) return read([this.separator])
     const separated = read(SEPARATORS).filter(({ names }) => names.length > 1)
@@ -192,9 +198,10 @@ class HeaderSearch {
     }
     if (!best) {
       const place = this.flags.headerLine ? `on line ${this.flags.headerLine}` : `in its first ${SEARCHED_LINES} lines`
-      if (this.lines.every(isEmpty)) return invalidFile(`${this.file} is empty: it has not even a header.`)
+      if (!this.flags.headerLine && this.lines.every(isEmpty))
+        return invalidFile(`${this.file} is empty: it has not even a header.`)
       return invalidFile(
-        `${this.file} has no header ${place}. A header has closed quotes and at most ${MAX_COLUMNS} columns.`,
+        `${this.file} has no header ${place}. A header has closed quotes, and a limit of ${MAX_COLUMNS} columns and 1 MiB.`,
       )
     }
     const { matches, names, start } = best

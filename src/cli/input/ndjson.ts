@@ -7,7 +7,7 @@ import type { Block } from './text.js'
 
 const MAX_DEPTH = 64
 /** A string, closed or not, or else a number. */
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:\d[\d.eE+-]*|NaN|Infinity)/g
 
 export function readNdjson(blocks: AsyncIterable<Block>, file: string, wanted: readonly string[]): Table {
   const paths = wanted.map(stepsOf)
@@ -34,7 +34,7 @@ export function readNdjson(blocks: AsyncIterable<Block>, file: string, wanted: r
         for (let column = 0; column < wanted.length; column++) {
           let value = valueIn(record, column)
           if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-            value = valueIn(JSON.parse(quoteLongIntegers(text)), column)
+            value = valueIn(JSON.parse(withSafeNumbers(text)), column)
           }
           seen[column] ||= value !== undefined
           columns[column].push(value)
@@ -64,12 +64,18 @@ function parseRecord(text: string, line: number, file: string): object {
       `Line ${line} of ${file} starts a JSON array, but each line must be one object. jq -c '.[]' converts an array.`,
     )
   }
+  const record = text[0] === '{' && (tryParse(text) ?? tryParse(withSafeNumbers(text)))
+  if (record) return record
+  throw invalidFile(`Line ${line} of ${file} is not valid JSON, or not one whole object. Each line must be one.`)
+}
+
+function tryParse(text: string): object | undefined {
   try {
-    if (text[0] === '{') return JSON.parse(text)
+    return JSON.parse(text)
   } catch {
     // The parser's own message quotes the text, which is private.
+    return undefined
   }
-  throw invalidFile(`Line ${line} of ${file} is not valid JSON, or not one whole object. Each line must be one.`)
 }
 
 function isTooDeep(text: string): boolean {
@@ -88,7 +94,12 @@ function occurrences(text: string, character: string): number {
   return count
 }
 
-/** A 64-bit id loses digits as a double, which would merge people or keys. As text it keeps them. */
-function quoteLongIntegers(text: string): string {
-  return text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token))
+/**
+ * A 64-bit id loses digits as a double, which would merge people or keys, so it becomes text. NaN and the infinities,
+ * which Python writes though JSON has none, become null.
+ */
+function withSafeNumbers(text: string): string {
+  return text.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d{16,}$/.test(token) ? `"${token}"` : /^-?[NI]/.test(token) ? 'null' : token,
+  )
 }

@@ -4,7 +4,7 @@ import type { Session } from '../session.js'
 import { openBytes } from './bytes.js'
 import { openTable } from './open.js'
 import type { Batch, Dialect, Table } from './table.js'
-import { AMBIGUOUS, type NumberStyle, parseNumber, textOf } from './values.js'
+import { AMBIGUOUS, MarkWatch, type NumberStyle, parseNumber, textOf } from './values.js'
 import { type Condition, testOf } from './where.js'
 
 /** A file, and what the flags say about reading it. */
@@ -56,7 +56,13 @@ export async function readRecords(
     const table = await openTable(bytes, wanted, source.dialect, session)
     const reader = new RecordReader(source, bytes.name, table, wanted, session.warnings)
     for await (const batch of table.batches) take(reader.read(batch, fields))
-    const { tally } = reader
+    const { tally, marks } = reader
+    if (marks.disagree) {
+      session.warnings.add(
+        'Numbers such as 1.234 were read with a decimal point, though others have a decimal comma or points between ' +
+          'thousands. If that is wrong, give --decimal comma.',
+      )
+    }
     if (tally.read === 0) session.warnings.add(`${bytes.name} has no rows.`)
     else if (tally.filteredOut === tally.read) {
       session.warnings.add('No row passed --where. Note that = compares text, and minds letter case.')
@@ -70,6 +76,7 @@ export async function readRecords(
 
 class RecordReader {
   readonly tally: Tally = { read: 0, filteredOut: 0, skipped: 0 }
+  readonly marks: MarkWatch = new MarkWatch()
   private readonly style: NumberStyle
   private readonly markers: readonly string[]
 
@@ -182,13 +189,16 @@ class RecordReader {
     if (this.isMissing(text)) return Number.NaN
     const value = parseNumber(text, this.style)
     if (value === AMBIGUOUS) throw this.ambiguous(column, position)
-    if (Number.isFinite(value)) return value
     const { decimal } = this.style
+    if (Number.isFinite(value)) {
+      if (!decimal) this.marks.see(text)
+      return value
+    }
     throw this.fault(
       column,
       position,
       decimal ? `is not a number with a decimal ${decimal === '.' ? 'point' : 'comma'}` : 'is not a number',
-      'A number has no unit or other text beside it. If the text stands for a missing value, name it with --missing-marker.',
+      'A number has no unit, brackets or other text, and its sign comes first. If the text stands for a missing value, name it with --missing-marker.',
     )
   }
 

@@ -29,6 +29,8 @@ export interface NumberStyle {
 export const AMBIGUOUS = 'ambiguous'
 
 const PLAIN = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
+const ZERO = 48
+const POINT = 46
 const LONGEST_SPELLED = 400
 /** Groups are of three digits, or of two before the last, as in India. */
 const SPELLINGS: Record<DecimalMark, RegExp> = {
@@ -38,12 +40,29 @@ const SPELLINGS: Record<DecimalMark, RegExp> = {
 
 /** A number as programs write it, or NaN. */
 export function plainNumber(text: string): number {
+  // Up to 15 digits and their power of ten are exact as doubles, so one division rounds just as `Number` does.
+  const start = text[0] === '-' ? 1 : 0
+  let digits = 0
+  let divisor = 0
+  let at = start
+  for (; at < text.length && at < 15; at++) {
+    const code = text.charCodeAt(at)
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = 10 * digits + (code - ZERO)
+      divisor *= 10
+    } else if (code === POINT && divisor === 0 && at > start) divisor = 1
+    else break
+  }
+  if (at === text.length && at > start) return (start ? -digits : digits) / (divisor || 1)
   return PLAIN.test(text) ? Number(text) : Number.NaN
 }
 
 /** A number as people write it, or NaN. */
 export function parseNumber(text: string, { decimal, pointMayGroup }: NumberStyle): number | typeof AMBIGUOUS {
-  if (PLAIN.test(text) && (decimal === '.' || (!decimal && !pointMayGroup) || !text.includes('.'))) return Number(text)
+  if (decimal === '.' || (!decimal && !pointMayGroup) || !text.includes('.')) {
+    const plain = plainNumber(text)
+    if (!Number.isNaN(plain)) return plain
+  }
   if (text.length > LONGEST_SPELLED) return Number.NaN
   const spelled = text
     .replace(/\s/g, ' ')
@@ -61,4 +80,22 @@ function readWith(mark: DecimalMark, text: string): number {
   if (!parts) return Number.NaN
   const [, sign, whole, , fraction = '', exponent = ''] = parts
   return Number(`${sign}${whole.replace(/\D/g, '')}.${fraction}${exponent}`)
+}
+
+/** Notices when 1.234 was taken for a fraction among numbers that suggest otherwise. It only ever leads to a warning. */
+export class MarkWatch {
+  private sawDoubtfulPoint = false
+  private sawCommaStyle = false
+
+  get disagree(): boolean {
+    return this.sawDoubtfulPoint && this.sawCommaStyle
+  }
+
+  /** Takes a number that was read without --decimal. */
+  see(text: string): void {
+    const mayGroup = text.length > 4 && text[text.length - 4] === '.'
+    if (!mayGroup && !text.includes(',')) return
+    if (/^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(text)) this.sawDoubtfulPoint = true
+    else this.sawCommaStyle ||= /^[^,]*(,\d*|\.\d{3}\.\d{3})$/.test(text)
+  }
 }

@@ -1,5 +1,7 @@
 // Reads a table with one row for each key, and sorts it: the order it came in may be its true ranking.
 import { LaplaceError } from '../../base/errors.js'
+import { MOST_KEYS } from '../../histogram/domain.js'
+import { KeyTable } from '../../histogram/key-table.js'
 import { nameOf } from '../input/bytes.js'
 import { type Field, readRecords, type Source, type Tally } from '../input/records.js'
 import { looksLikeTotal } from '../input/values.js'
@@ -7,7 +9,7 @@ import { figure } from '../output/terminal.js'
 import type { Session } from '../session.js'
 
 /** Keys and values together. The whole table is held in memory. */
-const MAX_FIELDS = 30_000_000
+const MAX_FIELDS = 20_000_000
 
 export interface CountedTable {
   readonly rowCount: number
@@ -31,7 +33,8 @@ export async function readCountedTable(
     ...by.map((column): Field => ({ column, type: 'label', required: false })),
     ...measured.map((column): Field => ({ column, type: real ? 'number' : 'integer', required: true, fractionAdvice })),
   ]
-  const keys: string[][] = by.map(() => [])
+  const tables = by.map(() => new KeyTable(MOST_KEYS, `${file} has too many distinct keys.`))
+  const ids: number[][] = by.map(() => [])
   const values: number[] = []
   const positions: number[] = []
   let positionName = ''
@@ -43,7 +46,7 @@ export async function readCountedTable(
       positions.push(records.positions[row])
       for (let place = 0; place < columns.length; place++) {
         const field = columns[place][row]
-        if (place < by.length) keys[place].push((field as string).normalize('NFC'))
+        if (place < by.length) ids[place].push(tables[place].idOf(field, true))
         else values.push(field as number)
       }
     }
@@ -56,12 +59,13 @@ export async function readCountedTable(
     }
   })
 
-  const compare = (a: number, b: number): number => {
-    for (const column of keys) if (column[a] !== column[b]) return column[a] < column[b] ? -1 : 1
-    return 0
-  }
-  const order = positions.map((_, row) => row).sort(compare)
-  const repeat = order.findIndex((row, place) => place > 0 && compare(order[place - 1], row) === 0)
+  const texts = tables.map((table) => Array.from({ length: table.size }, (_, id) => table.textOf(id)))
+  // Each pass is stable, so sorting by the last column first leaves the rows sorted by all.
+  const order = ids.reduceRight(
+    (rows, column, place) => sortedBy(rows, column, texts[place]),
+    positions.map((_, row) => row),
+  )
+  const repeat = order.findIndex((row, at) => at > 0 && ids.every((column) => column[row] === column[order[at - 1]]))
   if (repeat > 0) {
     const [first, second] = [order[repeat - 1], order[repeat]].map((row) => `${positionName} ${positions[row]}`)
     throw new LaplaceError(
@@ -70,7 +74,7 @@ export async function readCountedTable(
         'To add such rows up, use histogram --counted.',
     )
   }
-  if (keys.some((column) => column.some(looksLikeTotal))) {
+  if (texts.some((column) => column.some(looksLikeTotal))) {
     session.warnings.add('A key looks like a total. Leave it out with --where, or count it in --sensitivity.')
   }
 
@@ -79,5 +83,21 @@ export async function readCountedTable(
   for (let cell = 0; cell < sorted.length; cell++) {
     sorted[cell] = values[order[Math.floor(cell / width)] * width + (cell % width)]
   }
-  return { rowCount: order.length, keys: keys.map((column) => order.map((row) => column[row])), values: sorted, tally }
+  const keys = ids.map((column, place) => order.map((row) => texts[place][column[row]]))
+  return { rowCount: order.length, keys, values: sorted, tally }
+}
+
+/** A stable counting sort of rows by the text of their ids, so that only distinct keys are ever compared. */
+function sortedBy(rows: readonly number[], ids: readonly number[], texts: readonly string[]): number[] {
+  const next = new Int32Array(texts.length)
+  for (const id of ids) next[id]++
+  let start = 0
+  for (const id of texts.map((_, id) => id).sort((a, b) => (texts[a] < texts[b] ? -1 : 1))) {
+    const count = next[id]
+    next[id] = start
+    start += count
+  }
+  const sorted = rows.slice()
+  for (const row of rows) sorted[next[ids[row]]++] = row
+  return sorted
 }

@@ -56,8 +56,16 @@ export interface Law extends Accuracy {
   readonly scale: number
 }
 
+const margin = (law: Law, cells: number): string => `±${bound(law.errorBound({ beta: BETA, cells }))}`
+
+export function meanErrorInWords(sum: Law, count: Law): string {
+  return (
+    `A mean is a noisy sum (${margin(sum, 1)}) over a noisy count (${margin(count, 1)}), each with 95% confidence, ` +
+    'so the means of small groups are rough.'
+  )
+}
+
 export function errorInWords(law: Law, cells: number, noun = 'value'): string {
-  const within = (count: number): string => `±${bound(law.errorBound({ beta: BETA, cells: count }))}`
-  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${within(cells)}` : ''
-  return `With 95% confidence, the noise in one ${noun} is within ${within(1)}${all} (Laplace scale ${figure(law.scale)}).`
+  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${margin(law, cells)}` : ''
+  return `With 95% confidence, the noise in one ${noun} is within ${margin(law, 1)}${all} (Laplace scale ${figure(law.scale)}).`
 }
