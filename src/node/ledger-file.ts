@@ -21,7 +21,8 @@ export class LedgerFile {
   #end: LedgerEnd
 
   constructor(path: string, settings: LedgerSettings, replay: (entry: LedgerEntry) => boolean) {
-    if (!fs.existsSync(path)) create(path, newLedgerText(settings))
+    // `existsSync` says no on any error, and a ledger that could not be seen would then be replaced by a fresh one.
+    if (fs.lstatSync(path, { throwIfNoEntry: false }) === undefined) create(path, newLedgerText(settings))
     this.#path = path
     this.#file = fs.openSync(path, 'r+')
     try {

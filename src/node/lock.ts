@@ -6,8 +6,10 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
+import { messageOf } from '../base/errors.js'
 
 /** A claim's name starts with the time, only so that the later of two rivals knows to give way. */
 const CLAIM_NAME = /^[0-9a-f]{24}$/
@@ -61,13 +63,29 @@ export function tryLock(path: string): Unlock | undefined {
 function withAddresses<Result>(folder: string, use: (addressOf: (name: string) => string) => Result): Result {
   if (process.platform === 'win32') return use((name) => `\\\\.\\pipe\\laplace-dp-${name}`)
   if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use((name) => join(folder, name))
-  const shortcut = `/tmp/laplace-dp-${randomBytes(12).toString('hex')}`
-  symlinkSync(folder, shortcut)
+  const shortcut = shortLinkTo(folder)
   try {
     return use((name) => join(shortcut, name))
   } finally {
     rmSync(shortcut, { force: true })
   }
+}
+
+/** A container's `/tmp` may be read-only, and the system's own choice may be too long, so both are tried. */
+function shortLinkTo(folder: string): string {
+  const name = `laplace-dp-${randomBytes(12).toString('hex')}`
+  let failure: unknown
+  for (const link of [join(tmpdir(), name), join('/tmp', name)]) {
+    if (Buffer.byteLength(link) > MAX_FOLDER_BYTES) continue
+    try {
+      symlinkSync(folder, link)
+      return link
+    } catch (error) {
+      failure = error
+    }
+  }
+  const advice = 'Use a shorter path, or set TMPDIR to a short, writable one'
+  throw new Error(`its path is too long for a socket, and no link to it can be made (${messageOf(failure)}). ${advice}`)
 }
 
 function claim(folder: string, name: string, address: string): Unlock | undefined {

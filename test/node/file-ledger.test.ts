@@ -10,7 +10,12 @@ import { scratchPath } from './scratch.js'
 
 vi.mock('node:fs', async (original) => {
   const real = await original()
-  return { ...real, fdatasyncSync: vi.fn(real.fdatasyncSync), writeFileSync: vi.fn(real.writeFileSync) }
+  return {
+    ...real,
+    fdatasyncSync: vi.fn(real.fdatasyncSync),
+    writeFileSync: vi.fn(real.writeFileSync),
+    symlinkSync: vi.fn(real.symlinkSync),
+  }
 })
 
 const COUNTS = [4, 0, 9, 1, 1, 7]
@@ -232,4 +237,44 @@ test('a path that cannot hold a ledger names the cause', () => {
   expect(() => fileLedger(`${path}/absent/spent.ledger`)).toThrow(laplaceError('IO_FAILED', 'no such file'))
   fs.symlinkSync(`${path}.unmounted`, path)
   expect(() => fileLedger(path)).toThrow(laplaceError('IO_FAILED', 'no such file'))
+})
+
+test('a file that is there but cannot be reached is not replaced by a fresh one', () => {
+  const path = scratchPath()
+  const ledger = fileLedger(path)
+  fs.symlinkSync(path, path)
+  expect(() => queryServer(COUNTS, { ...SETTINGS, ledger })).toThrow(laplaceError('IO_FAILED', 'ELOOP'))
+  expect(fs.readlinkSync(path)).toBe(path)
+})
+
+describe.skipIf(process.platform === 'win32')('a path too long for a socket', () => {
+  const longPath = () => scratchPath('n'.repeat(200))
+  function setTmpdir(folder) {
+    vi.stubEnv('TMPDIR', folder)
+    onTestFinished(() => vi.unstubAllEnvs())
+  }
+
+  test('is reached through TMPDIR, since /tmp may be read-only', () => {
+    const path = longPath()
+    const folder = fs.mkdtempSync('/tmp/short-')
+    onTestFinished(() => fs.rmSync(folder, { recursive: true }))
+    setTmpdir(folder)
+    open(path)
+    expect(dirname(fs.symlinkSync.mock.lastCall[1])).toBe(folder)
+    expect(() => fileLedger(path)).toThrow(laplaceError('LEDGER_IN_USE'))
+    expect(fs.readdirSync(folder)).toEqual([])
+  })
+
+  test('is reached through /tmp if TMPDIR is too long, and is otherwise refused with the cure', () => {
+    const path = longPath()
+    const folder = longPath()
+    fs.mkdirSync(folder)
+    setTmpdir(folder)
+    fileLedger(path).close()
+    expect(dirname(fs.symlinkSync.mock.lastCall[1])).toBe('/tmp')
+    fs.symlinkSync.mockImplementationOnce(() => {
+      throw new Error('EROFS: read-only file system')
+    })
+    expect(() => fileLedger(path)).toThrow(laplaceError('IO_FAILED', /EROFS.*set TMPDIR/))
+  })
 })
