@@ -21,6 +21,10 @@ export const LARGEST_SIZE = 1e100
 export function readLaw(name: string, noise: unknown): Law {
   const law = noise as Law | null | undefined
   if (typeof law?.errorBound === 'function' && typeof law.variance === 'number') return law
+  if (typeof law?.scale === 'number' && (law.kind === 'discrete' || law.kind === 'continuous')) {
+    const remake = `${law.kind === 'discrete' ? 'discreteLaplace' : 'laplace'}(${law.scale})`
+    throw new LaplaceError('INVALID_OPTION', `${name} is a copy of a law, without its methods. Pass ${remake}.`)
+  }
   throw invalidOption(name, "a law, such as a mechanism's noise or laplace(scale)", noise)
 }
 

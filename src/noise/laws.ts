@@ -11,22 +11,19 @@ import { type Likelihood, likelihoodOf } from './likelihood.js'
 import { checkScale } from './scale.js'
 import { type Simulation, simulationOf } from './simulation.js'
 
+/** TypeScript calls a generic method of a union only through a signature that all of its members share. */
+type SharedSimulation = Simulation<Float64Array | number[]>
+type ContinuousSimulation = SharedSimulation & Simulation<Float64Array | Float32Array | number[]>
+type DiscreteSimulation = SharedSimulation & Simulation<Int32Array | Float64Array | BigInt64Array | number[]>
+
 /** The Laplace law, with density e^(−|y|/λ)/2λ. */
-export interface LaplaceLaw
-  extends ContinuousDistribution,
-    Accuracy,
-    Likelihood,
-    Simulation<Float64Array | Float32Array | number[]> {
+export interface LaplaceLaw extends ContinuousDistribution, Accuracy, Likelihood, ContinuousSimulation {
   /** Tells the two laws apart. */
   readonly kind: 'continuous'
 }
 
 /** The discrete Laplace law: P(k) = q^|k|·(1 − q)/(1 + q), with q = e^(−1/λ). */
-export interface DiscreteLaplaceLaw
-  extends DiscreteDistribution,
-    Accuracy,
-    Likelihood,
-    Simulation<Int32Array | Float64Array | BigInt64Array | number[]> {
+export interface DiscreteLaplaceLaw extends DiscreteDistribution, Accuracy, Likelihood, DiscreteSimulation {
   /** Tells the two laws apart. */
   readonly kind: 'discrete'
   /** Holds the value before noise, and after any cap, with probability at least 1 − beta. */
@@ -38,7 +35,14 @@ export interface DiscreteLaplaceLaw
 function lawOf(sampler: Sampler, distribution: object, logDensity: (y: number) => number): unknown {
   const { kind, scale } = sampler
   const parts = [accuracyOf(kind, scale), likelihoodOf(kind, scale, logDensity), simulationOf(sampler)]
-  return Object.freeze(Object.assign(distribution, { kind }, ...parts))
+  const law = {}
+  // Like a class's, the methods are not enumerable, so that what carries a law can be logged, compared and cloned.
+  for (const part of [{ kind }, distribution, ...parts]) {
+    for (const [name, value] of Object.entries(part)) {
+      Object.defineProperty(law, name, { value, enumerable: typeof value !== 'function' })
+    }
+  }
+  return Object.freeze(law)
 }
 
 export function continuousLawOf(sampler: Sampler): LaplaceLaw {

@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { estimateSquare } from '../../src/analysis/index.js'
 import { discreteLaplace, laplace } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { expectRate } from '../helpers/coverage.js'
@@ -137,4 +138,14 @@ describe.each(bothLaws)('%s', (_, lawOf) => {
 
 test('a discrete privacy loss needs whole numbers', () => {
   expect(() => discreteLaplace(1).privacyLoss(0.5, 0, 1)).toThrow(laplaceError('INVALID_VALUE', 'whole'))
+})
+
+test.each(bothLaws)('%s is cloned as its figures, from which it can be made again', (_, makeLaw) => {
+  const law = makeLaw(2)
+  const { kind, variance, standardDeviation } = law
+  const copy = structuredClone(law)
+  expect(copy).toEqual({ kind, scale: 2, variance, standardDeviation })
+  expect(makeLaw(copy.scale)).toEqual(law)
+  expect(makeLaw(3)).not.toEqual(law)
+  expect(() => estimateSquare(1, { noise: copy })).toThrow(laplaceError('INVALID_OPTION', `Pass ${makeLaw.name}(2).`))
 })
