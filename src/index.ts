@@ -3,7 +3,13 @@ export { type ErrorCode, LaplaceError } from './base/errors.js'
 export type { PrivacyBudget } from './base/spending.js'
 export type { Ledger } from './budget/ledger.js'
 export { type PrivacyBudgetOptions, privacyBudget } from './budget/privacy-budget.js'
-export { type Answer, type QueryServer, type QueryServerOptions, queryServer } from './budget/query-server.js'
+export {
+  type Answer,
+  type AskOptions,
+  type QueryServer,
+  type QueryServerOptions,
+  queryServer,
+} from './budget/query-server.js'
 export type { HistogramRecords } from './histogram/columns.js'
 export { type Histogram, histogram } from './histogram/histogram.js'
 export type { HistogramDimension, HistogramKey, HistogramOptions } from './histogram/options.js'
@@ -25,5 +31,6 @@ export { type MetricMechanism, type MetricMechanismOptions, metricMechanism } fr
 export type { AsyncReleaseOptions, ReleaseOptions } from './noise/release.js'
 export { clipNorm } from './sensitivity/clip-norm.js'
 export type { Neighbours } from './sensitivity/formulas.js'
+export type { Measurement } from './sensitivity/measure.js'
 export type { Query } from './sensitivity/queries.js'
 export { sensitivity } from './sensitivity/sensitivity.js'

@@ -9,7 +9,7 @@ export interface RatioOptions extends AccuracyOptions {
   /** How many ratios' intervals must hold, all at once. The default is 1. */
   readonly cells?: number | undefined
   /** Limits that the true ratio is known to lie within, such as `[0, 1]` for a rate. Either may be infinite. */
-  readonly within?: readonly [number, number] | undefined
+  readonly within?: readonly [least: number, most: number] | readonly number[] | undefined
 }
 
 const UNLIMITED = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY] as const

@@ -48,8 +48,7 @@ export class Loads {
 
   /** Adds the charge if every load then stays within the limit, and otherwise changes nothing. */
   tryAdd(charge: Charge): boolean {
-    const isPossible = charge.spans ? charge.units <= MAX_UNITS : charge.units.every((units) => units <= MAX_UNITS)
-    if (!isPossible) return false
+    if (!fitsAlone(charge)) return false
     this.#apply(charge, 1)
     if (this.largest <= MAX_UNITS) return true
     this.takeBack(charge)
@@ -113,6 +112,10 @@ export class Loads {
     }
     for (let node = (this.#firstLeaf + this.#leaves - 2) >> 2; node >= 0; node--) renewParent(this.#nodes, node)
   }
+}
+
+export function fitsAlone(charge: Charge): boolean {
+  return charge.spans ? charge.units <= MAX_UNITS : charge.units.every((units) => units <= MAX_UNITS)
 }
 
 export function toEntry({ spans, units }: Charge): LedgerEntry {

@@ -60,6 +60,8 @@ export class Pricing {
     if (query.heaviest === 0) return { spans: [], units: 0 }
     const rate =
       share === undefined ? shareOf(records, sensitivityLimit) : divideUp(shareOf(share, epsilon), query.heaviest)
+    // Weights so small that the rate overflows need too small a scale. That is an error, and no lack of room.
+    if (rate === Number.POSITIVE_INFINITY && share !== undefined && share <= epsilon) this.noiseOf(query, share)
     return { units: weightedUnits(query.weights, rate) }
   }
 

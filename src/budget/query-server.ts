@@ -17,7 +17,7 @@ import {
 import { noisyValue } from './answers.js'
 import { Counts } from './counts.js'
 import { type Ledger, RESUME, type RecordCharge, readLedger } from './ledger.js'
-import { Loads, toEntry } from './loads.js'
+import { type Charge, fitsAlone, Loads, toEntry } from './loads.js'
 import { type Noise, Pricing, type Terms } from './pricing.js'
 import { amountOf } from './units.js'
 
@@ -65,6 +65,8 @@ export interface QueryServer {
   ask(query: WeightedQuery | ComputeQuery<number>, options?: AskOptions): Answer<number, LaplaceLaw>
   /** Answers a function that returns a list, with continuous noise. A function that throws is not refunded. */
   ask(query: ComputeQuery<Numbers>, options?: AskOptions): Answer<number[], LaplaceLaw>
+  /** Answers a query of any kind that gives one number. */
+  ask(query: CountQuery | WeightedQuery | ComputeQuery<number>, options?: AskOptions): Answer<number>
   /** Answers a query whose kind is not known until it arrives. */
   ask(query: Query, options?: AskOptions): Answer
   /** Whether the query fits now. It costs nothing, and runs no `compute`. */
@@ -89,6 +91,7 @@ class Desk {
   readonly #pricing: Pricing
   readonly #loads: Loads
   readonly #record: RecordCharge | undefined
+  readonly #terms: Terms
   readonly #reason: string
 
   constructor(counts: Counts, pricing: Pricing, loads: Loads, record: RecordCharge | undefined, terms: Terms) {
@@ -96,6 +99,7 @@ class Desk {
     this.#pricing = pricing
     this.#loads = loads
     this.#record = record
+    this.#terms = terms
     this.#reason =
       `This query would take the joint sensitivity past its limit of ${terms.sensitivityLimit}, ` +
       `and so spend more than epsilon ${terms.epsilon} on some cell.`
@@ -105,7 +109,7 @@ class Desk {
     const share = readShare('ask', options)
     const query = readQuery(given, this.#counts.length)
     const charge = this.#pricing.chargeOf(query, share)
-    if (!this.#loads.tryAdd(charge)) return { answered: false, reason: this.#reason }
+    if (!this.#loads.tryAdd(charge)) return { answered: false, reason: this.#reasonFor(charge, share) }
     let noise: Noise
     try {
       noise = this.#pricing.noiseOf(query, share)
@@ -127,6 +131,15 @@ class Desk {
     // A scale out of range is an error here, as it is in `ask`.
     this.#pricing.noiseOf(query, share)
     return true
+  }
+
+  #reasonFor(charge: Charge, share: number | undefined): string {
+    if (fitsAlone(charge)) return this.#reason
+    const cause =
+      share === undefined
+        ? `its own sensitivity is above the limit. That of one count is ${this.#terms.records}`
+        : "its own epsilon is above the server's"
+    return `${this.#reason} It would not fit even as the first query, since ${cause}.`
   }
 }
 

@@ -18,6 +18,10 @@ export function clipNorm(vector: Exclude<NumberArray, Float32Array>, norm: numbe
 export function clipNorm(
   vector: readonly number[] | NumberArray,
   norm: number,
+): number[] | Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer>
+export function clipNorm(
+  vector: readonly number[] | NumberArray,
+  norm: number,
 ): number[] | Float32Array | Float64Array {
   const isSingle = typedArrayName(vector) === 'Float32Array'
   const clipped = clip(copyReals('vector', vector), positiveNumber('norm', norm), isSingle)

@@ -50,8 +50,10 @@ export function measureSensitivity<Unit, Output>(
 
   const units = Array.from(universe)
   const database = (members: readonly number[]): Unit[] => members.map((member) => units[member])
-  const outputOf = (members: readonly number[]): unknown =>
-    metric ? f(database(members)) : copyResult('f(database)', f(database(members)))
+  const outputOf = (members: readonly number[]): unknown => {
+    const output = f(database(members))
+    return metric ? output : copyResult(members.length === 0 ? 'f of the empty database' : 'f(database)', output)
+  }
   const distance = metric ? checkedMetric(metric) : (l1RoundedDown as Distance)
 
   let atLeast = -1

@@ -66,36 +66,42 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
 
 /** Reads every part of `query` once, and checks what it read. */
 export function readQuery(query: unknown, cells: number): CheckedQuery {
-  const kind = kindOf(query)
-  const parts = query as Record<string, unknown>
-  if (kind === 'range') return readRange(parts.range, cells)
-  if (kind === 'indices') return readIndices(parts.indices, cells)
-  if (kind === 'weights') return readWeights(parts.weights, cells)
-  if (kind === 'partition') return readPartition(parts.partition, cells)
-  return readCompute(parts.compute, parts.sensitivity)
+  const { kind, body, sensitivity } = partsOf(query)
+  if (kind === 'range') return readRange(body, cells)
+  if (kind === 'indices') return readIndices(body, cells)
+  if (kind === 'weights') return readWeights(body, cells)
+  if (kind === 'partition') return readPartition(body, cells)
+  return readCompute(body, sensitivity)
 }
 
 function invalidQuery(message: string): LaplaceError {
   return new LaplaceError('INVALID_QUERY', message)
 }
 
-function kindOf(query: unknown): string {
+/** A part that is undefined is left out, as an option is. */
+function partsOf(query: unknown): { kind: string; body: unknown; sensitivity: unknown } {
   if (typeof query !== 'object' || query === null || isList(query)) {
     throw invalidQuery(`A query must be an object such as { range: [0, 10] }, but it is ${describeType(query)}.`)
   }
   let kind: string | undefined
-  let hasSensitivity = false
+  let body: unknown
+  let sensitivity: unknown
   for (const name in query) {
-    if (name === 'sensitivity') hasSensitivity = true
-    else if (name !== 'range' && !KINDS.includes(name)) throw unknownPart(name)
+    if (name !== 'range' && name !== 'sensitivity' && !KINDS.includes(name)) throw unknownPart(name)
+    const part = (query as Record<string, unknown>)[name]
+    if (part === undefined) continue
+    if (name === 'sensitivity') sensitivity = part
     else if (kind !== undefined) throw invalidQuery(`A query is of one kind, but this has both ${kind} and ${name}.`)
-    else kind = name
+    else {
+      kind = name
+      body = part
+    }
   }
   if (kind === undefined) throw invalidQuery(`A query needs one of ${listInWords(KINDS, 'or')}.`)
-  if (hasSensitivity && kind !== 'compute') {
+  if (sensitivity !== undefined && kind !== 'compute') {
     throw invalidQuery(`Only a compute query states its sensitivity. That of ${kind} is worked out.`)
   }
-  return kind
+  return { kind, body, sensitivity }
 }
 
 function unknownPart(name: string): LaplaceError {
@@ -189,6 +195,10 @@ function readPartition(value: unknown, cells: number): CheckedQuery {
 function readCompute(compute: unknown, sensitivity: unknown): CheckedQuery {
   if (typeof compute !== 'function') {
     throw invalidQuery(`compute must be a function, but it is ${describeType(compute)}.`)
+  }
+  // Its promise would be found wanting only after the charge.
+  if (Object.prototype.toString.call(compute) === '[object AsyncFunction]') {
+    throw invalidQuery('compute must return its result at once, but it is an async function.')
   }
   if (typeof sensitivity !== 'number' || !Number.isFinite(sensitivity) || sensitivity <= 0) {
     const found = describeSetting(sensitivity)

@@ -163,7 +163,7 @@ describe('compute', () => {
     [() => JSON.parse('{'), SyntaxError],
     [() => Number.NaN, laplaceError('INVALID_VALUE', 'not finite')],
     [() => [1, Infinity], laplaceError('INVALID_VALUE', '[1]')],
-    [async () => 1, laplaceError('INVALID_VALUE', 'Promise')],
+    [() => Promise.resolve(1), laplaceError('INVALID_VALUE', 'Promise')],
   ])('failure %# is not refunded', (compute, error) => {
     const server = queryServer([1, 2], { epsilon: 1, sensitivityLimit: 4 })
     expect(() => server.ask({ compute, sensitivity: 1 })).toThrow(error)
@@ -254,4 +254,43 @@ test('a server charges a budget once, when it is made, and repays both slacks', 
   expect(server.ask({ range: [0, 1] }).noise.scale).toBeGreaterThan(2 * (1 + 2 ** -29))
   expect(() => queryServer([1], { epsilon: 0.5, budget })).toThrow(laplaceError('BUDGET_EXCEEDED'))
   expect(budget.epsilonSpent).toBe(0.5)
+})
+
+test('a query that could never fit is told why', () => {
+  const server = queryServer([1, 2], { epsilon: 1, sensitivityLimit: 1, neighbours: 'replace' })
+  expect(server.ask({ range: [0, 1] }).reason).toMatch(/even as the first query.*one count is 2\.$/)
+  expect(server.ask({ weights: [0, 0.6] }).reason).toMatch(/its own sensitivity is above the limit/)
+  expect(server.ask({ range: [0, 1] }, { epsilon: 2 }).reason).toMatch(/its own epsilon is above/)
+  expect(server.ask({ weights: [0, 0.5] }).answered).toBe(true)
+  expect(server.ask({ weights: [0, 0.5] }).reason).toMatch(/on some cell\.$/)
+})
+
+test.each([1e-20, 1e-300, Number.MIN_VALUE])('a weight of %d with its own ε needs too small a scale', (weight) => {
+  const server = queryServer([1, 2], { epsilon: 1 })
+  for (const call of [server.ask, server.wouldAnswer]) {
+    expect(() => call({ weights: [weight, 0] }, { epsilon: 0.5 })).toThrow(laplaceError('SCALE_OUT_OF_RANGE'))
+  }
+  expect(server.epsilonSpent).toBe(0)
+})
+
+test('parts that are undefined are left out', () => {
+  const server = nearlyExact([1, 2])
+  expect(server.ask({ range: undefined, indices: [1], weights: undefined, sensitivity: undefined }).value).toBe(2)
+  expect(() => server.ask({ range: undefined })).toThrow(laplaceError('INVALID_QUERY', 'needs one of'))
+})
+
+test('an async function is malformed, so it neither runs nor costs', () => {
+  const server = queryServer([1, 2], { epsilon: 1 })
+  const seen = []
+  const compute = async (counts) => seen.push(counts)
+  expect(() => server.ask({ compute, sensitivity: 1 })).toThrow(laplaceError('INVALID_QUERY', 'async'))
+  expect([seen, server.epsilonSpent]).toEqual([[], 0])
+})
+
+test('an answer can be posted to another thread', () => {
+  expect(structuredClone(nearlyExact([1, 2]).ask({ range: [0, 2] }))).toMatchObject({
+    answered: true,
+    value: 3,
+    noise: { kind: 'discrete', scale: expect.closeTo(1e-9, 15) },
+  })
 })

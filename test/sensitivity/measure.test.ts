@@ -65,6 +65,7 @@ test.each([
 
 test.each([
   [() => Number.NaN, {}, 'INVALID_VALUE', 'not finite'],
+  [(database) => Math.max(...database), {}, 'INVALID_VALUE', 'the empty database'],
   [() => 'a', {}, 'INVALID_VALUE', 'a string'],
   [(database) => database, {}, 'INVALID_VALUE', 'equal lengths'],
   [sum, { metric: () => Number.NaN }, 'INVALID_VALUE', 'metric must return'],

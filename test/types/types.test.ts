@@ -1,0 +1,8 @@
+import { spawnSync } from 'node:child_process'
+import { expect, test } from 'vitest'
+
+test('laws, queries and vectors of several kinds at once pass strict TypeScript', () => {
+  const flags = '--ignoreConfig --noEmit --declaration --strict --exactOptionalPropertyTypes --module nodenext'
+  const command = ['node_modules/typescript/bin/tsc', ...flags.split(' '), 'test/types/laws-and-queries.ts']
+  expect(spawnSync(process.execPath, command, { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' })
+})
