@@ -1,0 +1,109 @@
+// Reads a column of any type as `histogram` reads the same values in JavaScript.
+import type { Dialect } from './dialect.js'
+import type { Refusals } from './refusals.js'
+import { doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
+
+const NUMERAL = '\\A[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][+-]?[0-9]+)?\\z'
+const TIMESTAMP = '\\A[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]'
+
+/** A key or a unit. At most one of the two is not NULL, and which one depends on the column's type alone. */
+export interface KeyParts {
+  /** A bigint. Integers stay so because engines sort them twice as fast as text. */
+  readonly integer: string
+  /** As `keyText` gives it. */
+  readonly text: string
+}
+
+/** Gathers the first step of the query, which takes from the table what later steps ask for. */
+export class ColumnReader {
+  readonly #dialect: Dialect
+  readonly #refusals: Refusals
+  readonly #outputs: Record<string, string> = {}
+
+  constructor(dialect: Dialect, refusals: Refusals) {
+    this.#dialect = dialect
+    this.#refusals = refusals
+  }
+
+  /** What to select from the table, which must be called `source`. */
+  get outputs(): Outputs {
+    return this.#outputs
+  }
+
+  /** Reads a column of keys or units. Both parts are NULL where one is missing. */
+  key(name: string, alias: string): KeyParts {
+    const dialect = this.#dialect
+    const column = `source.${identifier(name)}`
+    const [isInteger, isFraction, isTime, isCompound] = (['integer', 'fraction', 'time', 'compound'] as const).map(
+      (kind) => dialect.hasType(column, kind),
+    )
+    const integer = this.#output(`${alias}_integer`, firstOf([[isInteger, dialect.asBigint(column)]]))
+    const fraction = this.#output(`${alias}_fraction`, firstOf([[isFraction, dialect.asDouble(column)]]))
+    const time = this.#output(`${alias}_time`, firstOf([[isTime, dialect.asUtcText(column)]]))
+    const other = this.#output(
+      `${alias}_other`,
+      firstOf(
+        [
+          [[isInteger, isFraction, isTime, `${column} IS NULL`].join('\n  OR '), 'NULL'],
+          [isCompound, this.#refusals.raise(name, 'holds bytes, lists or records. Cast it to text in a view.')],
+        ],
+        dialect.asText(column),
+      ),
+    )
+    const text = firstOf([
+      [`${other} IS NOT NULL`, dialect.normalize(other)],
+      [`${time} IS NOT NULL`, this.#timeText(time)],
+      [dialect.isFinite(fraction), this.#numberText(name, fraction)],
+    ])
+    return { integer, text }
+  }
+
+  /** Reads a column of keys as their text alone. */
+  text(name: string, alias: string): string {
+    const { integer, text } = this.key(name, alias)
+    return firstOf([[`${integer} IS NOT NULL`, `CAST(${integer} AS varchar)`]], text)
+  }
+
+  /** Reads a column of numbers, as a double that is NULL unless it is finite. */
+  number(name: string, alias: string, { takesNumerals }: { takesNumerals: boolean }): string {
+    const dialect = this.#dialect
+    const column = `source.${identifier(name)}`
+    const text = dialect.asText(column)
+    const numeral = firstOf([[dialect.matches(text, NUMERAL), `TRY_CAST(${text} AS double)`]])
+    const double = this.#output(
+      `${alias}_double`,
+      firstOf([
+        [dialect.hasType(column, 'integer'), `CAST(${dialect.asBigint(column)} AS double)`],
+        [dialect.hasType(column, 'number'), dialect.asDouble(column)],
+        ...(takesNumerals ? [[dialect.hasType(column, 'text'), numeral] as const] : []),
+        [`${column} IS NOT NULL`, this.#refusals.raise(name, 'must be of a numeric type. Cast it in a view.')],
+      ]),
+    )
+    return firstOf([[dialect.isFinite(double), double]])
+  }
+
+  #output(alias: string, expression: string): string {
+    this.#outputs[alias] = expression
+    return alias
+  }
+
+  /** As `toISOString` writes it, cut to the date at midnight. Dates, and years past 9999, keep the engine's text. */
+  #timeText(time: string): string {
+    const iso = `replace(substr(${time}, 1, 19), ' ', 'T') || '.' || rpad(substr(${time}, 21, 3), 3, '0') || 'Z'`
+    return firstOf([[this.#dialect.matches(time, TIMESTAMP), `replace(${iso}, 'T00:00:00.000Z', '')`]], time)
+  }
+
+  /** As `String` writes it. The engine finds the shortest digits, and this only moves their point. */
+  #numberText(name: string, double: string): string {
+    const digits = this.#dialect.shortestDigits(double)
+    const tooLarge = 'holds an integer too large for a double to hold exactly. Store it as an integer or as text.'
+    return firstOf(
+      [
+        [`abs(${double}) > ${doubleLiteral(Number.MAX_SAFE_INTEGER)}`, this.#refusals.raise(name, tooLarge)],
+        [`${double} = floor(${double})`, `CAST(CAST(${double} AS bigint) AS varchar)`],
+        [`abs(${double}) < 1e-6`, `regexp_replace(lower(${digits}), '\\.?0*e-0*', 'e-')`],
+      ],
+      `rtrim(CAST(CAST(${digits} AS decimal(38, 22)) AS varchar), '0')`,
+    )
+  }
+}

@@ -1,0 +1,57 @@
+/** A column of the query that tells units or cells apart. It is never text, which a collation could merge. */
+export interface Label {
+  readonly name: string
+  readonly type: 'bigint' | 'bytes'
+}
+
+/** One entry of a public list, with a key for each of its columns. */
+export interface Tuple {
+  readonly index: number
+  readonly texts: readonly string[]
+}
+
+/**
+ * Kinds of column types. `'fraction'` is a binary float or a decimal with digits after its point, `'integer'` fits in a
+ * bigint, and `'number'` is those two and wider integers. `'time'` is a timestamp, with or without a zone.
+ */
+export type TypeKind = 'integer' | 'fraction' | 'number' | 'text' | 'time' | 'compound'
+
+/**
+ * What engines spell differently. Each function takes and gives SQL expressions.
+ *
+ * The query is written without asking for the table's types, so it branches on them. Whatever takes a `column` must
+ * therefore compile for a column of any type, even one for which it will never run.
+ */
+export interface Dialect {
+  /** An integer type that holds ±2¹²⁰. */
+  readonly wideInteger: string
+  hasType(column: string, kind: TypeKind): string
+  /** Of an `'integer'` column. */
+  asBigint(column: string): string
+  /** The double nearest to a `'fraction'` column. */
+  asDouble(column: string): string
+  /** A `'time'` column in UTC, as `2026-08-19 12:30:00` and any digits of a second; NULL if it is infinite. */
+  asUtcText(column: string): string
+  /** The engine's own text for any column but a `'compound'` one. */
+  asText(column: string): string
+  /** The fewest digits that give `double` back, with or without an exponent and trailing zeros. */
+  shortestDigits(double: string): string
+  normalize(text: string): string
+  matches(text: string, pattern: string): string
+  toUtf8(text: string): string
+  /**
+   * Finds the tuple that the `columns` of UTF-8 spell. Gives its index, or NULL, as an expression for a step that has
+   * the joins. The tuples are distinct as bytes, so a row matches one at most. `name` is free for aliases.
+   */
+  lookUp(name: string, columns: readonly string[], tuples: readonly Tuple[]): { joins: string[]; index: string }
+  isFinite(double: string): string
+  truncate(double: string): string
+  /** Of two wide integers, rounded toward zero. */
+  quotient(dividend: string, divisor: string): string
+  /** How many of the sorted, finite `edges` are at most `double`. */
+  edgesUpTo(double: string, edges: readonly number[]): string
+  /** Something to sort by that looks random, and is a function of the seed and the labels alone. */
+  hash(seed: bigint, labels: readonly Label[]): string
+  /** Ends the query with an error. */
+  fail(message: string): string
+}

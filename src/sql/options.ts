@@ -1,0 +1,55 @@
+import { checkOptions, invalidOption, oneOf } from '../base/options.js'
+import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../histogram/options.js'
+import { type Plan, planHistogram } from '../histogram/plan.js'
+import type { Dialect } from './dialect.js'
+import { duckdb } from './duckdb.js'
+import { identifier } from './syntax.js'
+import { trino } from './trino.js'
+
+/** The engines whose SQL can be written. */
+export type SqlDialect = 'duckdb' | 'trino'
+
+/** Rows, or arrays of rows. A row is an array in the order of the columns, or an object by their names. */
+export type SqlRows = Iterable<unknown> | AsyncIterable<unknown>
+
+/** The options of `histogram`, and where the records are. */
+export interface SqlQueryOptions extends HistogramOptions {
+  /** The engine that will run the query. */
+  readonly dialect: SqlDialect
+  /**
+   * A table or a view. Plain words joined by dots, such as `'lake.web.events'`, are a qualified name, and any other
+   * string is one name. A list gives the parts exactly. It is never read as SQL.
+   */
+  readonly table: string | readonly string[]
+}
+
+/** The options of `histogram`, where the records are, and how to reach them. */
+export interface SqlOptions extends SqlQueryOptions {
+  /** Runs one query with your own client. The rows hold the true cells, so they are secret. */
+  readonly run: (sql: string) => SqlRows | PromiseLike<SqlRows>
+}
+
+/** A plan, and the table to carry it out on. */
+export interface Job {
+  readonly plan: Plan
+  readonly dialect: Dialect
+  /** Quoted. */
+  readonly table: string
+}
+
+export function readJob(owner: string, options: SqlQueryOptions): Job {
+  checkOptions(owner, options, ['dialect', 'table', 'run', ...HISTOGRAM_OPTIONS])
+  const { dialect, table, run: _, ...histogramOptions } = options as SqlOptions
+  return {
+    dialect: { duckdb, trino }[oneOf('dialect', dialect, ['duckdb', 'trino'])],
+    table: partsOf(table).map(identifier).join('.'),
+    plan: planHistogram(histogramOptions, owner),
+  }
+}
+
+function partsOf(table: unknown): string[] {
+  if (typeof table === 'string') return /^\w+(\.\w+){1,2}$/.test(table) ? table.split('.') : [table]
+  const parts = Array.isArray(table) ? [...table] : []
+  if (parts.length > 0 && parts.every((part) => typeof part === 'string')) return parts
+  throw invalidOption('table', 'the name of a table, or a list of the parts of one', table)
+}

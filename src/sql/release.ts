@@ -1,0 +1,74 @@
+import { describeType } from '../base/describe.js'
+import { LaplaceError } from '../base/errors.js'
+import { invalidOption } from '../base/options.js'
+import { releaseCells } from '../histogram/noising.js'
+import type { ClippedColumn, ScaledColumn } from '../histogram/options.js'
+import type { HistogramPart, HistogramResult, HistogramRow } from '../histogram/result.js'
+import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
+import { type Job, readJob, type SqlOptions, type SqlQueryOptions, type SqlRows } from './options.js'
+import { type Query, writeQuery } from './query.js'
+import { CellCollector, type FetchedCells } from './true-cells.js'
+
+type OneLawResult<Law> = HistogramResult & { readonly sensitivity: number; readonly noise: Law }
+
+type MeanResult = HistogramResult<HistogramRow & { count: number; sum: number }> & {
+  readonly count: HistogramPart<DiscreteLaplaceLaw>
+  readonly sum: HistogramPart<LaplaceLaw>
+}
+
+/**
+ * Has a database cap and count the records of a table, and adds the noise here. The options and the result are those of
+ * `histogram`. **The true cells cross the connection.** If the query fails or its result is cut short, nothing is
+ * released and no budget is charged.
+ *
+ * @example
+ * await releaseFromSql({ dialect: 'duckdb', table: 'events', run, epsilon: 1, by, unit: 'user', maxContributions: 3 })
+ */
+export function releaseFromSql(
+  options: SqlOptions & { readonly sum?: undefined; readonly mean?: undefined },
+): Promise<OneLawResult<DiscreteLaplaceLaw>>
+/** Has a database add up a column exactly, and adds the noise here. **The true sums cross the connection.** */
+export function releaseFromSql(
+  options: SqlOptions & { readonly sum: ClippedColumn | ScaledColumn },
+): Promise<OneLawResult<LaplaceLaw>>
+/** Releases means from a database's counts and sums, which **cross the connection** before they are noised here. */
+export function releaseFromSql(options: SqlOptions & { readonly mean: ClippedColumn }): Promise<MeanResult>
+/** Releases counts, sums or means from a table, as the options say. **The true cells cross the connection.** */
+export function releaseFromSql(options: SqlOptions): Promise<HistogramResult>
+export async function releaseFromSql(options: SqlOptions): Promise<HistogramResult> {
+  const job = readJob('releaseFromSql', options)
+  if (typeof options.run !== 'function') {
+    throw invalidOption('run', 'a function that runs a query and gives its rows', options.run)
+  }
+  return releaseCells(job.plan, await fetchTrueCells(job, (sql) => options.run(sql)))
+}
+
+/**
+ * The query that `releaseFromSql` would run, for review. Only the seeds of a cap's random order differ from call to
+ * call. Its result has no noise: it is secret.
+ */
+export function histogramSql(options: SqlQueryOptions & Partial<SqlOptions>): string {
+  return writeQuery(readJob('histogramSql', options)).sql
+}
+
+export async function fetchTrueCells(job: Job, run: SqlOptions['run']): Promise<FetchedCells> {
+  const query = writeQuery(job)
+  const collector = new CellCollector(job.plan, query.labels)
+  for await (const item of itemsOf(query, run)) collector.add(item)
+  return collector.finish()
+}
+
+/** What the client gives. Only its own errors pass through the `catch`, and leaving the loop early closes it. */
+async function* itemsOf({ sql, refusals }: Query, run: SqlOptions['run']): AsyncGenerator<unknown> {
+  let rows: SqlRows
+  try {
+    rows = await run(sql)
+    if (Symbol.asyncIterator in Object(rows) || (typeof rows === 'object' && Symbol.iterator in Object(rows))) {
+      return yield* rows
+    }
+  } catch (thrown) {
+    throw refusals.explain(thrown)
+  }
+  const message = `run must give an array or an iterable of rows, or a promise of one, but it gave ${describeType(rows)}.`
+  throw new LaplaceError('INVALID_OPTION', message)
+}

@@ -1,0 +1,74 @@
+import type { Dialect, TypeKind } from './dialect.js'
+import { doubleLiteral, firstOf, textLiteral } from './syntax.js'
+
+const INTEGERS = "'tinyint', 'smallint', 'integer', 'bigint'"
+
+/** Trino calls `typeof` for every row, so these are cheap comparisons and no regular expressions. */
+const TYPE_TESTS: Record<TypeKind, (type: string) => string> = {
+  integer: (type) => `${type} IN (${INTEGERS})`,
+  fraction: (type) => `(${type} IN ('real', 'double') OR ${type} LIKE 'decimal%' AND ${type} NOT LIKE '%,0)')`,
+  number: (type) => `(${type} IN (${INTEGERS}, 'real', 'double') OR ${type} LIKE 'decimal%')`,
+  text: (type) => `(${type} LIKE 'varchar%' OR ${type} LIKE 'char%')`,
+  time: (type) => `${type} LIKE 'timestamp%'`,
+  // The cast to text does not compile for these, and the engine's message names the type.
+  compound: () => 'false',
+}
+
+/** It is the one cast that compiles for every plain type, so all others go through it. */
+const asText = (column: string): string => `CAST(${column} AS varchar)`
+
+export const trino: Dialect = {
+  wideInteger: 'decimal(38, 0)',
+  hasType: (column, kind) => TYPE_TESTS[kind](`typeof(${column})`),
+  asBigint: (column) => `CAST(${asText(column)} AS bigint)`,
+  // A real is cast to text with too few digits, but formatted with all of them.
+  asDouble: (column) =>
+    firstOf(
+      [[`typeof(${column}) = 'real'`, `CAST(CAST(format('%s', ${column}) AS real) AS double)`]],
+      `CAST(${asText(column)} AS double)`,
+    ),
+  asUtcText(column) {
+    // Local time and a zone's name leave the repeated hour of autumn in doubt, so this goes by the time since 1970.
+    const nanoseconds = `TRY_CAST(format('%tQ', ${column}) AS decimal(20, 0)) * 1000000`
+    const inUtc = asText(`at_timezone(from_unixtime_nanos(${nanoseconds}), 'UTC')`)
+    return firstOf([[`typeof(${column}) LIKE '%zone'`, inUtc]], asText(column))
+  },
+  asText,
+  // Java writes one digit too many for some powers of two, and never fewer than two.
+  shortestDigits(double) {
+    const shorter = ['%.0e', '%.15e'].map((pattern) => `format('${pattern}', ${double})`)
+    return firstOf(
+      shorter.map((text) => [`TRY_CAST(${text} AS double) = ${double}`, text]),
+      asText(double),
+    )
+  },
+  normalize: (text) => `normalize(${text}, NFC)`,
+  matches: (text, pattern) => `regexp_like(${text}, '${pattern}')`,
+  toUtf8: (text) => `to_utf8(${text})`,
+  // A constant map goes to every node. A join would send all rows of one key to one node, or, with a list of VALUES,
+  // take minutes to plan for ten thousand keys.
+  lookUp(_, columns, tuples) {
+    const entries = tuples.map(({ texts, index }) => {
+      return `${JSON.stringify(texts.reduceRight((rest, text) => `${[...text].length}:${text}${rest}`))}:${index}`
+    })
+    const key = columns
+      .map((bytes) => `from_utf8(${bytes})`)
+      .reduceRight((rest, text) => `${asText(`length(${text})`)} || ':' || ${text} || ${rest}`)
+    const map = `CAST(json_parse(${textLiteral(`{${entries}}`)}) AS map(varchar, bigint))`
+    return { joins: [], index: `element_at(${map}, ${key})` }
+  },
+  isFinite: (double) => `is_finite(${double})`,
+  truncate: (double) => `truncate(${double})`,
+  // Decimal division rounds to nearest, so the remainder is taken off first.
+  quotient: (dividend, divisor) => `((${dividend}) - (${dividend}) % ${divisor}) / ${divisor}`,
+  // An ARRAY literal holds 254 items at most.
+  edgesUpTo: (double, edges) =>
+    edges.length === 0
+      ? '0'
+      : `width_bucket(${double}, CAST(split('${edges.map(doubleLiteral)}', ',') AS array(double)))`,
+  hash(seed, labels) {
+    const words = labels.map(({ name, type }) => (type === 'bytes' ? `xxhash64(${name})` : `to_big_endian_64(${name})`))
+    return `xxhash64(concat(to_big_endian_64(${seed}), ${words.join(', ')}))`
+  },
+  fail: (message) => `fail(${message})`,
+}

@@ -1,0 +1,55 @@
+import { describe, expect, test } from 'vitest'
+import { defineCases } from '../sql/cases.js'
+import { allRows, cellsInEngine, cellsInMemory, countsOf } from '../sql/tables.js'
+import { trinoRunner } from './client.js'
+
+const server = process.env.TRINO_SERVER
+if (!server) throw new Error('These cases need a server. Run them with npm run test:trino.')
+
+const schema = `cases_${Date.now()}`
+const engine = {
+  dialect: 'trino',
+  schema,
+  run: trinoRunner(server, schema),
+  // Customers are numbered from 1 to 150,000, and both nodes generate some of them.
+  numbers: (count) => `(SELECT custkey - 1 AS i FROM tpch.sf1.customer WHERE custkey <= ${count})`,
+}
+
+await allRows(engine, `CREATE SCHEMA ${schema}`)
+
+defineCases(engine)
+
+describe('in Trino alone', () => {
+  test("a unit's rows are capped together when both nodes read some of them", async () => {
+    const orders = await allRows(engine, 'SELECT custkey, orderpriority, totalprice FROM tpch.tiny.orders')
+    const [custkey, orderpriority, totalprice] = [0, 1, 2].map((at) => orders.map((row) => row[at]))
+    const data = { table: 'tpch.tiny.orders', records: { custkey, orderpriority, totalprice } }
+    const scaled = {
+      by: { orderpriority: [...new Set(orderpriority)] },
+      unit: 'custkey',
+      sum: { column: 'totalprice', maxTotal: 1e6 },
+    }
+    expect(await cellsInEngine(engine, data, scaled)).toEqual(cellsInMemory(data, scaled))
+    const capped = { by: {}, unit: 'custkey', maxContributions: 11 }
+    expect(await cellsInEngine(engine, data, capped)).toEqual(cellsInMemory(data, capped))
+
+    const [[readers]] = await allRows(
+      engine,
+      `SELECT count(DISTINCT node_id) FROM system.runtime.tasks
+       WHERE raw_input_rows > 0 AND stage_id = (
+         SELECT max(stage_id) FROM system.runtime.tasks WHERE query_id = (
+           SELECT max(query_id) FROM system.runtime.queries WHERE query LIKE 'WITH dp_typed%'))`,
+    )
+    expect(readers).toBe(2)
+  })
+
+  test('the two readings of the repeated hour of autumn are two keys', async () => {
+    await allRows(
+      engine,
+      `CREATE VIEW autumn AS SELECT at_timezone(t, 'Europe/Berlin') AS t
+       FROM (VALUES TIMESTAMP '2021-10-31 00:30:00 UTC', TIMESTAMP '2021-10-31 01:30:00 UTC') AS v(t)`,
+    )
+    const cells = await cellsInEngine(engine, { table: 'autumn' }, { by: { t: 'unknown' }, rowIsUnit: true })
+    expect(countsOf(cells)).toEqual({ '["2021-10-31T00:30:00.000Z"]': 1, '["2021-10-31T01:30:00.000Z"]': 1 })
+  })
+})
