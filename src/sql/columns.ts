@@ -3,7 +3,7 @@ import type { Dialect } from './dialect.js'
 import type { Refusals } from './refusals.js'
 import { doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
 
-const NUMERAL = '\\A[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][+-]?[0-9]+)?\\z'
+export const NUMERAL = '\\A[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][+-]?[0-9]+)?\\z'
 const TIMESTAMP = '\\A[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]'
 
 /** A key or a unit. At most one of the two is not NULL, and which one depends on the column's type alone. */
