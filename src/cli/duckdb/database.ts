@@ -1,0 +1,78 @@
+// Loads the optional DuckDB package, and keeps what it spills private and short-lived.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { LaplaceError, messageOf } from '../../base/errors.js'
+import { ioError } from '../errors.js'
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const
+
+export interface Database {
+  /** All the rows of a small result. */
+  rows(sql: string): Promise<unknown[][]>
+  /** A result, some rows at a time. */
+  pages(sql: string): AsyncIterable<unknown[][]>
+}
+
+async function loadDuckdb(): Promise<typeof import('@duckdb/node-api')> {
+  try {
+    return await import('@duckdb/node-api')
+  } catch (cause) {
+    const isAbsent = (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND'
+    const fault = isAbsent ? 'which is not installed' : `which failed to load (${messageOf(cause).split('\n')[0]})`
+    const remedy = 'Install it beside laplace-dp, with -g if that is global: npm install @duckdb/node-api'
+    throw new LaplaceError('MISSING_DEPENDENCY', `--engine duckdb needs a package ${fault}. ${remedy}`, { cause })
+  }
+}
+
+/** Runs `work` on an empty database, which has every core and a folder to spill to. */
+export async function withDatabase<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
+  const { DuckDBInstance } = await loadDuckdb()
+  return withSpillFolder(async (folder) => {
+    // Left alone, DuckDB downloads extensions, and spills into the working folder.
+    const instance = await DuckDBInstance.create(':memory:', {
+      temp_directory: folder,
+      autoinstall_known_extensions: 'false',
+      preserve_insertion_order: 'false',
+    })
+    const connection = await instance.connect()
+    try {
+      return await work({
+        rows: async (sql) => (await connection.runAndReadAll(sql)).getRows(),
+        async *pages(sql) {
+          const result = await connection.run(sql)
+          for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+            yield chunk.getRows()
+          }
+        },
+      })
+    } finally {
+      connection.closeSync()
+      instance.closeSync()
+    }
+  })
+}
+
+/** The folder holds private rows. Only its owner can open it, and it is removed even if the run is interrupted. */
+async function withSpillFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  let folder: string
+  try {
+    folder = mkdtempSync(join(tmpdir(), 'laplace-dp-spill-'))
+  } catch (error) {
+    throw ioError(`make a folder for DuckDB in ${tmpdir()}`, error)
+  }
+  const cleanUp = (): void => {
+    for (const signal of SIGNALS) process.off(signal, stop)
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
+  }
+  const stop = (signal: NodeJS.Signals): void => {
+    cleanUp()
+    process.kill(process.pid, signal)
+  }
+  for (const signal of SIGNALS) process.on(signal, stop)
+  try {
+    return await work(folder)
+  } finally {
+    cleanUp()
+  }
+}
