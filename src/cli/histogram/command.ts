@@ -1,5 +1,5 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { planHistogram } from '../../histogram/plan.js'
 import {
   addInputFlags,
@@ -16,12 +16,11 @@ import { formatOf } from '../output/format.js'
 import { printSummary } from '../output/summary.js'
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
-import type { Engine } from './engine.js'
 import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
 import { barsOf, describeRelease, writeRelease } from './publish.js'
 import { streamingEngine } from './streaming-engine.js'
 
-type HistogramFlags = TermFlags & InputFlags & OutputFlags
+type HistogramFlags = TermFlags & InputFlags & OutputFlags & { readonly engine: 'stream' | 'duckdb' }
 
 export function defineHistogram(command: Command, session: Session): void {
   command
@@ -29,6 +28,14 @@ export function defineHistogram(command: Command, session: Session): void {
     .description('Count, sum or average the records in a file, with a cap on what each person adds, and add noise.')
   addTermFlags(command)
   addInputFlags(command)
+  command.addOption(
+    new Option(
+      '--engine <name>',
+      "duckdb takes a pattern such as 'events/*.parquet', uses every core and spills to disk",
+    )
+      .choices(['stream', 'duckdb'])
+      .default('stream'),
+  )
   addOutputFlags(command)
   command
     .addHelpText(
@@ -43,15 +50,10 @@ export function defineHistogram(command: Command, session: Session): void {
           '--row-is-unit --epsilon 1 -o income.csv',
       }),
     )
-    .action((file: string | undefined, flags: HistogramFlags) => release(file, flags, streamingEngine, session))
+    .action((file: string | undefined, flags: HistogramFlags) => release(file, flags, session))
 }
 
-async function release(
-  file: string | undefined,
-  flags: HistogramFlags,
-  engine: Engine,
-  session: Session,
-): Promise<void> {
+async function release(file: string | undefined, flags: HistogramFlags, session: Session): Promise<void> {
   const columns = flags.by ?? []
   const terms = termsOf(flags)
   const source = sourceOf(file, flags, session.streams)
@@ -62,7 +64,14 @@ async function release(
   // Wrong settings are found before a ledger is started.
   const plan = planHistogram({ ...terms, by })
   const format = formatOf(flags)
-  const kept: KeptFile[] = [['the input', source.path], ...files.map((path): KeptFile => ['a file of keys', path])]
+  const { inputs, engine } =
+    flags.engine === 'duckdb'
+      ? await (await import('../duckdb/engine.js')).prepareDuckdb(source, files)
+      : { inputs: [source.path], engine: streamingEngine }
+  const kept: KeptFile[] = [
+    ...inputs.map((path): KeptFile => ['the input', path]),
+    ...files.map((path): KeptFile => ['a file of keys', path]),
+  ]
   const destination = prepareDestination(flags, kept, session.streams)
 
   await withBudget(flags, plan, async (budget) => {

@@ -48,7 +48,7 @@ export async function streamingEngine(source: Source, given: HistogramOptions, s
 }
 
 /** The field behind each column that the library reads. What is missing is left for the library to judge. */
-function inputsOf(options: HistogramOptions): { options: HistogramOptions; inputs: Map<string, Field> } {
+export function inputsOf(options: HistogramOptions): { options: HistogramOptions; inputs: Map<string, Field> } {
   const inputs = new Map<string, Field>()
   const read = (column: string, type: Field['type'], name = column): void =>
     void inputs.set(name, { column, type, required: false })

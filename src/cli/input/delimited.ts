@@ -33,7 +33,7 @@ export async function readDelimited(
 }
 
 /** The lines in which the header is looked for. Those above `firstLine` are left as holes. */
-async function readTop(blocks: AsyncGenerator<Block>, firstLine: number): Promise<string[]> {
+export async function readTop(blocks: AsyncGenerator<Block>, firstLine: number): Promise<string[]> {
   const lines: string[] = []
   let length = 0
   while (lines.length < firstLine + 2 * SEARCHED_LINES && length <= MAX_ROW_LENGTH) {

@@ -33,7 +33,7 @@ export async function openTable(
 }
 
 /** The magic number, and then a byte that no header called PAR1 would have. */
-function isParquet(start: Buffer): boolean {
+export function isParquet(start: Buffer): boolean {
   return start.toString('latin1', 0, 4) === 'PAR1' && start[4] < 32 && !'\t\n\r'.includes(String.fromCharCode(start[4]))
 }
 
