@@ -29,8 +29,10 @@ export const NOISE: i32 = BITS + 8 * CHUNK + GAP
 export const UNDECIDED: i32 = NOISE + 8 * CHUNK + GAP
 /** The 16-bit rung's table, as i16. */
 export const TABLE: i32 = UNDECIDED + 4 * CHUNK + GAP
+/** The 64-bit rung's table of logarithms, as f64. */
+export const LOGS: i32 = TABLE + 2 * 32768 + GAP
 /** The values: a chunk of an ordinary array, or the whole of an `allocate` array. */
-export const VALUES: i32 = TABLE + 2 * 32768 + GAP
+export const VALUES: i32 = LOGS + 8 * 2048 + GAP
 
 /** Erases the bits and noise that a call on `count` cells can have left. */
 export function wipe(count: i32): void {

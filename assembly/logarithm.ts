@@ -1,17 +1,12 @@
-// E = −ln U for a block of cells. U = m·2^−k with m from √½ to √2, so E = k·ln 2 − ln m, and ln m is an odd polynomial in
-// s = (m − 1)/(m + 1). The error bounds are in docs/exactness.md.
-import {
-  DOUBLE_1, DOUBLE_3, DOUBLE_5, DOUBLE_7, DOUBLE_9, DOUBLE_11, SINGLE_1, SINGLE_3, SINGLE_5,
-} from './coefficients'
+// E = −ln U for a block of cells. Each logarithm divides U by a nearby number c whose own is known, and ln(U/c) is then
+// an odd polynomial in s = (U − c)/(U + c). The error bounds are in docs/exactness.md.
+import { NEAR_1, NEAR_3, SINGLE_1, SINGLE_3, SINGLE_5 } from './coefficients'
 import { pinned, pinnedF32, pinnedF64 } from './lanes'
-import { BITS, EXPONENTIALS, SIGNS, UNIFORMS } from './layout'
+import { BITS, EXPONENTIALS, LOGS, SIGNS, UNIFORMS } from './layout'
 
 const ROOT_HALF_32: i32 = 0x3f3504f3
-const ROOT_HALF_64: i64 = 0x3fe6a09e00000000
-const ONE_64: i64 = 0x3ff0000000000000
-const TWO_TO_52: f64 = 4503599627370496
 
-/** From 32-bit words. `UNIFORMS` gets 2³¹·U as f32. */
+/** From 32-bit words, with c the power of two 2^−k that leaves m = U/c from √½ to √2. `UNIFORMS` gets 2³¹·U as f32. */
 export function singleLogarithms(first: i32, count: i32): void {
   const digitMask = pinned(i32x4.splat(0x7fffffff))
   // √½·2³¹, so that subtracting it leaves −k in the exponent field.
@@ -37,49 +32,33 @@ export function singleLogarithms(first: i32, count: i32): void {
   }
 }
 
-/** From words of 4 to 8 bytes, of which at most 52 digits are read. `UNIFORMS` gets U as f64, and `SIGNS` the words. */
+/**
+ * From words of 4 to 8 bytes, of which at most 52 digits are read. c is the middle of the 128th of a binade that U is
+ * in, and `LOGS` has −ln c. Below U = 2⁻¹⁶ the result is meaningless. `UNIFORMS` gets U as f64, and `SIGNS` the words.
+ */
 export function doubleLogarithms(first: i32, count: i32, wordBytes: i32): void {
-  reduce(first, count, wordBytes)
-  const c1 = pinnedF64(DOUBLE_1)
-  const c3 = pinnedF64(DOUBLE_3)
-  const c5 = pinnedF64(DOUBLE_5)
-  const c7 = pinnedF64(DOUBLE_7)
-  const c9 = pinnedF64(DOUBLE_9)
-  const c11 = pinnedF64(DOUBLE_11)
-  const pivot = pinned(i64x2.splat(ONE_64 - ROOT_HALF_64))
-  const twoTo52 = pinnedF64(TWO_TO_52)
-  const exponentBias = pinnedF64(TWO_TO_52 + 1023)
-  const lnTwo = pinnedF64(Math.LN2)
-  for (let at = 0; at < 8 * count; at += 16) {
-    // An integer set into the mantissa of 2⁵² reads as 2⁵² plus itself.
-    const exponent = i64x2.shr_u(i64x2.add(v128.load(at, UNIFORMS), pivot), 52)
-    const k = f64x2.sub(exponentBias, v128.or(exponent, twoTo52))
-    const s = v128.load(at, EXPONENTIALS)
-    const z = f64x2.mul(s, s)
-    const zz = f64x2.mul(z, z)
-    const low = f64x2.add(f64x2.mul(c3, z), c1)
-    const middle = f64x2.add(f64x2.mul(c7, z), c5)
-    const high = f64x2.add(f64x2.mul(c11, z), c9)
-    const series = f64x2.add(f64x2.mul(f64x2.add(f64x2.mul(high, zz), middle), zz), low)
-    v128.store(at, f64x2.sub(f64x2.mul(k, lnTwo), f64x2.mul(s, series)), EXPONENTIALS)
-  }
-}
-
-/** Leaves s in `EXPONENTIALS`. */
-function reduce(first: i32, count: i32, wordBytes: i32): void {
   // Each lane loads the eight bytes that end with its word, and masks off those of the cell before.
   const digitMask = pinned(i64x2.splat((<i64>-1 << (64 - 8 * wordBytes) << 1) >>> 12))
-  const rootHalf = pinned(i64x2.splat(ROOT_HALF_64))
-  const mantissaMask = pinned(i64x2.splat(0x000fffffffffffff))
+  const entryMask = pinned(i64x2.splat(<i64>-1 << 45))
+  const halfEntry = pinned(i64x2.splat(<i64>1 << 44))
   const one = pinnedF64(1)
   let word = BITS + (first + 1) * wordBytes - 8
-  for (let at = 0; at < 8 * count; at += 16) {
+  for (let at = 0; at < 8 * count; at += 16, word += 2 * wordBytes) {
     const words = v128.load64_lane(word + wordBytes, v128.load64_zero(word), 1)
-    word += 2 * wordBytes
     const u = f64x2.sub(v128.or(v128.and(i64x2.shr_u(words, 11), digitMask), one), one)
-    const m = i64x2.add(v128.and(i64x2.sub(u, rootHalf), mantissaMask), rootHalf)
+    const c = v128.or(v128.and(u, entryMask), halfEntry)
     v128.store(at, words, SIGNS)
     v128.store(at, u, UNIFORMS)
-    v128.store(at, f64x2.div(f64x2.sub(m, one), f64x2.add(m, one)), EXPONENTIALS)
+    v128.store(at, f64x2.div(f64x2.sub(u, c), f64x2.add(u, c)), EXPONENTIALS)
+  }
+
+  const c1 = pinnedF64(NEAR_1)
+  const c3 = pinnedF64(NEAR_3)
+  for (let at = 0; at < 8 * count; at += 16) {
+    // An entry's number is the last four bits of U's exponent and the first seven of its mantissa.
+    const firstEntry = v128.load64_zero((load<u32>(at, UNIFORMS + 4) >> 10) & 0x3ff8, LOGS)
+    const known = v128.load64_lane((load<u32>(at, UNIFORMS + 12) >> 10) & 0x3ff8, firstEntry, 1, LOGS)
+    const s = v128.load(at, EXPONENTIALS)
+    v128.store(at, f64x2.sub(known, f64x2.mul(s, f64x2.add(f64x2.mul(c3, f64x2.mul(s, s)), c1))), EXPONENTIALS)
   }
 }

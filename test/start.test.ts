@@ -30,5 +30,9 @@ test('a census file gives its true counts, and released ones near them', (contex
 })
 
 test('a file without the columns gets a message and no release', () => {
-  expect(start('LICENSE')).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('AGEP') })
+  expect(start('LICENSE')).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^(?!.*\n +at ).*AGEP/s),
+  })
 })

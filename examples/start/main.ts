@@ -67,7 +67,9 @@ try {
   )
   console.log(`  one-liner, unsafe  ${whole(unsafe / 1e6).padStart(6)} million a second`)
 } catch (error) {
-  if (!(error instanceof LaplaceError)) throw error
-  console.error(error.message)
+  // The reader comes from the source and the rest from the build, so there are two classes of this name.
+  if ((error as Error).name !== 'LaplaceError') throw error
+  const { message } = error as Error
+  console.error(/ --[a-z]/.test(message) ? `${message}\nThose flags are for: npx laplace-dp histogram` : message)
   process.exitCode = 1
 }

@@ -36,6 +36,12 @@ export function isFloatArray(array: TypedArray): array is Float32Array | Float64
   return name === 'Float64Array' || name === 'Float32Array'
 }
 
+/** A view of some cells. `subarray` would call a subclass's constructor, which may ignore its arguments. */
+export function viewOf<Cells extends TypedArray>(cells: Cells, start: number, end: number): Cells {
+  const type = globalThis[cells[Symbol.toStringTag]] as Int8ArrayConstructor
+  return new type(cells.buffer, cells.byteOffset + start * type.BYTES_PER_ELEMENT, end - start) as Cells
+}
+
 export function zeroBytes(array: TypedArray): void {
   if (array.length > 0) new Uint8Array(array.buffer, array.byteOffset, array.byteLength).fill(0)
 }

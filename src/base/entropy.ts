@@ -59,9 +59,9 @@ export class EntropyPool implements BitSource {
   uint32(): number {
     if (this.#next === this.#end) this.#refill(4)
     const at = this.#next >> 2
+    this.#next += 4
     const word = this.#words[at]
     this.#words[at] = 0
-    this.#next += 4
     return word >>> 0
   }
 

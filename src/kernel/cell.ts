@@ -45,8 +45,10 @@ export class DiscreteCell {
       const size = this.#table[(high >> 19) & 0xfff]
       if (size >= 0) return (size ^ (high >> 31)) - (high >> 31)
     } else if (this.#drawsBeforeTable > 0 && --this.#drawsBeforeTable === 0) {
-      this.#table = new Int16Array(4096)
-      buildTable(this.#table, this.margins)
+      // Kept only once it is whole: a call can be cut short, and an entry left at zero would add no noise.
+      const table = new Int16Array(4096)
+      buildTable(table, this.margins)
+      this.#table = table
     }
     return this.noise(high, low)
   }

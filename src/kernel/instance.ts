@@ -1,4 +1,4 @@
-type Place = 'BITS' | 'CHUNK' | 'NOISE' | 'PADDING' | 'TABLE' | 'UNDECIDED' | 'VALUES'
+type Place = 'BITS' | 'CHUNK' | 'LOGS' | 'NOISE' | 'PADDING' | 'TABLE' | 'UNDECIDED' | 'VALUES'
 
 /** What both back ends offer. Each is described in assembly/. `values` is an address, and a rung gives a count. */
 export type Kernel = Record<Place, { readonly value: number }> & {

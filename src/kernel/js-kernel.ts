@@ -1,17 +1,8 @@
 // The JavaScript back end: the kernel's functions on an ordinary buffer. The loops are closures over constant views,
 // because V8 then drops the type check and the address load that it otherwise repeats at every access.
 import { type Instance, isLittleEndian } from './instance.js'
-import {
-  decideSize,
-  decideSteps,
-  fromReduced,
-  halvingsOf,
-  nearestOnGrid,
-  reducedOf,
-  signOf,
-  uniformOf,
-} from './scalar-rung.js'
-import { TABLE_ENTRIES } from './table.js'
+import { decideSize, decideSteps, nearestOnGrid, negativeLogNear, signOf, uniformOf } from './scalar-rung.js'
+import { centreOf, LOG_ENTRIES, TABLE_ENTRIES } from './table.js'
 
 export function jsInstance(): Instance {
   const CHUNK = 4096
@@ -20,7 +11,8 @@ export function jsInstance(): Instance {
   const VALUES = NOISE + 8 * CHUNK + 320
   const UNDECIDED = VALUES + 8 * CHUNK + 320
   const TABLE = UNDECIDED + 4 * CHUNK
-  const buffer = new ArrayBuffer(TABLE + 2 * TABLE_ENTRIES)
+  const LOGS = TABLE + 2 * TABLE_ENTRIES
+  const buffer = new ArrayBuffer(LOGS + 8 * LOG_ENTRIES)
   const words = new DataView(buffer)
   const heap = new Int32Array(buffer)
   const noise = new Int32Array(buffer, NOISE, CHUNK)
@@ -30,9 +22,11 @@ export function jsInstance(): Instance {
   const doubles = new Float64Array(buffer, VALUES, CHUNK)
   const undecided = new Int32Array(buffer, UNDECIDED, CHUNK)
   const table = new Int16Array(buffer, TABLE, TABLE_ENTRIES)
+  const logs = new Float64Array(buffer, LOGS, LOG_ENTRIES)
+  const centres = logs.map((_, entry) => centreOf(entry))
   const signs = new Int8Array(CHUNK)
-  const halvings = new Uint8Array(CHUNK)
   const uniforms = new Float64Array(CHUNK)
+  const uniformHalves = new Int32Array(uniforms.buffer)
   const exponentials = new Float64Array(CHUNK)
   const lowHalf = isLittleEndian() ? 0 : 1
 
@@ -42,13 +36,13 @@ export function jsInstance(): Instance {
     const lowMask = wordBytes === 4 ? 0 : -1 << (64 - 8 * wordBytes)
     for (let cell = 0, end = BITS + wordBytes; cell < count; cell++, end += wordBytes) {
       const high = words.getInt32(end - 4, true)
-      const u = uniformOf(high, words.getInt32(end - 8, true) & lowMask)
       signs[cell] = signOf(high)
-      uniforms[cell] = u
-      halvings[cell] = halvingsOf(u)
+      uniforms[cell] = uniformOf(high, words.getInt32(end - 8, true) & lowMask)
     }
-    for (let cell = 0; cell < count; cell++) exponentials[cell] = reducedOf(uniforms[cell], halvings[cell])
-    for (let cell = 0; cell < count; cell++) exponentials[cell] = fromReduced(exponentials[cell], halvings[cell])
+    for (let cell = 0; cell < count; cell++) {
+      const entry = (uniformHalves[(cell << 1) | (lowHalf ^ 1)] >> 13) & 2047
+      exponentials[cell] = negativeLogNear(uniforms[cell], centres[entry], logs[entry])
+    }
   }
 
   return {
@@ -56,6 +50,7 @@ export function jsInstance(): Instance {
     kernel: {
       BITS: { value: BITS },
       CHUNK: { value: CHUNK },
+      LOGS: { value: LOGS },
       NOISE: { value: NOISE },
       PADDING: { value: 1 },
       TABLE: { value: TABLE },
@@ -136,7 +131,7 @@ export function jsInstance(): Instance {
 
       wipe(count) {
         heap.fill(0, BITS / 4, BITS / 4 + 2 * count)
-        for (const cells of [wideNoise, undecided, signs, halvings, uniforms, exponentials]) cells.fill(0, 0, count)
+        for (const cells of [wideNoise, undecided, signs, uniforms, exponentials]) cells.fill(0, 0, count)
       },
     },
   }

@@ -4,7 +4,7 @@ import { gridExponent, offsetBounds } from '../exact/specification.js'
 
 /** The f32 logarithm of a 31-digit U is within this, times 1 + E, of E = −ln U. */
 export const SINGLE_LOG_ERROR: number = 1.25 * 2 ** -23
-/** The f64 logarithm of a 52-digit U is within this of E. */
+/** Either f64 logarithm of a 52-digit U is within this of E. */
 export const DOUBLE_LOG_ERROR: number = 2 ** -46
 
 /** What the 64-bit rung needs to know about a law. */
@@ -51,4 +51,9 @@ export function singleMargins({ scale, offset }: DoubleMargins): SingleMargins {
 /** λ times the width of the interval that a word of this many bytes leaves U in. */
 export function spreadOf(scale: number, wordBytes: number): number {
   return scale * powerOfTwo(-Math.min(8 * wordBytes - 1, 52))
+}
+
+/** The same for a batch, widened so that no U under 2⁻¹⁶, where the table of logarithms ends, can be decided. */
+export function batchSpreadOf({ scale, step }: DoubleMargins, wordBytes: number): number {
+  return Math.max(spreadOf(scale, wordBytes), step * 2 ** -17)
 }

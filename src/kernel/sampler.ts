@@ -1,4 +1,4 @@
-import { type ResultArray, type TypedArray, zeroBytes } from '../base/arrays.js'
+import { type ResultArray, type TypedArray, viewOf, zeroBytes } from '../base/arrays.js'
 import { type Entropy, type EntropyPool, entropyFailure, poolFor } from '../base/entropy.js'
 import { LaplaceError } from '../base/errors.js'
 import { oneOf } from '../base/options.js'
@@ -107,7 +107,9 @@ export class Sampler {
     } catch (error) {
       if (!(error instanceof LaplaceError) || (start === 0 && !isInPlace)) throw error
       if (!isInPlace) zeroBytes(out)
-      const state = isInPlace ? 'The array may be partly noised: do not publish it.' : 'out is zeroed.'
+      const state = isInPlace
+        ? 'A typed array noised in place may be partly noised: do not publish it.'
+        : 'out is zeroed.'
       throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error.cause })
     } finally {
       this.#returnWorkspace(workspace, length)
@@ -129,5 +131,5 @@ export class Sampler {
 }
 
 function chunkOf<Cells extends TypedArray>(cells: Cells, start: number, chunk: number): Cells {
-  return cells.length <= chunk ? cells : (cells.subarray(start, start + chunk) as Cells)
+  return cells.length <= chunk ? cells : viewOf(cells, start, Math.min(start + chunk, cells.length))
 }

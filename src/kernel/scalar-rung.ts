@@ -1,37 +1,32 @@
-// The 64-bit rung for one cell, with the arithmetic of assembly/double-rung.ts. It serves single values, the cells that
-// a batch hands over, and the JavaScript back end. Constants are written in place: a bundler turns a module's constant
-// into a variable, which the JIT then loads and checks at every use.
+// The 64-bit rung's arithmetic for one cell. It serves single values, the cells that a batch hands over, the tables and
+// the JavaScript back end. Constants are written in place: a bundler turns a module's constant into a variable, which the
+// JIT then loads and checks at every use.
 
 /** U from a word's two halves. The sign bit and the last 11 digits are left out. */
 export function uniformOf(high: number, low: number): number {
   return (high & 0x7fffffff) * 2 ** -31 + (low >>> 11) * 2 ** -52
 }
 
-/** k, where u = m·2^−k with m from √½ to √2. It stops at 31, which `reducedOf` refuses. */
-export function halvingsOf(u: number): number {
-  return Math.clz32(u * (Math.SQRT2 * 2 ** 30)) - 1
-}
-
-/** s = (m − 1)/(m + 1), or NaN, which decides nothing, for the one u in a billion that is below 2^−30.5. */
-export function reducedOf(u: number, halvings: number): number {
-  const m = u * (1 << halvings)
-  return halvings < 31 ? (m - 1) / (m + 1) : Number.NaN
-}
-
-/** k·ln 2 − ln m, with the doubles of assembly/coefficients.ts. */
-export function fromReduced(s: number, halvings: number): number {
+/** E = −ln u to within `DOUBLE_LOG_ERROR`, for u up to 1. Below 2^−30.5 it is NaN, which decides nothing. */
+export function negativeLog(u: number): number {
+  // u = m·2^−k, with m from √½ to √2.
+  const k = Math.clz32(u * (Math.SQRT2 * 2 ** 30)) - 1
+  if (k === 31) return Number.NaN
+  const m = u * (1 << k)
+  const s = (m - 1) / (m + 1)
   const z = s * s
   const zz = z * z
+  // The DOUBLE polynomial of scripts/coefficients.ts. In exact arithmetic it is wrong by under 4.77e-15.
   const low = 0.6666666669990878 * z + 1.9999999999996492
   const middle = 0.2857246825997912 * z + 0.3999999101210203
   const high = 0.1973552791095646 * z + 0.22163959685947143
-  return halvings * Math.LN2 - s * ((high * zz + middle) * zz + low)
+  return k * Math.LN2 - s * ((high * zz + middle) * zz + low)
 }
 
-/** E = −ln u to within `DOUBLE_LOG_ERROR`, or NaN, for u from 0 to 1. */
-export function negativeLog(u: number): number {
-  const halvings = halvingsOf(u)
-  return fromReduced(reducedOf(u, halvings), halvings)
+/** The same from −ln c, for a c within one part in 256 of u. It is the NEAR polynomial of assembly/coefficients.ts. */
+export function negativeLogNear(u: number, c: number, known: number): number {
+  const s = (u - c) / (u + c)
+  return known - s * (0.666668575726489 * (s * s) + 1.9999999999981777)
 }
 
 /** |K| for every U from u to u + spread/λ, or −1 if that is not certain. `noise` is λ·`negativeLog(u)`. */

@@ -1,4 +1,6 @@
-// The two forms of the 16-bit rung's knowledge: a table of |K|, and the eight edges at which it first steps up.
+// What the rungs look up: |K| by the first digits of U, the edges at which it first steps up, and logarithms.
+import { powerOfTwo } from '../exact/dyadic.js'
+import type { Instance } from './instance.js'
 import type { DoubleMargins } from './margins.js'
 import { decideSize, negativeLog } from './scalar-rung.js'
 
@@ -32,7 +34,7 @@ export function buildTable(table: Int16Array, margins: DoubleMargins): void {
  * Sets each edge k to the entry below which |K| is above k, and above which it is not. It gives false if a step lies
  * too near the end of an entry to be sure of that.
  */
-export function findEdges(edges: Int16Array, margins: DoubleMargins): boolean {
+function findEdges(edges: Int16Array, margins: DoubleMargins): boolean {
   for (let k = 0; k < edges.length; k++) {
     // Math.exp only guesses; the bounded logarithm confirms.
     const edge = Math.floor(TABLE_ENTRIES * Math.exp((margins.offset - k - 0.5) / margins.scale))
@@ -42,4 +44,57 @@ export function findEdges(edges: Int16Array, margins: DoubleMargins): boolean {
     edges[k] = edge
   }
   return true
+}
+
+/** 128 for each of 16 binades. */
+export const LOG_ENTRIES = 2048
+
+/** The middle of the range of U that an entry stands for. Its top four bits are the last of U's biased exponent. */
+export function centreOf(entry: number): number {
+  return (1 + ((entry & 127) + 0.5) / 128) * powerOfTwo((((entry >> 7) + 1) & 15) - 16)
+}
+
+/**
+ * The tables in one kernel's memory, built when they are first needed. Each is marked unbuilt while it is rebuilt: a
+ * call can be cut short, and a half-built table would add too little noise.
+ */
+export class Tables {
+  readonly #sizes: Int16Array
+  readonly #edges: Int16Array | undefined
+  readonly #logs: Float64Array
+  #sizesScale = 0
+  #edgesScale = 0
+  #hasLogs = false
+
+  constructor({ kernel, buffer }: Instance) {
+    this.#sizes = new Int16Array(buffer, kernel.TABLE.value, TABLE_ENTRIES)
+    this.#edges = kernel.EDGES && new Int16Array(buffer, kernel.EDGES.value, 8)
+    this.#logs = new Float64Array(buffer, kernel.LOGS.value, LOG_ENTRIES)
+  }
+
+  sizes(margins: DoubleMargins): Int16Array {
+    if (this.#sizesScale !== margins.scale) {
+      this.#sizesScale = 0
+      buildTable(this.#sizes, margins)
+      this.#sizesScale = margins.scale
+    }
+    return this.#sizes
+  }
+
+  edges(margins: DoubleMargins): Int16Array | undefined {
+    if (this.#edgesScale !== margins.scale) {
+      this.#edgesScale = 0
+      if (this.#edges === undefined || !findEdges(this.#edges, margins)) return undefined
+      this.#edgesScale = margins.scale
+    }
+    return this.#edges
+  }
+
+  logs(): Float64Array {
+    if (!this.#hasLogs) {
+      for (let entry = 0; entry < LOG_ENTRIES; entry++) this.#logs[entry] = negativeLog(centreOf(entry))
+      this.#hasLogs = true
+    }
+    return this.#logs
+  }
 }

@@ -2,8 +2,8 @@
 // is noised where it lies, by the instance that runs in its own memory, which is lent only the chunk's bits or noise.
 import type { NumberArray, ResultArray, TypedArray } from '../base/arrays.js'
 import type { Instance, Kernel } from './instance.js'
-import { type DoubleMargins, singleMargins, spreadOf } from './margins.js'
-import { buildTable, findEdges, TABLE_ENTRIES } from './table.js'
+import { batchSpreadOf, type DoubleMargins, singleMargins } from './margins.js'
+import { Tables } from './table.js'
 
 /** The first rung of a batch, and how many random bytes it reads for each cell. */
 export interface Rung {
@@ -34,15 +34,14 @@ export class Workspace {
   readonly #kernel: Kernel
   readonly #padding: number
   readonly #staged: Record<string, TypedArray>
-  readonly #table: Int16Array
-  #tableScale = 0
-  readonly #edges: Int16Array
-  #edgesScale = 0
+  readonly #tables: Tables
   /** The `allocate` memory that holds bits or noise, until it is wiped. */
   #visited: Instance | undefined
-  #hasLentTable = false
+  /** The table that it has been lent. */
+  #lentTable: TypedArray | undefined
 
-  constructor({ kernel, buffer }: Instance) {
+  constructor(instance: Instance) {
+    const { kernel, buffer } = instance
     const chunk: number = kernel.CHUNK.value
     this.chunk = chunk
     this.bits = new Uint8Array(buffer, kernel.BITS.value, 8 * chunk)
@@ -53,8 +52,7 @@ export class Workspace {
     this.valuesAt = kernel.VALUES.value
     this.#kernel = kernel
     this.#padding = kernel.PADDING.value
-    this.#table = new Int16Array(buffer, kernel.TABLE.value, TABLE_ENTRIES)
-    this.#edges = new Int16Array(buffer, kernel.EDGES?.value, 8)
+    this.#tables = new Tables(instance)
     this.#staged = {}
     for (const type of [Int32Array, Float32Array, Float64Array, BigInt64Array]) {
       this.#staged[type.name] = new type(buffer, this.valuesAt, chunk)
@@ -77,25 +75,30 @@ export class Workspace {
       return this.#kernel.singleRung(count, scale, offset, room, drift)
     }
     const { scale, offset, room } = margins
-    return this.#kernel.doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spreadOf(scale, wordBytes))
+    const spread = batchSpreadOf(margins, wordBytes)
+    return this.#kernelWith(this.#tables.logs(), undefined).doubleRungIntegers(
+      count,
+      wordBytes,
+      isWide,
+      scale,
+      offset,
+      room,
+      spread,
+    )
   }
 
   #runShortRung(rung: Rung, margins: DoubleMargins, own: Instance | undefined, at: number, count: number): number {
-    const kernel = own?.kernel ?? this.#kernel
-    if (rung.name === 'edges' && kernel.edgeRung) {
-      if (this.#edgesScale !== margins.scale) this.#edgesScale = findEdges(this.#edges, margins) ? margins.scale : 0
-      if (this.#edgesScale === margins.scale) {
-        if (own) this.#lend(own, this.#edges, this.#edges.byteLength)
-        return kernel.edgeRung(at, count)
-      }
-    }
-    if (this.#tableScale !== margins.scale) buildTable(this.#table, margins)
-    this.#tableScale = margins.scale
-    if (own && !this.#hasLentTable) {
-      this.#lend(own, this.#table, this.#table.byteLength)
-      this.#hasLentTable = true
-    }
-    return kernel.tableRung(at, count)
+    const edges = rung.name === 'edges' ? this.#tables.edges(margins) : undefined
+    const kernel = this.#kernelWith(edges ?? this.#tables.sizes(margins), own)
+    return edges && kernel.edgeRung ? kernel.edgeRung(at, count) : kernel.tableRung(at, count)
+  }
+
+  /** The kernel to run, with this table in its memory. */
+  #kernelWith(table: TypedArray, own: Instance | undefined): Kernel {
+    if (own === undefined) return this.#kernel
+    if (this.#lentTable !== table) this.#lend(own, table, table.byteLength)
+    this.#lentTable = table
+    return own.kernel
   }
 
   /** Samples and adds in one pass, on the 16-bit rung. */
@@ -120,9 +123,9 @@ export class Workspace {
   noiseReals(rung: Rung, margins: DoubleMargins, values: TypedArray, out: ResultArray, finish: Finish): void {
     const { scale, step, room } = margins
     const isSingle = out.BYTES_PER_ELEMENT === 4
-    const spread = spreadOf(scale, rung.wordBytes)
+    const spread = batchSpreadOf(margins, rung.wordBytes)
     this.#noiseInOnePass(rung, values, out, finish, (own, at) =>
-      (own?.kernel ?? this.#kernel).doubleRungReals(
+      this.#kernelWith(this.#tables.logs(), own).doubleRungReals(
         at,
         out.length,
         rung.wordBytes,
@@ -168,11 +171,11 @@ export class Workspace {
 
   /** Erases the bits, noise and values of chunks of up to `count` cells. */
   wipe(count: number): void {
-    this.#kernel.wipe(count)
-    ;(this.#staged.Float64Array as Float64Array).fill(0, 0, count + this.#padding)
+    this.#lentTable = undefined
     if (this.#visited) new Uint8Array(this.#visited.buffer, 0, this.valuesAt).fill(0)
     this.#visited = undefined
-    this.#hasLentTable = false
+    this.#kernel.wipe(count)
+    ;(this.#staged.Float64Array as Float64Array).fill(0, 0, count + this.#padding)
   }
 
   /** The instance that can work on these cells where they lie. A ragged chunk cannot: padding would reach its neighbours. */

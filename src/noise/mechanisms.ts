@@ -65,36 +65,53 @@ export interface DiscreteLaplaceMechanism extends MechanismSettings<DiscreteLapl
   release(value: number): number
   /** Noises one integer of any size. Every call spends ε anew. */
   release(value: bigint): bigint
-  /** Noises every cell, into a new array or `out`. Results saturate at the ends of an integer type. */
-  release<Values extends DiscreteValues, Out extends OutFor<DiscreteResult<Values>> = Default<DiscreteResult<Values>>>(
+  /** Noises every cell into `out`, and returns it. Every call spends ε anew. Integer types saturate. */
+  release<Values extends DiscreteValues, Out extends OutFor<DiscreteResult<Values>>>(
+    values: Values,
+    options: { readonly out: Out },
+  ): Out
+  /** Noises every cell, into a new array unless there is an `out`. Every call spends ε anew. Integer types saturate. */
+  release<Values extends DiscreteValues, Out extends OutFor<DiscreteResult<Values>> = never>(
     values: Values,
     options?: ReleaseOptions<Out>,
-  ): Out
+  ): DiscreteResult<Values> | NoInfer<Out>
+  /** As `release` into `out`, but it yields to the event loop between slices. Leave both arrays alone until it ends. */
+  releaseAsync<Values extends DiscreteValues, Out extends OutFor<DiscreteResult<Values>>>(
+    values: Values,
+    options: AsyncReleaseOptions<Out> & { readonly out: Out },
+  ): Promise<Out>
   /** As `release`, but it yields to the event loop between slices. Leave `values` alone until it ends. */
-  releaseAsync<
-    Values extends DiscreteValues,
-    Out extends OutFor<DiscreteResult<Values>> = Default<DiscreteResult<Values>>,
-  >(values: Values, options?: AsyncReleaseOptions<Out>): Promise<Out>
+  releaseAsync<Values extends DiscreteValues, Out extends OutFor<DiscreteResult<Values>> = never>(
+    values: Values,
+    options?: AsyncReleaseOptions<Out>,
+  ): Promise<DiscreteResult<Values> | NoInfer<Out>>
 }
 
 /** Adds Laplace noise to reals, and rounds the exact sum to a grid that depends on the scale alone. */
 export interface LaplaceMechanism extends MechanismSettings<LaplaceLaw> {
   /** Noises one finite number. Every call spends ε anew. */
   release(value: number): number
-  /** Noises every cell, into a new array or `out`. Every call spends ε anew. */
-  release<Values extends RealValues, Out extends OutFor<RealResult<Values>> = Default<RealResult<Values>>>(
+  /** Noises every cell into `out`, and returns it. Every call spends ε anew. */
+  release<Values extends RealValues, Out extends OutFor<RealResult<Values>>>(
+    values: Values,
+    options: { readonly out: Out },
+  ): Out
+  /** Noises every cell, into a new array unless there is an `out`. Every call spends ε anew. */
+  release<Values extends RealValues, Out extends OutFor<RealResult<Values>> = never>(
     values: Values,
     options?: ReleaseOptions<Out>,
-  ): Out
+  ): RealResult<Values> | NoInfer<Out>
+  /** As `release` into `out`, but it yields to the event loop between slices. Leave both arrays alone until it ends. */
+  releaseAsync<Values extends RealValues, Out extends OutFor<RealResult<Values>>>(
+    values: Values,
+    options: AsyncReleaseOptions<Out> & { readonly out: Out },
+  ): Promise<Out>
   /** As `release`, but it yields to the event loop between slices. Leave `values` alone until it ends. */
-  releaseAsync<Values extends RealValues, Out extends OutFor<RealResult<Values>> = Default<RealResult<Values>>>(
+  releaseAsync<Values extends RealValues, Out extends OutFor<RealResult<Values>> = never>(
     values: Values,
     options?: AsyncReleaseOptions<Out>,
-  ): Promise<Out>
+  ): Promise<RealResult<Values> | NoInfer<Out>>
 }
-
-/** `Result` itself, written so that the compiler can see that it may stand as `out`. */
-type Default<Result> = Extract<Result, OutFor<Result>>
 
 const MECHANISM_OPTIONS = ['epsilon', 'sensitivity', 'budget', 'backend', 'entropy']
 

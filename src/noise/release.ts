@@ -1,4 +1,4 @@
-import { checkAttached, isFloatArray, type ResultArray, zeroBytes } from '../base/arrays.js'
+import { checkAttached, isFloatArray, type ResultArray, viewOf, zeroBytes } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption } from '../base/options.js'
 import { CHARGE, type ChargeableBudget } from '../base/spending.js'
@@ -67,7 +67,7 @@ export class Releaser {
       if (values.length !== length || out.length !== length) {
         throw new LaplaceError('DETACHED_BUFFER', 'The buffer of values or out was resized during the release.')
       }
-      const slice = values.subarray(start, end)
+      const slice = viewOf(values, start, end)
       checkValues(this.#sampler, slice, start)
       return slice
     }
@@ -81,7 +81,7 @@ export class Releaser {
         // Other code has run since the first check.
         const slice = checkedSlice(start, end)
         hasWritten = true
-        this.#sampler.noiseArray(slice, out.subarray(start, end))
+        this.#sampler.noiseArray(slice, viewOf(out, start, end))
         onProgress?.(end, length)
       })
     } catch (error) {

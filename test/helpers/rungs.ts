@@ -33,19 +33,20 @@ export function caseOf(kind, scale, string, x = 0) {
 }
 
 /** Puts a chunk of cases through one rung alone. */
-export function runRung(workspace, rung, kind, scale, cases, margins = marginsOf(kind, scale)) {
+export function runRung(workspace, rung, kind, scale, cases) {
+  const margins = marginsOf(kind, scale)
   for (const [cell, { string }] of cases.entries()) writeWord(workspace.bits, cell, rung.wordBytes, string)
   const out = Float64Array.from(cases, ({ x }) => x)
+  const undecided = new Set()
   if (kind === 'continuous') {
-    workspace.noiseReals(rung, margins, out, out, () => Number.NaN)
+    workspace.noiseReals(rung, margins, out, out, (cell) => undecided.add(cell).size)
   } else {
     const listed = workspace.sampleIntegers(rung, margins, cases.length, scale > 2 ** 24)
     workspace.addNoise(out, out, scale > 2 ** 24)
-    for (const cell of workspace.undecided.subarray(0, listed)) out[cell] = Number.NaN
+    for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
   }
-  const decided = cases.filter((_, cell) => !Number.isNaN(out[cell])).length
-  const wrong = cases.filter(({ expected }, cell) => !Number.isNaN(out[cell]) && !Object.is(out[cell], expected)).length
-  return { decided, wrong }
+  const wrong = cases.filter(({ expected }, cell) => !undecided.has(cell) && !Object.is(out[cell], expected)).length
+  return { decided: cases.length - undecided.size, wrong }
 }
 
 export function marginsOf(kind, scale) {

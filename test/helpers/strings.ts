@@ -78,7 +78,7 @@ export function boundaryStrings(kind, scale, random) {
       sizeAtBoundary = subtract({ mantissa: 2n * steps + 3n, exponent: grid - 1 }, from)
     }
     const boundary = negativeExpBounds(sizeAtBoundary, lambda, LENGTH).lower
-    const distance = random.bits(Math.max(1, bitLength(boundary) - 12 - random.below(56)))
+    const distance = random.bits(Math.max(1, bitLength(boundary) - 3 - random.below(65)))
     const digits = boundary + (random.below(2) ? distance : -distance)
     return { isNegative, digits: digits < 0n ? 0n : digits >> BigInt(LENGTH) ? boundary : digits, length: LENGTH }
   }

@@ -1,6 +1,8 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
+import { discreteLaplaceMechanism } from '../../src/index.js'
 import { ContinuousCell, DiscreteCell } from '../../src/kernel/cell.js'
 import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { insecureSeededEntropy } from '../../src/testing.js'
 import { caseOf, DOUBLES, EDGES, SINGLE, TABLE, workspaces } from '../helpers/rungs.js'
 import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '../helpers/strings.js'
 
@@ -49,4 +51,25 @@ test.each([0.1, 1, 50])('single values at scale %d are the same before and after
     const noise = law.singleNoise(wordOf(string, 0) | 0, wordOf(string, 1) | 0)
     expect(Number(noise)).toBe(caseOf('discrete', scale, string).expected)
   }
+})
+
+test('a table whose building was cut short is never used', () => {
+  const cutShort = (build) => {
+    const spy = vi.spyOn(Int16Array.prototype, 'fill').mockImplementation(function () {
+      this.set(new Int16Array(this.length))
+      throw new RangeError('Maximum call stack size exceeded')
+    })
+    expect(build).toThrow(RangeError)
+    spy.mockRestore()
+  }
+  const seeded = (sensitivity) =>
+    discreteLaplaceMechanism({ epsilon: 1, sensitivity, entropy: insecureSeededEntropy(1) })
+  const before = seeded(10).release(new Int32Array(20_000))
+  cutShort(() => seeded(11).release(new Int32Array(20_000)))
+  expect(seeded(10).release(new Int32Array(20_000)).join()).toBe(before.join())
+
+  const mechanism = seeded(10)
+  const singles = () => Array.from({ length: 3000 }, () => mechanism.release(0))
+  cutShort(singles)
+  expect(singles().filter(Boolean).length).toBeGreaterThan(2700)
 })

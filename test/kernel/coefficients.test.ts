@@ -4,11 +4,8 @@ import { expect, test } from 'vitest'
 
 test('both back ends hold the coefficients that the script derives', () => {
   const derived = execFileSync(process.execPath, ['--import', 'tsx', 'scripts/coefficients.ts'], { encoding: 'utf8' })
-  expect(readFileSync('assembly/coefficients.ts', 'utf8')).toBe(derived)
-  const doubles = [...derived.matchAll(/DOUBLE_\d+: f64 = (.+)/g)].map((match) => match[1])
-  expect(
-    readFileSync('src/kernel/scalar-rung.ts', 'utf8')
-      .match(/\d\.\d{12,}/g)
-      .sort(),
-  ).toEqual(doubles.sort())
+  const [single, near, double] = derived.split('\n\n')
+  expect(readFileSync('assembly/coefficients.ts', 'utf8')).toContain(`${single}\n\n${near}\n`)
+  const coefficientsIn = (text) => text.match(/\d\.\d{12,}/g).sort()
+  expect(coefficientsIn(readFileSync('src/kernel/scalar-rung.ts', 'utf8'))).toEqual(coefficientsIn(near + double))
 })

@@ -114,6 +114,17 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
     }
   })
 
+  test('a subclass with a constructor of its own works', async () => {
+    class Fixed extends Float64Array {
+      constructor() {
+        super(20_000)
+      }
+    }
+    const expected = seeded(laplaceMechanism).release(new Float64Array(20_000).fill(1000)).join()
+    expect(seeded(laplaceMechanism).release(new Fixed().fill(1000), { out: new Fixed() }).join()).toBe(expected)
+    expect((await seeded(laplaceMechanism).releaseAsync(new Fixed().fill(1000))).join()).toBe(expected)
+  })
+
   test('cells at the ends of their type saturate, and never wrap', () => {
     for (const scale of [1, 20, 5000, 2 ** 24]) {
       const noise = seeded(discreteLaplaceMechanism, scale).release(new Int32Array(30_000))

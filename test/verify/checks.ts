@@ -2,7 +2,7 @@
 import { EDGES, SINGLE, TABLE } from '../helpers/rungs.js'
 import { checkBoundaries } from './boundaries.js'
 import { checkEveryInput } from './every-input.js'
-import { doubleLogErrors, singleLogError } from './logarithms.js'
+import { doubleLogError, singleLogError } from './logarithms.js'
 import { checkFit, estimateEpsilon } from './sampling.js'
 
 // Among them: the least scale, those at which q is ½ and ⅓, neighbours of a power of two, and each rung's upper limit.
@@ -108,24 +108,23 @@ export function checksOf(form) {
       ]),
     ),
     withinMargin('f32 logarithm, over 1 + E', () => singleLogError(isFull ? 1 : 251)),
-    withinMargin('f64 logarithm, both back ends', () => {
-      const { wasm, js, allowed } = doubleLogErrors(isFull ? 1e6 : 2e4)
-      return { worst: Math.max(wasm, js), allowed }
-    }),
+    withinMargin('f64 logarithm for one cell', () => doubleLogError('polynomial', isFull ? 1e6 : 2e4)),
+    withinMargin('f64 logarithm from the table, both back ends', () => doubleLogError('table', isFull ? 1e6 : 2e4)),
     ...kinds.flatMap((kind) =>
       BOUNDARY_SCALES[kind].map((scale) => ({
         name: `64-bit rung and JavaScript, ${kind}, scale ${brief(scale)}`,
         run() {
           const { strings, decided, wrong } = checkBoundaries(kind, scale, isFull ? 100_000 : 1000)
-          const found = `${count(strings)} strings next to a boundary, ${wrong} wrong, ${count(decided)} decided in f64`
-          return { passed: wrong === 0 && decided > strings / 10 && decided < strings, found }
+          const found = `${count(strings)} strings next to a boundary, ${wrong} wrong, ${count(decided)} decided in SIMD`
+          return { passed: wrong === 0 && decided > strings / 50 && decided < strings, found }
         },
       })),
     ),
-    ...kinds.map((kind) => ({
-      name: `Fit of ${count(draws)} ${kind} values, scale 1`,
+    // One scale for each rung that a large batch can start on.
+    ...[['continuous', 1], ...[1, 30, 1000, 1e6].map((scale) => ['discrete', scale])].map(([kind, scale]) => ({
+      name: `Fit of ${count(draws)} ${kind} values, scale ${scale}`,
       run() {
-        const { body, tails } = checkFit(kind, 1, draws)
+        const { body, tails } = checkFit(kind, scale, draws)
         return {
           passed: body < 1 && tails < 1,
           found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,

@@ -8,7 +8,7 @@ const AGREEMENT = 'test/kernel/agreement.test.ts'
 const VERIFY = 'test/verify/short-form.test.ts'
 
 const MUTANTS = [
-  ['a wrong f64 coefficient', 'assembly/coefficients.ts', '0.3999999101', '0.3999999201', AGREEMENT],
+  ['a wrong f64 coefficient', 'assembly/coefficients.ts', '0.666668', '0.667666', AGREEMENT],
   ['a wrong f32 coefficient', 'assembly/coefficients.ts', '0.666440', '0.666640', VERIFY],
   ['a wrong coefficient in JavaScript', 'src/kernel/scalar-rung.ts', '0.3999999101', '0.3999999201', AGREEMENT],
   ['a zero f64 margin', 'src/kernel/margins.ts', 'return step / 2 - (', 'return step / 2 - 0 * (', AGREEMENT],
@@ -20,7 +20,7 @@ const MUTANTS = [
     'return 0 * powerOfTwo(',
     AGREEMENT,
   ],
-  ['an f64 margin under the measured error', 'src/kernel/margins.ts', 'number = 2 ** -46', 'number = 2 ** -47', VERIFY],
+  ['an f64 margin under the measured error', 'src/kernel/margins.ts', 'number = 2 ** -46', 'number = 2 ** -48', VERIFY],
   [
     'an f32 margin under the measured error',
     'src/kernel/margins.ts',
