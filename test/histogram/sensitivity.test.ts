@@ -71,7 +71,8 @@ describe.each(Object.keys(DOMAINS))('removing one heavy unit, with %s keys', (do
         }
       },
     )
-    fc.assert(property, { seed: 5, numRuns: 60 })
+    // Shrinking this many doubles takes minutes, so a failure is reported as found.
+    fc.assert(property, { seed: 5, numRuns: 60, endOnFailure: true })
     expect(nearest).toBeGreaterThan(0.4)
   })
 })
