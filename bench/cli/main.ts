@@ -1,5 +1,5 @@
 // The command on a large CSV file, against its parser alone. Each run is a process of its own, start-up included.
-// Usage: npm run bench:cli -- [--rows 10000000] [--rounds 3]
+// Usage: npm run bench:cli -- [--rows 10000000] [--rounds 3] [--quoted]
 import { spawnSync } from 'node:child_process'
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
@@ -35,7 +35,8 @@ interface Job {
   readonly perRow: readonly [least: number, most: number]
 }
 
-function writeEvents(path: string, rows: number): void {
+/** With `quote`, text fields are in quotes, as R writes them. */
+function writeEvents(path: string, rows: number, quote: string): void {
   let state = 1
   const below = (limit: number): number => {
     state = (state * 48271) % 2147483647
@@ -45,7 +46,8 @@ function writeEvents(path: string, rows: number): void {
   let text = 'user,campaign,day,hour,amount\n'
   for (let row = 1; row <= rows; row++) {
     const user = below(Math.ceil(rows / ROWS_PER_USER))
-    text += `user-${user},campaign-${below(CAMPAIGNS)},2026-08-${10 + below(20)},${below(24)},${below(10_000) / 100}\n`
+    const labels = [`user-${user}`, `campaign-${below(CAMPAIGNS)}`, `2026-08-${10 + below(20)}`]
+    text += `${labels.map((label) => quote + label + quote)},${below(24)},${below(10_000) / 100}\n`
     if (row % 10_000 === 0 || row === rows) {
       writeSync(file, text)
       text = ''
@@ -91,13 +93,13 @@ function measure(job: Job, file: string, rows: number, reporter: string): Cost {
   return { seconds, cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6, megabytes: usage.maxRSS / 1024 }
 }
 
-function benchmark(folder: string, rows: number, rounds: number): void {
+function benchmark(folder: string, rows: number, rounds: number, quote: string): void {
   const [large, small, keys, reporter] = ['large.csv', 'small.csv', 'keys.txt', 'usage.cjs'].map((name) =>
     join(folder, name),
   )
   const fewer = Math.ceil(rows / 10)
-  writeEvents(large, rows)
-  writeEvents(small, fewer)
+  writeEvents(large, rows, quote)
+  writeEvents(small, fewer, quote)
   writeFileSync(keys, Array.from({ length: CAMPAIGNS }, (_, key) => `campaign-${key}\n`).join(''))
   writeFileSync(reporter, REPORT_USAGE)
 
@@ -109,7 +111,7 @@ function benchmark(folder: string, rows: number, rounds: number): void {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'node_modules/papaparse/package.json'), 'utf8'))
   const count = (value: number): string => Math.round(value).toLocaleString('en-US')
   console.log(
-    `${count(rows)} rows of 5 columns (${count(statSync(large).size / 1e6)} MB), ${count(rows / ROWS_PER_USER)} users, ` +
+    `${count(rows)} ${quote && 'quoted '}rows of 5 columns (${count(statSync(large).size / 1e6)} MB), ${count(rows / ROWS_PER_USER)} users, ` +
       `best of ${rounds}. ${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}, papaparse ${version}.\n`,
   )
   console.log('| Job | Time | Against the parser | In CPU time | Peak memory | With a tenth of the rows |')
@@ -123,10 +125,12 @@ function benchmark(folder: string, rows: number, rounds: number): void {
   }
 }
 
-const { values } = parseArgs({ options: { rows: { type: 'string' }, rounds: { type: 'string' } } })
+const { values } = parseArgs({
+  options: { rows: { type: 'string' }, rounds: { type: 'string' }, quoted: { type: 'boolean' } },
+})
 const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-bench-'))
 try {
-  benchmark(folder, Number(values.rows ?? 1e7), Number(values.rounds ?? 3))
+  benchmark(folder, Number(values.rows ?? 1e7), Number(values.rounds ?? 3), values.quoted ? '"' : '')
 } finally {
   rmSync(folder, { recursive: true, force: true })
 }

@@ -97,19 +97,23 @@ describe('files as people save them', () => {
 
 test("the short cut gives the parser's fields, or hands over", () => {
   const header = { separator: ',', names: ['h', 'b', 'c'], places: [2, 0], line: 1, nextLine: 2, leastFields: 3 }
-  const field = fc.constantFrom('a', 'a', 'é', '12', 'hh', 'a b', 'h', '', ' ', '\u00a0', '"a"', 'a,a', 'a\na')
+  const field = fc.oneof(
+    { weight: 3, arbitrary: fc.constantFrom('a', 'é', '12', 'hh', 'a b', '"a"', '"a,a"', 'a"') },
+    { weight: 1, arbitrary: fc.string({ unit: fc.constantFrom(...'"h" ",\n\u00a0'), maxLength: 5 }) },
+  )
   let taken = 0
   const property = fc.property(fc.array(fc.tuple(field, field, field), { minLength: 1, maxLength: 2 }), (lines) => {
     const text = lines.map((line) => `${line}\n`).join('')
     const batch = plainRows(text, 2, header)
     if (!batch) return
     taken++
-    const { rows } = splitter(',')(text)
+    const { rows, rest, badRow } = splitter(',')(text)
+    expect([rest, badRow]).toEqual(['', undefined])
     expect(rows.every((row) => row.length === 3 && !['', 'h'].includes(row[0].trim()))).toBe(true)
     expect(batch.columns).toEqual([rows.map((row) => row[2]), rows.map((row) => row[0])])
     expect(batch.positions).toEqual(rows.map((_, index) => 2 + index))
   })
-  fc.assert(property, { seed: 1, numRuns: 2000 })
+  fc.assert(property, { seed: 1, numRuns: 5000 })
   expect(taken).toBeGreaterThan(200)
 })
 
