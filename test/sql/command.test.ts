@@ -98,6 +98,7 @@ describe('CSV', () => {
       'with padding and decomposed accents',
       CLEAN.replace('user,city', ' User , CITY').replaceAll('K\u00f6ln', ' Ko\u0308ln '),
     ],
+    ['with its header repeated', `${CLEAN}user,city,spend\n`],
     ['gzipped', gzipSync(CLEAN), 'data.csv.gz'],
   ])('is read %s', async (_, content, name = 'data.csv') => {
     const found = await agreed(scratch().file(name, content), SUM)

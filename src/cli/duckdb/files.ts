@@ -1,7 +1,7 @@
 // From a path or a pattern to a relation that holds the columns in use.
 import { resolve } from 'node:path'
 import { LaplaceError } from '../../base/errors.js'
-import { identifier, textLiteral } from '../../sql/syntax.js'
+import { type Branch, firstOf, identifier, textLiteral } from '../../sql/syntax.js'
 import { invalidFile, usageError } from '../errors.js'
 import { openBytes } from '../input/bytes.js'
 import { readTop } from '../input/delimited.js'
@@ -135,7 +135,12 @@ function readDelimited({ separator, names, places, nextLine }: Header, files: re
     `escape = '"'`,
     `max_line_size = ${MAX_ROW_LENGTH}`,
   ]
-  const isFilled = fields.map((field) => `WHEN regexp_matches(${field}, '\\S') THEN true`).join(' ')
+  // Files that were joined end to end repeat their header.
+  const isHeader = fields.map((field, place) => `trim(coalesce(${field}, '')) = ${textLiteral(names[place])}`)
+  const isRow = firstOf([
+    [fields.length > 1 ? isHeader.join(' AND ') : 'false', 'false'],
+    ...fields.map((field): Branch => [`regexp_matches(${field}, '\\S')`, 'true']),
+  ])
   const table = `read_csv(${listOf(files)}, ${settings.join(', ')})`
-  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE CASE ${isFilled} END`
+  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE ${isRow}`
 }
