@@ -9,7 +9,8 @@ export async function buildSite(): Promise<Files> {
     ['index.html', readFileSync(source('index.html'))],
     ['icon.svg', readFileSync(source('icon.svg'))],
     ['style.css', await bundle(source('style.css'))],
-    ['main.js', await bundle(source('main.ts'))],
+    // A browser loads no module into a page that is opened from a folder.
+    ['main.js', await bundle(source('main.ts'), { format: 'iife' })],
     ['worker.js', await bundle(new URL('../bench/worker.ts', import.meta.url))],
   ])
 }

@@ -56,6 +56,8 @@ async function runBenchmark(): Promise<void> {
   const hasKernel = discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1 }).backend === 'wasm'
   const contenders: ContenderName[] = hasKernel ? ['js', 'wasm', 'floor'] : ['js', 'floor']
   try {
+    if (location.protocol === 'file:')
+      throw new Error('Its worker cannot start from a folder. Serve the page over HTTP.')
     const results = await runInWorker(
       { names: CONTESTS, contenders, length: LENGTH, rounds: ROUNDS },
       (done, total, name) => {

@@ -6,11 +6,17 @@ export const MOST_BARS = 30
 
 const naturally = new Intl.Collator('en', { numeric: true })
 
+/** The collator alone would put −1 before −2, and 0.5 before 0.25. */
+function byKey({ key: a }: Bar, { key: b }: Bar): number {
+  const [x, y] = [a, b].map((key) => (Number.isFinite(Number(key)) ? Number(key) : Number.MAX_VALUE))
+  return x - y || naturally.compare(a, b)
+}
+
 /** Public keys stay as listed, and found ones are sorted. Of too many, the largest are shown. */
 function barsToShow({ bars, result }: Release): Bar[] {
   const largest = new Set(bars.toSorted((a, b) => b.truth - a.truth).slice(0, MOST_BARS))
   const shown = bars.filter((bar) => largest.has(bar))
-  return result.threshold === undefined ? shown : shown.sort((a, b) => naturally.compare(a.key, b.key))
+  return result.threshold === undefined ? shown : shown.sort(byKey)
 }
 
 export function drawChart(release: Release): void {

@@ -54,6 +54,7 @@ function update(): void {
   byId('epsilon-value').textContent = String(settings.epsilon)
   slider.setAttribute('aria-valuetext', String(settings.epsilon))
   cap.disabled = settings.unit === undefined
+  if (cap.disabled) cap.valueAsNumber = 1
   shown = undefined
   try {
     if (!cap.disabled && !cap.validity.valid) throw new Error('The cap must be a whole number from 1 to 1000.')
@@ -64,8 +65,8 @@ function update(): void {
   byId('result').hidden = shown === undefined
   if (shown === undefined) return
   showProblem('release-problem', '')
-  byId('guarantee').textContent =
-    `ε = ${settings.epsilon}${shown.result.delta > 0 ? `, δ = ${DELTA.toExponential()}` : ''}`
+  const delta = shown.result.delta > 0 ? [', ', element('span', 'unbroken', `δ = ${DELTA.toExponential()}`)] : []
+  byId('guarantee').replaceChildren(`ε = ${settings.epsilon}`, ...delta)
   byId('scale').textContent = formatNumber(shown.scale, { maximumSignificantDigits: 3 })
   byId('error').textContent = `± ${formatNumber(shown.error)}`
   byId('backend').textContent = shown.result.backend === 'wasm' ? 'WebAssembly' : 'JavaScript'
@@ -73,19 +74,18 @@ function update(): void {
   drawChart(shown)
 }
 
-/** Whether a column seems to hold a few categories, and not times or ids. */
-function suitsChart(column: readonly (string | null)[]): boolean {
-  const { size } = new Set(column.slice(0, 1000))
-  return size > 1 && size <= MOST_BARS && size < column.length
+/** It goes by the name alone. Were it to look at the values, one row could decide which column is released. */
+function suitsChart(name: string): boolean {
+  return !/(^|[^a-z])(id|user|e?mail|time|dat(e|um))|^column \d+$/i.test(name)
 }
 
 function useTable(next: Table, name: string, publicKeys: readonly string[][] = []): void {
   table = next
   typedKeys = publicKeys.map((list) => list.join('\n'))
-  const header = table.headerLine > 1 ? `, header on line ${table.headerLine}` : ''
+  const header = table.headerLine ? `, header on line ${table.headerLine}` : ''
   byId('source').replaceChildren(element('strong', '', name), ` ${counted(table.rows, 'row')}${header}`)
   columnChoice.replaceChildren(...table.names.map((column) => new Option(column)))
-  columnChoice.selectedIndex = Math.max(0, table.columns.findIndex(suitsChart))
+  columnChoice.selectedIndex = Math.max(0, table.names.findIndex(suitsChart))
   unitChoice.replaceChildren(new Option('Each row'), ...table.names.map((column) => new Option(`Each ${column}`)))
   showProblem('file-problem', '')
   useColumn()

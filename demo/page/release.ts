@@ -39,15 +39,13 @@ export interface Release {
 
 export function release({ names, columns }: Table, settings: Settings): Release {
   const { epsilon, column, unit, maxContributions, publicKeys } = settings
-  // A release has fields of its own by these names, and JavaScript would reorder an integer.
-  const keyName = /^(value|count|sum|__proto__|\d+)$/.test(names[column]) ? `column ${names[column]}` : names[column]
-  const unitName = unit === undefined || names[unit] === keyName ? `${keyName} unit` : names[unit]
+  // The release takes no names from the file: if it has no header, they are one person's row.
   const counts = histogram({
     epsilon,
-    ...(publicKeys.length > 0 ? { by: { [keyName]: publicKeys } } : { by: { [keyName]: 'unknown' }, delta: DELTA }),
-    ...(unit === undefined ? { rowIsUnit: true } : { unit: unitName, maxContributions, missing: 'skip' }),
+    ...(publicKeys.length > 0 ? { by: { key: publicKeys } } : { by: { key: 'unknown' }, delta: DELTA }),
+    ...(unit === undefined ? { rowIsUnit: true } : { unit: 'unit', maxContributions, missing: 'skip' }),
   })
-  counts.add({ [keyName]: columns[column], ...(unit === undefined ? {} : { [unitName]: columns[unit] }) })
+  counts.add({ key: columns[column], ...(unit === undefined ? {} : { unit: columns[unit] }) })
   const result = counts.release()
   const { rowsOutsideDomain, rowsMissing, rowsOverCap } = counts.diagnostics()
 
@@ -55,10 +53,10 @@ export function release({ names, columns }: Table, settings: Settings): Release 
   for (const key of columns[column]) {
     if (key !== null && (publicKeys.length === 0 || truth.has(key))) truth.set(key, (truth.get(key) ?? 0) + 1)
   }
-  const released = new Map(Array.from(result.rows(), (row) => [row[keyName], row.value]))
+  const released = new Map(Array.from(result.rows(), (row) => [row.key, row.value]))
   return {
     result,
-    keyName,
+    keyName: names[column],
     bars: Array.from(truth, ([key, count]) => ({ key, truth: count, released: released.get(key) })),
     scale: result.noise.scale,
     error: result.noise.errorBound({ beta: BETA }),
@@ -69,10 +67,10 @@ export function release({ names, columns }: Table, settings: Settings): Release 
 }
 
 /** The released rows alone. A key that a spreadsheet would run as a formula is marked as text. */
-export function toCsv({ result, keyName }: Release): string {
-  const rows = Array.from(result.rows(), (row) => [row[keyName], row.value])
+export function toCsv({ result }: Release): string {
+  const rows = Array.from(result.rows(), (row) => [row.key, row.value])
   const formula = /^(?!-\d+(\.\d+)?$)'*[=+\-@\t\r]/
   // Some spreadsheets split at semicolons and tabs, which could start a new cell with a formula.
   const quotes = (field: unknown): boolean => /[;\t]/.test(String(field))
-  return `${Papa.unparse([[keyName, 'value'], ...rows], { escapeFormulae: formula, quotes, newline: '\n' })}\n`
+  return `${Papa.unparse([['key', 'value'], ...rows], { escapeFormulae: formula, quotes, newline: '\n' })}\n`
 }

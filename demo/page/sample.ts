@@ -44,6 +44,5 @@ export function sampleTable(): Table {
     names: [...Object.keys(QUESTIONS), 'household'],
     columns: [...answers, households],
     rows: COMMUTERS,
-    headerLine: 1,
   }
 }

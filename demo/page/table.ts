@@ -1,13 +1,14 @@
 // From the bytes of a CSV file to columns of text.
 import Papa from 'papaparse'
+import { decode } from './text.js'
 
 export interface Table {
   readonly names: readonly string[]
   /** One for each name. A field is trimmed and in NFC, and null where it is empty. */
   readonly columns: readonly (string | null)[][]
   readonly rows: number
-  /** The line that the names were read from, from 1. */
-  readonly headerLine: number
+  /** The line of a file that the names were read from, from 1. */
+  readonly headerLine?: number
 }
 
 /** The page parses and counts on its main thread, which a larger file would hold for too long. */
@@ -20,13 +21,6 @@ const SEARCHED_LINES = 30
 const SEPARATORS = [',', ';', '\t', '|']
 /** An empty line, a comment, and the line in which Excel is told the separator. A name may begin with # too. */
 const NO_HEADER = [/^[\s,;|"]*$/, /^\s*(# |##|\/\/)|^#[^,;|\t]*$/, /^sep=.$/i]
-
-function decode(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
-  const text = new TextDecoder(encoding).decode(bytes)
-  if (/[\0\ufffd]/.test(text)) throw new Error('It is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
-  return text.replace(/\r\n?/g, '\n')
-}
 
 function tooLarge(what: string): Error {
   return new Error(`It has ${what}. The laplace-dp command has room for more.`)
@@ -45,6 +39,11 @@ const tidy = (field: string): string => field.trim().normalize('NFC')
 const filledWidth = (row: readonly string[]): number => row.findLastIndex((field) => field.trim() !== '') + 1
 const fieldsOf = (line: string, delimiter: string): string[] => Papa.parse<string[]>(line, { delimiter }).data[0] ?? []
 
+/** pandas and R leave the first column, of row numbers, without a name. */
+function countNames(fields: readonly string[]): number {
+  return fields.length === 2 ? filledWidth(fields) : fields.filter(tidy).length
+}
+
 /** The first line that has several names, if rows of several fields follow. Titles and comments may stand above it. */
 function findHeader(text: string): { start: number; delimiter: string } {
   const lines = text.split('\n', SEARCHED_LINES)
@@ -52,7 +51,7 @@ function findHeader(text: string): { start: number; delimiter: string } {
   if (starts.length === 0) throw new Error(`It has no header in its first ${SEARCHED_LINES} lines.`)
   let header: { start: number; delimiter: string } | undefined
   for (const [rank, start] of starts.entries()) {
-    const names = (separator: string): number => fieldsOf(lines[start], separator).filter(tidy).length
+    const names = (separator: string): number => countNames(fieldsOf(lines[start], separator))
     const delimiter = SEPARATORS.reduce((best, separator) => (names(separator) > names(best) ? separator : best))
     const below = starts[rank + 1] ?? start
     const next = fieldsOf(lines[below], delimiter)
@@ -74,6 +73,7 @@ function findHeader(text: string): { start: number; delimiter: string } {
 /** Reads a table, or throws an error that says what is wrong with "it", the file, and quotes none of its values. */
 export function readTable(bytes: Uint8Array): Table {
   const text = decode(bytes)
+  if (/^\s*(\[\s*)?\{\s*"/.test(text)) throw new Error('It is JSON, and not CSV. The laplace-dp command reads NDJSON.')
   checkLines(text)
   const { start, delimiter } = findHeader(text)
   const above = text.split('\n', start).reduce((length, line) => length + line.length + 1, 0)

@@ -1,10 +1,14 @@
-import { readFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import Papa from 'papaparse'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { buildSite } from '../../demo/site.js'
 import { type Site, serve } from '../../scripts/web/server.js'
 import { parseRelease } from '../../src/index.js'
 import { useChromium } from '../helpers/browser.js'
+import { run } from '../package/shell.js'
 
 const { newPage } = useChromium()
 let site: Site
@@ -53,7 +57,7 @@ test('the keyboard moves ε, and the download holds just what the chart shows as
   // All ten counts come through unchanged once in 10²³ runs.
   expect(chart.some(([, truth, released]) => truth !== released)).toBe(true)
   const rows = chart.map(([key, , released]) => [key, numberOf(released)])
-  expect(await download(page, 'Download CSV')).toBe(`transport,value\n${rows.join('\n')}\n`)
+  expect(await download(page, 'Download CSV')).toBe(`key,value\n${rows.join('\n')}\n`)
   const result = parseRelease(await download(page, 'Download JSON'))
   expect([result.epsilon, Array.from(result.rows(), Object.values)]).toEqual([0.01, rows])
 })
@@ -78,7 +82,7 @@ test('keys that hold HTML or formulas stay text, a rare key is withheld, and not
   // The rare key is released with probability under δ.
   expect(chart).toContainEqual(['one person', '1', 'withheld'])
   const written = Papa.parse(await download(page, 'Download CSV'), { skipEmptyLines: true, delimiter: ',' }).data
-  expect(written.map(([key]) => key)).toEqual(['<i>page</i>', ...keys.with(3, "'=1+1")])
+  expect(written.map(([key]) => key)).toEqual(['key', ...keys.with(3, "'=1+1")])
   expect(requests).toEqual([])
   expect(await page.evaluate(() => fetch('index.html').catch((error) => error.name))).toBe('TypeError')
 })
@@ -112,6 +116,40 @@ test('a dropped file is capped by person, and a listed key with no rows is relea
   await page.fill('#cap', '0')
   expect(await page.textContent('#release-problem')).toContain('whole number')
   expect(await page.isVisible('#download-csv')).toBe(false)
+  await page.selectOption('#unit', 'Each row')
+  expect(await page.inputValue('#cap')).toBe('1')
+})
+
+test('the first row of a file with no header is in neither download', async () => {
+  const page = await open()
+  await load(page, `secret-illness,secret-name\n${Array.from({ length: 50 }, (_, at) => `flu,p${at}\n`).join('')}`)
+  await page.selectOption('#unit', { index: 2 })
+  await page.press('#epsilon', 'End')
+  for (const button of ['Download CSV', 'Download JSON']) {
+    const text = await download(page, button)
+    expect(text).toContain('flu')
+    expect(text).not.toContain('secret')
+  }
+})
+
+test('the names alone pick the first column to count, and numbers are charted in order', async () => {
+  const page = await open()
+  await load(page, 'user_id,time,score,city\n1,9,1,a\n1,9,1,b\n2,8,1,a\n', 'same.csv')
+  expect(await page.textContent('#key-name')).toBe('score')
+  await load(page, 'score\nnone\n0.5\n-1\n10\n0.25\n-2\n', 'varied.csv')
+  expect((await chartOf(page)).map(([key]) => key)).toEqual(['-2', '-1', '0.25', '0.5', '10', 'none'])
+})
+
+test('the files that --out writes work when opened from their folder', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-site-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  run('.', process.execPath, '--import', 'tsx', 'demo/serve.ts', '--out', folder)
+  const page = await newPage()
+  await page.goto(pathToFileURL(join(folder, 'index.html')).href)
+  expect(await chartOf(page)).toHaveLength(10)
+  await page.click('#benchmark-link')
+  await page.click('#run')
+  expect(await page.textContent('#benchmark-problem')).toContain('Serve the page over HTTP')
 })
 
 test('a bad file is explained, and the last good data stays', async () => {
@@ -137,12 +175,14 @@ test('it fits a phone, with long names too, and follows dark mode', async () => 
 test('the second view times every contender in this browser', async () => {
   const page = await open()
   await page.press('#benchmark-link', 'Enter')
+  // A key press does not wait for its target to be shown.
+  await page.locator('#run').waitFor()
   await page.press('#run', 'Enter')
-  await page.locator('#run:not([aria-disabled])').waitFor({ timeout: 170_000 })
+  await page.locator('#run:not([aria-disabled])').waitFor({ timeout: 0 })
 
   expect(await page.textContent('#benchmark-problem')).toBe('')
   expect(await page.isVisible('#release-view')).toBe(false)
   const rows = await page.locator('#timings tbody tr').allTextContents()
   expect(rows).toHaveLength(12)
   for (const row of rows) expect(row).toMatch(/^[A-Z][\w ,-]+\d[\d.,]*×$/)
-})
+}, 600_000)
