@@ -50,10 +50,7 @@ export interface ReleaseJson {
 }
 
 export function toJson(description: Description, cells: NoisyCells): ReleaseJson {
-  const { epsilon, delta, domain, protection, measure, threshold, hideBelow } = description
-  const count = description.count && partJson(description.count)
-  const sum = description.sum && partJson(description.sum)
-  const main = (sum ?? count) as PartJson
+  const { epsilon, delta, domain, protection, measure, hideBelow } = description
   checkStorable(cells, hideBelow)
   const shown = shownPositions(cells.values, hideBelow)
   const pick = (values: ArrayLike<number>): number[] => shown.map((position) => values[position])
@@ -68,14 +65,27 @@ export function toJson(description: Description, cells: NoisyCells): ReleaseJson
     neighbours: 'add-remove',
     protection,
     measure,
-    ...(measure.kind !== 'mean' && { sensitivity: main.sensitivity, noise: main.noise }),
-    ...(count && sum && { count, sum }),
-    ...(threshold !== undefined && { threshold }),
+    ...calibrationJson(description),
     ...(hideBelow !== undefined && { hideBelow }),
     by: domain.dimensions.map(dimensionJson),
     ...(keys && { keys: keys as (string | number)[][] }),
     ...(cells.counts && cells.sums && { counts: pick(cells.counts), sums: pick(cells.sums) }),
     values: pick(cells.values),
+  }
+}
+
+/** The fields that follow from ε, δ, the caps and the bounds. */
+export const CALIBRATION_FIELDS = ['sensitivity', 'noise', 'count', 'sum', 'threshold'] as const
+
+export function calibrationJson(description: Description): Pick<ReleaseJson, (typeof CALIBRATION_FIELDS)[number]> {
+  const { measure, threshold } = description
+  const count = description.count && partJson(description.count)
+  const sum = description.sum && partJson(description.sum)
+  const main = (sum ?? count) as PartJson
+  return {
+    ...(measure.kind !== 'mean' && { sensitivity: main.sensitivity, noise: main.noise }),
+    ...(count && sum && { count, sum }),
+    ...(threshold !== undefined && { threshold }),
   }
 }
 

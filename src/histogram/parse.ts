@@ -1,24 +1,36 @@
-import { describeType } from '../base/describe.js'
+import { describeSetting, describeType } from '../base/describe.js'
 import { LaplaceError, messageOf } from '../base/errors.js'
 import { finiteNumber, invalidOption, oneOf, positiveNumber, probability } from '../base/options.js'
-import { type LawKind, Sampler } from '../kernel/sampler.js'
-import { checkScale } from '../noise/scale.js'
+import { BUDGET_SLACK } from '../base/spending.js'
+import { divideUp, multiplyUp } from '../exact/rounding.js'
 import { type Dimension, type Domain, readDomain } from './domain.js'
-import { type DimensionJson, FORMAT, type KeyJson, type PartJson, type ReleaseJson, VERSION } from './format.js'
-import { compareKeys, type KeyColumn, type NoisyCells } from './noisy-cells.js'
-import type { Description, Part } from './plan.js'
+import {
+  CALIBRATION_FIELDS,
+  calibrationJson,
+  type DimensionJson,
+  FORMAT,
+  type KeyJson,
+  type PartJson,
+  type ReleaseJson,
+  VERSION,
+} from './format.js'
+import { compareKeys, type KeyColumn, type NoisyCells, valuesOf } from './noisy-cells.js'
+import { calibrate, type Description } from './plan.js'
 import { type HistogramResult, resultOf } from './result.js'
 import { outputFieldsOf, readMeasure, readProtection, type TermOptions } from './terms.js'
 
 /**
  * Restores a released histogram from its JSON, as text or already parsed. Where `hideBelow` left public cells out of
- * the file, `values` holds NaN. It checks the file's form: it cannot tell whether the noise was really added.
+ * the file, `values` holds NaN. It checks that the file agrees with itself, but cannot tell whether noise was added.
  */
 export function parseRelease(json: string | object): HistogramResult {
   const file = (typeof json === 'string' ? parseText(json) : json) as ReleaseJson
-  if (file?.format !== FORMAT) throw invalidRelease(`its format is not "${FORMAT}".`)
+  if (describeType(file) !== 'an object') {
+    throw invalidRelease(`it is ${describeType(file)}. Pass the JSON as a string, or the object that it parses to.`)
+  }
+  if (file.format !== FORMAT) throw invalidRelease(`its format is not "${FORMAT}".`)
   if (file.version !== VERSION) {
-    if (!Number.isInteger(file.version)) throw invalidRelease('it has no version number.')
+    if (!Number.isInteger(file.version) || file.version < 1) throw invalidRelease('it has no version number.')
     const message = `This release has version ${file.version}, but only ${VERSION} can be read. Upgrade laplace-dp.`
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
   }
@@ -40,30 +52,45 @@ function parseText(text: string): unknown {
 }
 
 function readDescription(file: ReleaseJson): Description {
-  const terms = termOptions(file)
-  const measure = readMeasure(terms)
+  const options = termOptions(file)
+  const measure = readMeasure(options)
   const forms = list('by', file.by).map(dimensionOption)
   const domain = readDomain(Object.fromEntries(forms), outputFieldsOf(measure))
   if (domain.dimensions.length !== forms.length) throw new Error('two dimensions have the same name.')
-  const protection = readProtection(terms, measure, domain.isPublic)
+  const protection = readProtection(options, measure, domain.isPublic)
   if (protection.kind !== file.protection.kind) throw new Error('protection does not have the fields of its kind.')
   if (measure.kind !== file.measure.kind) throw new Error('measure does not have the fields of its kind.')
   oneOf('neighbours', file.neighbours, ['add-remove'])
   if (domain.isPublic && file.delta !== 0) throw invalidOption('delta', '0 for public keys', file.delta)
 
-  const isCount = measure.kind === 'count'
-  const hasBoth = measure.kind === 'mean' || (!isCount && !domain.isPublic)
-  const only = (kind: LawKind): Part => readPart('', kind, file as PartJson)
-  return {
-    epsilon: positiveNumber('epsilon', file.epsilon),
-    delta: domain.isPublic ? 0 : probability('delta', file.delta),
-    domain,
-    protection,
-    measure,
-    count: hasBoth ? readPart('count.', 'discrete', file.count) : isCount ? only('discrete') : undefined,
-    sum: hasBoth ? readPart('sum.', 'continuous', file.sum) : isCount ? undefined : only('continuous'),
-    threshold: domain.isPublic ? undefined : positiveNumber('threshold', file.threshold),
+  const epsilon = positiveNumber('epsilon', file.epsilon)
+  const delta = domain.isPublic ? 0 : probability('delta', file.delta)
+  const terms = { epsilon, delta, domain, protection, measure }
+  const description = {
+    ...terms,
+    ...calibrate(terms, wasBudgeted(file), {}),
     hideBelow: file.hideBelow === undefined ? undefined : finiteNumber('hideBelow', file.hideBelow),
+  }
+  const expected = calibrationJson(description)
+  for (const field of CALIBRATION_FIELDS) checkFollows(field, file[field], expected[field])
+  return description
+}
+
+/** A budget widens the scale a little, and leaves no other mark on the file. */
+function wasBudgeted(file: ReleaseJson): boolean {
+  const { epsilon, sensitivity, noise } = (file.count ?? file) as PartJson
+  const isUsable = [epsilon, sensitivity].every((number) => Number.isFinite(number) && number > 0)
+  return isUsable && noise?.scale === multiplyUp(divideUp(sensitivity, epsilon), 1 + BUDGET_SLACK)
+}
+
+/** A file whose noise does not follow from its terms would report a false ε, or give false intervals. */
+function checkFollows(path: string, stored: unknown, expected: unknown): void {
+  if (typeof expected === 'object' && expected !== null) {
+    const fields = object(path, stored) as Record<string, unknown>
+    for (const [field, value] of Object.entries(expected)) checkFollows(`${path}.${field}`, fields[field], value)
+  } else if (stored !== expected) {
+    const due = expected === undefined ? 'none' : JSON.stringify(expected)
+    throw new Error(`${path} is ${describeSetting(stored)}, but its epsilon, delta, caps and bounds call for ${due}.`)
   }
 }
 
@@ -94,32 +121,30 @@ function dimensionOption(stored: DimensionJson, axis: number): [string, unknown]
 function readKey(key: KeyJson): unknown {
   if (typeof key !== 'object' || key === null) return key
   if ('bigint' in key && typeof key.bigint === 'string' && /^-?\d+$/.test(key.bigint)) return BigInt(key.bigint)
-  return 'date' in key && typeof key.date === 'string' ? new Date(key.date) : key
+  if (!('date' in key) || typeof key.date !== 'string') return key
+  // `Date` reads much else, and some of it by the local time zone.
+  const date = new Date(key.date)
+  if (date.toJSON() !== key.date) throw new Error('a date is not in the form 2026-08-19T00:00:00.000Z.')
+  return date
 }
 
-function readPart(path: string, kind: LawKind, part: PartJson | undefined): Part {
-  oneOf(`${path}noise.kind`, part?.noise?.kind, [kind])
-  const scale = checkScale(kind, positiveNumber(`${path}noise.scale`, part?.noise.scale))
-  return {
-    epsilon: positiveNumber(`${path}epsilon`, part?.epsilon),
-    sensitivity: positiveNumber(`${path}sensitivity`, part?.sensitivity),
-    sampler: new Sampler(kind, scale, {}),
-  }
-}
-
-function readCells(file: ReleaseJson, { domain, measure, hideBelow }: Description): NoisyCells {
+function readCells(file: ReleaseJson, { domain, measure, threshold, hideBelow }: Description): NoisyCells {
   const isWhole = domain.isPublic && hideBelow === undefined
   const size = isWhole ? domain.size : list('values', file.values).length
   const isMean = measure.kind === 'mean'
   const values = readNumbers('values', file.values, size, measure.kind === 'count')
-  if (hideBelow !== undefined && values.some((value) => value < hideBelow))
-    throw new Error('a value is below hideBelow.')
-  return {
-    keys: isWhole ? undefined : readKeys(file, domain, size),
-    values,
-    counts: isMean ? readNumbers('counts', file.counts, size, true) : undefined,
-    sums: isMean ? readNumbers('sums', file.sums, size, false) : undefined,
-  }
+  const counts = isMean ? readNumbers('counts', file.counts, size, true) : undefined
+  const sums = isMean ? readNumbers('sums', file.sums, size, false) : undefined
+  checkAtLeast(values, 'hideBelow', hideBelow)
+  checkAtLeast(measure.kind === 'count' ? values : counts, 'the threshold', threshold)
+  const misfit = isMean ? valuesOf(measure, counts, sums).values.findIndex((mean, at) => mean !== values[at]) : -1
+  if (misfit >= 0) throw new Error(`values[${misfit}] is not the mean that its count and sum give.`)
+  if (isWhole && file.keys !== undefined) throw new Error('it has keys, but no hideBelow and no unknown dimension.')
+  return { keys: isWhole ? undefined : readKeys(file, domain, size), values, counts, sums }
+}
+
+function checkAtLeast(numbers: Float64Array | undefined, name: string, least: number | undefined): void {
+  if (least !== undefined && numbers?.some((number) => number < least)) throw new Error(`a cell is below ${name}.`)
 }
 
 function readKeys(file: ReleaseJson, { dimensions }: Domain, size: number): KeyColumn[] {

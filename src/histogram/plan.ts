@@ -1,7 +1,7 @@
 import { checkOptions, finiteNumber, invalidOption, oneOf, positiveNumber, probability } from '../base/options.js'
 import { BUDGET_SLACK, type ChargeableBudget, readBudget } from '../base/spending.js'
 import { divideDown, multiplyUp } from '../exact/rounding.js'
-import { type LawKind, Sampler } from '../kernel/sampler.js'
+import { type LawKind, type NoiseOptions, Sampler } from '../kernel/sampler.js'
 import { scaleFor } from '../noise/scale.js'
 import { type Domain, readDomain } from './domain.js'
 import { type Grid, gridFor } from './grid.js'
@@ -57,34 +57,36 @@ export function planHistogram(options: HistogramOptions, owner = 'histogram'): P
   const protection = readProtection(options, measure, domain.isPublic)
   const delta = readDelta(options.delta, domain)
   const budget = readBudget(options.budget)
+  const terms = { epsilon, delta, domain, protection, measure }
+  return {
+    ...terms,
+    ...calibrate(terms, budget !== undefined, { backend: options.backend, entropy: options.entropy }),
+    hideBelow: options.hideBelow === undefined ? undefined : finiteNumber('hideBelow', options.hideBelow) + 0,
+    skipsMissing: options.missing !== undefined && oneOf('missing', options.missing, ['error', 'skip']) === 'skip',
+    budget,
+  }
+}
 
+/** The sensitivities, laws and threshold that the terms of a release call for. */
+export function calibrate(
+  terms: Pick<Description, 'epsilon' | 'delta' | 'domain' | 'protection' | 'measure'>,
+  isBudgeted: boolean,
+  source: NoiseOptions,
+): Pick<Plan, 'count' | 'sum' | 'threshold' | 'grid'> {
+  const { epsilon, delta, domain, protection, measure } = terms
   const grid = measure.kind === 'count' ? undefined : gridFor(boundOf(measure))
   const needsCount = measure.kind === 'count' || measure.kind === 'mean' || !domain.isPublic
   const share = needsCount && grid !== undefined ? divideDown(epsilon, 2) : epsilon
   const partFor = (kind: LawKind, sensitivity: number): Part => {
-    const scale = scaleFor(kind, sensitivity, share, budget !== undefined)
-    const sampler = new Sampler(kind, scale, { backend: options.backend, entropy: options.entropy })
+    const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), source)
     return { epsilon: share, sensitivity, sampler }
   }
   const rows = mostRowsOf(protection)
   const count = needsCount ? partFor('discrete', rows) : undefined
   const sum = grid && partFor('continuous', measure.kind === 'scaledSum' ? grid.bound : multiplyUp(rows, grid.bound))
-  const usableDelta = budget === undefined ? delta : divideDown(delta, 1 + BUDGET_SLACK)
-
-  return {
-    epsilon,
-    delta,
-    domain,
-    protection,
-    measure,
-    count,
-    sum,
-    threshold: count && !domain.isPublic ? thresholdFor(protection, count.sampler.scale, usableDelta) : undefined,
-    hideBelow: options.hideBelow === undefined ? undefined : finiteNumber('hideBelow', options.hideBelow) + 0,
-    grid,
-    skipsMissing: options.missing !== undefined && oneOf('missing', options.missing, ['error', 'skip']) === 'skip',
-    budget,
-  }
+  const usableDelta = isBudgeted ? divideDown(delta, 1 + BUDGET_SLACK) : delta
+  const threshold = count && !domain.isPublic ? thresholdFor(protection, count.sampler.scale, usableDelta) : undefined
+  return { count, sum, threshold, grid }
 }
 
 /** The columns that a plan reads, each once. */

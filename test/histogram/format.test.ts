@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { parseRelease } from '../../src/histogram/parse.js'
+import { privacyBudget } from '../../src/index.js'
 import { laplaceError } from '../helpers/errors.js'
 import { noiseless, times } from './cases.js'
 
@@ -62,6 +63,14 @@ test.each([
     sum: bounds,
   },
   { by: { key: 'unknown' }, delta: 1e-3, rowIsUnit: true, sum: { column: 'x', maxTotal: 3 }, hideBelow: 1e9 },
+  { by: { key: ['k0'] }, unit: 'user', maxContributions: 3, budget: privacyBudget({ epsilon: 1 }) },
+  {
+    by: { key: 'unknown' },
+    delta: 1e-3,
+    rowIsUnit: true,
+    sum: bounds,
+    budget: privacyBudget({ epsilon: 1, delta: 0.1 }),
+  },
 ])('a release comes back whole: %o', (options) => {
   const rows = times(900, (user) => ({ user, key: `k${user % 2}`, x: user % 3 }))
   const result = noiseless({ ...options, epsilon: 1 })
@@ -88,6 +97,10 @@ test('what is no release is refused, and not quoted', () => {
   }
 })
 
+test('a file read without an encoding is told what to pass', () => {
+  expect(() => parseRelease(Buffer.from(fixture('counts')))).toThrow(laplaceError('INVALID_RELEASE', 'as a string'))
+})
+
 test.each(['counts', 'hidden', 'means'])('no field of %s can be left out or be null', (name) => {
   const file = JSON.parse(fixture(name))
   const damage = (node) => {
@@ -107,6 +120,18 @@ test.each([
   ['counts', { values: [1, 2] }, 'must have 8'],
   ['counts', { values: times(8, () => 0.5) }, 'not a whole number'],
   ['counts', { noise: { kind: 'continuous', scale: 6 } }, 'noise.kind'],
+  ['counts', { epsilon: 0.05 }, 'noise.scale is 6, but its epsilon, delta, caps and bounds call for 60'],
+  ['counts', { noise: { kind: 'discrete', scale: 7 } }, 'noise.scale is 7'],
+  ['counts', { sensitivity: 1 }, 'sensitivity is 1'],
+  ['counts', { protection: { kind: 'rowIsUnit' } }, 'sensitivity is 3'],
+  ['counts', { threshold: 5 }, 'call for none'],
+  ['counts', { keys: [[0], [0]] }, 'it has keys'],
+  ['counts', { version: 0 }, 'no version number'],
+  ['counts', { by: [{ name: 'day', keys: [{ date: 'May 1' }] }], values: [1] }, 'a date is not in the form'],
+  ['means', { delta: 1e-9 }, 'threshold is 119'],
+  ['means', { epsilon: 1 }, 'count.epsilon is 1'],
+  ['means', { values: [2.5, 8] }, 'values[0] is not the mean'],
+  ['means', { counts: [200, 64], sums: [500.5, 512] }, 'below the threshold'],
   ['hidden', { keys: [[2], [0]] }, 'keys[0][0]'],
   ['hidden', { values: [3] }, 'below hideBelow'],
   [
