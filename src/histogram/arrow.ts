@@ -54,7 +54,10 @@ export function arrowColumn(vector: ArrowVector): ArrayLike<unknown> {
   return Array.from(vector)
 }
 
-/** Whole decimals may be long ids, so they keep every digit. */
-function decimal(digits: unknown, scale: number): number | bigint {
-  return scale === 0 ? BigInt(String(digits)) : Number(`${digits}e${-scale}`)
+/** Whole decimals may be long ids, whatever the scale of their column, so they keep every digit. */
+function decimal(stored: unknown, scale: number): number | bigint {
+  const digits = BigInt(String(stored))
+  const power = 10n ** BigInt(Math.abs(scale))
+  if (scale <= 0) return digits * power
+  return digits % power === 0n ? digits / power : Number(`${digits}e${-scale}`)
 }

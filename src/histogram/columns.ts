@@ -25,7 +25,7 @@ export function readBatch(records: unknown, names: readonly string[]): Batch {
 }
 
 function fromRows(rows: readonly Record<string, unknown>[], names: readonly string[]): Batch {
-  const misfit = rows.findIndex((row) => typeof row !== 'object' || row === null)
+  const misfit = rows.findIndex((row) => typeof row !== 'object' || row === null || Array.isArray(row))
   if (misfit >= 0) throw invalidInput(`Row ${misfit} must be an object, but it is ${describeType(rows[misfit])}.`)
   const columns = new Map<string, Column>()
   for (const name of names) {

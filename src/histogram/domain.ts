@@ -48,6 +48,11 @@ export function readDomain(by: unknown, outputFields: readonly string[]): Domain
   if (describeType(by) !== 'an object') {
     throw invalidOption('by', 'an object that gives each column its keys, or {} for one cell', by)
   }
+  // `{ __proto__: keys }` has no such field, so it would pass for a domain of one cell.
+  for (const name in by as object) {
+    if (Object.hasOwn(by as object, name)) continue
+    throw invalid('by inherits fields. Its dimensions must be its own, and none can be named "__proto__".')
+  }
   const dimensions = Object.entries(by as object).map(([name, form]) => readDimension(name, form))
   checkNames(dimensions, outputFields)
   if (!dimensions.every((dimension) => dimension.kind !== 'unknown')) return { isPublic: false, dimensions }
@@ -79,7 +84,8 @@ function readDimension(name: string, form: unknown): Dimension {
   if (describeType(form) !== 'an object') throw invalidOption(path, DIMENSION_FORMS, form)
   checkOptions(path, form, ['count', 'edges', 'columns', 'tuples'])
   const parts = form as Record<string, unknown>
-  switch (Object.keys(parts).sort().join()) {
+  const given = Object.keys(parts).filter((part) => parts[part] !== undefined)
+  switch (given.sort().join()) {
     case 'count': {
       const size = wholeNumber(`${path}.count`, parts.count, 1)
       if (size > MOST_CELLS) throw tooManyCells(path, size)
@@ -152,8 +158,11 @@ function checkNames(dimensions: readonly Dimension[], outputFields: readonly str
     if (/^(0|[1-9]\d*)$/.test(name)) throw refuse('JavaScript reorders names that look like integers')
     if (name === '__proto__') throw refuse('JavaScript objects treat that name specially')
   }
-  const repeated = columns.find((column, index) => columns.indexOf(column) < index)
-  if (repeated !== undefined) throw invalid(`by names the column ${JSON.stringify(repeated)} twice.`)
+  const seen = new Set<string>()
+  for (const column of columns) {
+    if (seen.has(column)) throw invalid(`by names the column ${JSON.stringify(column)} twice.`)
+    seen.add(column)
+  }
 }
 
 function checkListSize(path: string, size: number): void {

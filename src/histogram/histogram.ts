@@ -61,6 +61,7 @@ export function histogram(options: HistogramOptions): Histogram {
   let tally: Tally | undefined = new Tally(plan)
   let lastDiagnostics: HistogramDiagnostics
   let result: HistogramResult | undefined
+  let isCharged = false
 
   const openTally = (): Tally => {
     if (tally !== undefined) return tally
@@ -76,9 +77,12 @@ export function histogram(options: HistogramOptions): Histogram {
     release(): HistogramResult {
       if (result !== undefined) return result
       const { cells, diagnostics } = openTally().total()
-      charge(plan)
+      // A release that failed showed nothing, so the next try is the same one release.
+      if (!isCharged) charge(plan)
+      isCharged = true
       lastDiagnostics = diagnostics
-      if (consumesCounts(plan)) tally = undefined
+      // With a unit column the cells are a copy, and the tally still has the rows.
+      if (consumesCounts(plan) && !('unit' in plan.protection)) tally = undefined
       result = noiseCells(plan, cells)
       tally = undefined
       return result

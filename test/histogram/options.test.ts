@@ -93,3 +93,14 @@ test('settings whose noise would overflow are refused when they are made', () =>
   const options = { ...unit, maxContributions: 10, sum: { ...bounds, upper: 1e308 } }
   expect(make(options)).toThrow(laplaceError('SCALE_OUT_OF_RANGE'))
 })
+
+test('a dimension written as __proto__ is refused, not lost', () => {
+  expect(() => histogram({ epsilon: 1, by: { __proto__: ['a'] }, rowIsUnit: true })).toThrow(
+    laplaceError('INVALID_OPTION', '__proto__'),
+  )
+})
+
+test('a part of a dimension that is undefined is not given', () => {
+  const by = { key: { count: 2, edges: undefined } }
+  expect(histogram({ epsilon: 1, by, rowIsUnit: true }).release().values).toHaveLength(2)
+})

@@ -136,6 +136,11 @@ describe('forms of input', () => {
     expect(count([new Date(1500)], [1500], new arrow.TimestampMillisecond())).toEqual([1])
     expect(count([1.5], [1.5], new arrow.Float16())).toEqual([1])
     expect(count([1.5], [Uint32Array.of(150, 0, 0, 0)], new arrow.Decimal(2, 10))).toEqual([1])
+    const decimal = (digits) => new Uint32Array(BigInt64Array.of(digits, digits >> 64n).buffer)
+    const id = 2n ** 62n + 1n
+    expect(count([id - 1n, id], [decimal(id * 10n ** 9n)], new arrow.Decimal(9, 38))).toEqual([0, 1])
+    expect(count([-1.5, -2], [decimal(-150n), decimal(-200n)], new arrow.Decimal(2, 10))).toEqual([1, 1])
+    expect(count([1500], [decimal(15n)], new arrow.Decimal(-2, 10))).toEqual([1])
     expect(count([2n ** 62n, 2n ** 62n + 1n], [2n ** 62n + 1n], new arrow.Int64())).toEqual([0, 1])
   })
 
@@ -172,6 +177,7 @@ describe('bad records', () => {
     [arrow.tableFromArrays({ key: ['a'], x: [1] }), 'MISSING_COLUMN', 'no column "user"'],
     [{ key: 'a', user: 1, x: 1 }, 'INVALID_INPUT', 'put it in an array'],
     [[{ key: 'a', user: 1, x: 1 }, null], 'INVALID_INPUT', 'Row 1'],
+    [[[{ key: 'a', user: 1, x: 1 }]], 'INVALID_INPUT', 'Row 0 must be an object, but it is an array'],
     [null, 'INVALID_INPUT', 'but got null'],
     [new Map(), 'INVALID_INPUT', 'but got a Map'],
     [{ ...fresh, x: detached }, 'DETACHED_BUFFER', '"x"'],

@@ -66,6 +66,20 @@ test('a large domain whose noise failed part way can never be released', () => {
   expect(() => made.release()).toThrow(laplaceError('ALREADY_RELEASED', 'failed part way'))
 })
 
+test.each([
+  { by: { key: { count: 1e5 } }, rowIsUnit: true },
+  { by: { key: { count: 2 ** 22 + 1 } }, unit: 'user', maxContributions: 1 },
+])('a release whose noise failed part way can be tried again, and is charged once: %o', (options) => {
+  let calls = 0
+  const source = insecureSeededEntropy(1)
+  const entropy = (bytes) => (++calls === 3 ? undefined : source(bytes))
+  const budget = privacyBudget({ epsilon: 1e9 })
+  const made = noiseless({ ...options, entropy, budget }).add({ key: [1, 1], user: ['a', 'b'] })
+  expect(() => made.release()).toThrow(laplaceError('ENTROPY_FAILED'))
+  expect(budget.epsilonSpent).toBe(1e9)
+  expect([...made.release().values.subarray(0, 3)]).toEqual([0, 2, 0])
+})
+
 test('hideBelow leaves cells out of the rows and the JSON, and keeps one that equals it', () => {
   const result = noiseless({ ...twoKeys, hideBelow: 2 })
     .add({ key: ['a', 'b', 'b'] })
