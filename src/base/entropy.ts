@@ -57,12 +57,17 @@ export class EntropyPool implements BitSource {
 
   /** 32 fair bits, as an unsigned integer. */
   uint32(): number {
+    return this.int32() >>> 0
+  }
+
+  /** The same, signed. Where a call is not inlined, V8 boxes an unsigned result half of the time, and this one never. */
+  int32(): number {
     if (this.#next === this.#end) this.#refill(4)
     const at = this.#next >> 2
     this.#next += 4
     const word = this.#words[at]
     this.#words[at] = 0
-    return word >>> 0
+    return word
   }
 
   /** Erases the bytes that `fill` has handed out: they would undo the noise that they made. */

@@ -56,8 +56,8 @@ export class Sampler {
 
   /** Noises one finite number, a whole one under the discrete law. */
   noiseNumber(x: number): number {
-    const high = this.pool.uint32() | 0
-    const low = this.pool.uint32() | 0
+    const high = this.pool.int32()
+    const low = this.pool.int32()
     if (this.kind === 'continuous') return this.#continuous.release(x, high, low)
     const k = this.#discrete.singleNoise(high, low)
     return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
@@ -65,12 +65,12 @@ export class Sampler {
 
   /** Noises one integer under the discrete law. */
   noiseBigInt(x: bigint): bigint {
-    return x + BigInt(this.#discrete.singleNoise(this.pool.uint32(), this.pool.uint32()))
+    return x + BigInt(this.#discrete.singleNoise(this.pool.int32(), this.pool.int32()))
   }
 
   /** Noises a value that no double need hold, such as an exact sum, under the continuous law. */
   noiseExact(x: Dyadic): number {
-    return this.#continuous.releaseExact(x, this.pool.uint32(), this.pool.uint32())
+    return this.#continuous.releaseExact(x, this.pool.int32(), this.pool.int32())
   }
 
   /** The index of the first value that this law cannot noise, or −1. */
