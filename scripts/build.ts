@@ -1,9 +1,9 @@
 // Builds dist/: ES modules, CommonJS and one browser file, each with the kernel embedded, and modules for workerd.
 import { execFileSync } from 'node:child_process'
-import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
-import { type BuildOptions, build, type Plugin } from 'esbuild'
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
 import { buildKernel } from './build-kernel.js'
 
 const ENTRIES = ['index', 'testing', 'analysis/index', 'node/index', 'sql/index']
@@ -53,11 +53,11 @@ function withPureConstants(code: string): string {
   return code.replace(computedConstant, 'var $1 = /* @__PURE__ */ (() => ($2))();')
 }
 
-/** Writes a module for each entry, and chunks for what they share. It gives the paths. */
-async function buildSplit(entries: string[], options: BuildOptions): Promise<string[]> {
+/** Writes a module for each entry, and chunks for what they share. */
+async function buildSplit(entries: string[], options: BuildOptions): Promise<Metafile> {
   const { metafile } = await build({
     ...common,
-    entryPoints: entries.map((entry) => `src/${entry}.ts`).filter((path) => existsSync(path)),
+    entryPoints: entries.map((entry) => `src/${entry}.ts`),
     outbase: 'src',
     bundle: true,
     splitting: true,
@@ -66,19 +66,22 @@ async function buildSplit(entries: string[], options: BuildOptions): Promise<str
     ...options,
     metafile: true,
   })
-  const paths = Object.keys(metafile.outputs)
-  for (const path of paths) writeFileSync(path, withPureConstants(readFileSync(path, 'utf8')))
-  return paths
+  for (const path of Object.keys(metafile.outputs)) writeFileSync(path, withPureConstants(readFileSync(path, 'utf8')))
+  return metafile
 }
 
 async function buildModules(): Promise<void> {
   const options = { outdir: 'dist/esm', chunkNames: 'chunks/[name]-[hash]', plugins: [lazyLoader] }
-  const paths = await buildSplit([...ENTRIES, COMMAND], options)
+  const { outputs } = await buildSplit([...ENTRIES, COMMAND], options)
+  // The command is never required, so chunks that it alone imports are left out.
+  const required = new Set(ENTRIES.map((entry) => `dist/esm/${entry}.js`))
+  for (const module of required) {
+    for (const { path, external } of outputs[module].imports) if (!external) required.add(path)
+  }
   // Converting chunk by chunk keeps one copy of each class across the entries, as in the ES modules.
-  const outputs = paths.filter((path) => !path.startsWith('dist/esm/cli/'))
   await build({
     ...common,
-    entryPoints: outputs,
+    entryPoints: [...required],
     outbase: 'dist/esm',
     outdir: 'dist/cjs',
     format: 'cjs',

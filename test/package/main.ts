@@ -14,13 +14,14 @@ const root = realpathSync(mkdtempSync(join(tmpdir(), 'laplace-dp-package-')))
 const [repository, tools] = [join(root, 'repository'), join(root, 'tools')]
 const tool = (name) => join(tools, 'node_modules/.bin', name)
 const filters = process.argv.slice(2)
-let failures = 0
+let [passes, failures] = [0, 0]
 
 /** Reports one check and goes on, so that a run shows every failure. Arguments pick checks by a word of their names. */
 async function check(name: string, body: () => unknown): Promise<void> {
   if (filters.length > 0 && !filters.some((word) => name.includes(word))) return
   try {
     await body()
+    passes++
     console.log(`ok      ${name}`)
   } catch (error) {
     failures++
@@ -116,4 +117,5 @@ try {
 } finally {
   rmSync(root, { recursive: true, force: true })
 }
-process.exitCode = failures > 0 ? 1 : 0
+console.log(`${passes} passed and ${failures} failed, in ${Math.round(process.uptime())} s.`)
+process.exitCode = failures > 0 || passes === 0 ? 1 : 0
