@@ -2,10 +2,10 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { usageError } from './errors.js'
 import { STANDARD_INPUT } from './input/bytes.js'
-import { foldName } from './input/names.js'
+import { foldName, isSameColumn } from './input/names.js'
 import type { Source } from './input/records.js'
-import type { DecimalMark } from './input/table.js'
-import { plainNumber } from './input/values.js'
+import type { DecimalMark, Quotes } from './input/table.js'
+import { parseNumber, plainNumber } from './input/values.js'
 import { parseCondition } from './input/where.js'
 import { addFormatFlag, type Format } from './output/format.js'
 import type { Streams } from './session.js'
@@ -30,6 +30,12 @@ export const positive = numberThat('a number above 0, such as 0.5', (value) => v
 export const notNegative = numberThat('a number of at least 0', (value) => value >= 0)
 export const chance = numberThat('a number above 0 and below 1, such as 1e-6', (value) => value > 0 && value < 1)
 export const whole = numberThat('a whole number of at least 1', (value) => Number.isSafeInteger(value) && value >= 1)
+
+/** For a flag of which a user may expect a second to add to the first, when it would replace it. */
+export function once(text: string, earlier: string | undefined): string {
+  if (earlier === undefined) return text
+  throw new InvalidArgumentError('It takes one column, and was given already.')
+}
 
 export function repeated(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text]
@@ -68,11 +74,17 @@ function decimalMark(text: string): DecimalMark {
   throw new InvalidArgumentError('It must be point or comma.')
 }
 
+function quoting(text: string): Quotes {
+  if (text === 'double' || text === 'none') return text
+  throw new InvalidArgumentError('It must be double or none.')
+}
+
 export interface InputFlags {
   readonly where?: readonly string[]
   readonly missingMarker?: readonly string[]
   readonly skipMissing?: boolean
   readonly separator?: string
+  readonly quotes?: Quotes
   readonly encoding?: string
   readonly decimal?: DecimalMark
   readonly headerLine?: number
@@ -92,6 +104,7 @@ export function addInputFlags(command: Command): void {
     .option('--skip-missing', 'leave out rows with no unit or no value')
     .option('--decimal <mark>', 'point or comma, to settle numbers such as 1,234', decimalMark)
     .option('--separator <character>', 'or tab, or space (default: from the header)', separator)
+    .option('--quotes <kind>', 'none if a quote is plain text, as in many TSV files (default: double)', quoting)
     .option('--encoding <name>', '(default: by BOM, or else UTF-8 or Windows-1252, line by line)', encoding)
     .option('--header-line <n>', '(default: the first that names the columns)', upTo(MAX_HEADER_LINE))
     .option('--header-rows <n>', 'how many rows the header takes (default: 1)', upTo(MAX_HEADER_ROWS))
@@ -99,10 +112,10 @@ export function addInputFlags(command: Command): void {
 
 export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }: Streams): Source {
   if (file === undefined && stdin.isTTY) throw usageError('Name the file to read, or pipe it in.')
-  const { separator, encoding, decimal, headerLine, headerRows } = flags
+  const { separator, quotes, encoding, decimal, headerLine, headerRows } = flags
   return {
     path: file ?? STANDARD_INPUT,
-    dialect: { separator, encoding, decimal, headerLine, headerRows },
+    dialect: { separator, quotes, encoding, decimal, headerLine, headerRows },
     where: (flags.where ?? []).map(parseCondition),
     missingMarkers: (flags.missingMarker ?? []).map((marker) => marker.trim()),
     skipMissing: flags.skipMissing ?? false,
@@ -111,11 +124,17 @@ export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }:
 
 /** Picking rows by a private total would let one person add or remove all of it, far beyond the stated sensitivity. */
 export function refuseFilterOn(totals: readonly string[], { where }: Source): void {
-  for (const { column, operator, number } of where) {
-    if (!totals.some((total) => foldName(total) === foldName(column))) continue
-    if (operator === '!=' && number === undefined) continue
+  for (const { column, operator, text } of where) {
+    if (!totals.some((total) => isSameColumn(total, column))) continue
+    if (operator === '!=' && Number.isNaN(parseNumber(text, {}))) continue
     throw usageError(`--where cannot pick rows by "${column}": which rows were kept would give its true values away.`)
   }
+}
+
+/** A total that is also a key would be written as it is, or would pick the cell that all of it goes to. */
+export function refuseKeyOn(totals: readonly string[], by: readonly string[], flag: string): void {
+  const both = by.find((name) => totals.some((total) => isSameColumn(total, name)))
+  if (both) throw usageError(`"${both}" is in both --by and ${flag}, which would give its true values away.`)
 }
 
 export interface OutputFlags {

@@ -74,6 +74,8 @@ describe('files as people save them', () => {
     const flags = `noise --sensitivity 1 ${EXACT} --header-rows 2`
     expect(await cells([flags, ['--by', 'home city', '--column', 'Number of visits']], { input })).toEqual({ Oslo: 5 })
     expect(await cells([flags, '--by Home --column visits'], { input })).toEqual({ Oslo: 5 })
+    const alias = [flags, '--by Home --column visits', ['--where', 'Number of>1']]
+    expect(await failure(2, alias, { input })).toContain('the same column')
   })
 
   test('the exact spelling picks between columns that differ in case', async () => {
@@ -148,6 +150,64 @@ describe('no row changes how another is read', () => {
     },
   )
 
+  test.for([
+    ['a header that starts with #', '#id,city,n\ncity,,\n1,Oslo,2\n2,Oslo,3\n'],
+    ['the same, and a short row', '#id,city,n\ncity\n1,Oslo,2\n2,Oslo,3\n'],
+    ['rows that start with #', '#tag,city\n#a,Oslo\n#b,Oslo\n#c,city\n'],
+    ['the same, in another order', '#tag,n,city\n#a,city,x\n#b,1,Oslo\n#c,1,Oslo\n'],
+    ['decimal commas', '#n;id;city\n1;a,city,;b\n1,5;2,5;Oslo\n1,5;2,5;Oslo\n'],
+    ['spaces', 'city id\ncity, ,\nOslo 1\nOslo 2\n'],
+    ['spaces and decimal commas', 'city n\nx 1,city\nOslo 1,5\nOslo 2,5\n'],
+  ])('with %s, a row that names the column does not pass for the header', async ([, input]) => {
+    const args = `histogram --row-is-unit --by city --keys city=Oslo, ${EXACT}`
+    expect(await failure(1, args, { input })).toMatch(/Line 1 and line \d .*--header-line/)
+  })
+
+  test('whatever one row holds, the others are counted as without it, or the run fails', async () => {
+    const field = fc
+      .array(fc.constantFrom('city', 'city', '#', 'id', '1', ',', ';', ' ', '"'), { maxLength: 3 })
+      .map((parts) => parts.join(''))
+    const layout = fc.tuple(fc.constantFrom(...',;\t '), fc.constantFrom('', '#', '# '), fc.constantFrom('', '#'))
+    const args = `histogram --row-is-unit --by city --keys city=Oslo, ${EXACT}`
+    let released = 0
+    const row = fc.array(field, { minLength: 1, maxLength: 4 })
+    const property = fc.asyncProperty(layout, row, fc.nat(3), async ([separator, mark, rowMark], own, place) => {
+      const others = new Array(3).fill([`${rowMark}1`, 'Oslo', separator === ',' ? '' : '2,5'])
+      const lines = [[`${mark}id`, 'city', 'note'], ...others.toSpliced(place, 0, own)]
+      const { status, stdout } = await command(args, { input: lines.map((line) => line.join(separator)).join('\n') })
+      if (status === 0) released++
+      expect(stdout).toBe(status === 0 ? 'city,value\nOslo,3\n' : '')
+    })
+    await fc.assert(property, { seed: 1, numRuns: 400 })
+    expect(released).toBeGreaterThan(50)
+  })
+
+  test('with no column in use, a header that starts with # is not silently lost', async () => {
+    const args = `histogram --row-is-unit ${EXACT}`
+    const input = '#tag,city\n#a,Oslo\nb,Oslo\n'
+    expect(await failure(1, args, { input })).toContain('--header-line')
+    expect(await cells([args, '--header-line 1'], { input })).toEqual({ '': 2 })
+    expect(await cells(args, { input: '# Made on Monday, by us\ntag,city\nb,Oslo\n' })).toEqual({ '': 1 })
+  })
+
+  test("one person's two quotes do not hide the rows between them", async () => {
+    const input = 'query\tcity\tvisits\n"a\tx\t1\nb\tOslo\t7\nc"\ty\t1\n'
+    expect(await failure(1, NOISE, { input })).toMatch(/Lines 2 to 4 .* ambiguous.*--quotes none.*--quotes double/)
+    expect(await cells([NOISE, '--quotes none'], { input })).toEqual({ x: 1, Oslo: 7, y: 1 })
+    expect(await cells([NOISE, '--quotes double'], { input })).toEqual({ y: 1 })
+    expect((await command(NOISE, { input: input.replaceAll('\t', ',') })).stderr).toContain('look like rows')
+    expect((await command(NOISE, { input: 'city\tvisits\n"a\nb"\t1\n' })).stdout).toBe('city,visits\n"a\nb",1\n')
+  })
+
+  test.for([...',\t '])('--quotes none keeps quotes as text, between %j', async (separator) => {
+    const input = 'city,visits\n"a"b,1\n\n"c",2\n"d,3\n'.replaceAll(',', separator)
+    expect(await failure(1, NOISE, { input })).toContain('--quotes none')
+    expect(await cells([NOISE, '--quotes none'], { input })).toEqual({ '"a"b': 1, '"c"': 2, '"d': 3 })
+    expect(await cells([NOISE, '--quotes none'], { input: `city${separator}visits\n"c"${separator}2` })).toEqual({
+      '"c"': 2,
+    })
+  })
+
   test('a value that spells a missing column is not taken for it', async () => {
     const input = 'town,n\nOslo,1\ncity,visits\nRome,2\n'
     expect(await failure(1, NOISE, { input })).toContain('Its columns are town and n.')
@@ -204,6 +264,7 @@ describe('what cannot be read', () => {
   test('guesses and totals are pointed out', async () => {
     expect((await command(NOISE, { input: western(CLEAN) })).stderr).toContain('read as Windows-1252')
     expect((await command(NOISE, { input: `${CLEAN}Total,,3412\n` })).stderr).toContain('looks like a total')
+    expect((await command(NOISE, { input: `${CLEAN}4,,3412\n` })).stderr).toContain('A key is empty')
     expect((await command(NOISE, { input: CLEAN })).stderr).not.toContain('Warning')
   })
 })

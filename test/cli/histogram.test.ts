@@ -25,6 +25,32 @@ describe('dimensions', () => {
     expect(await exact(flags)).toEqual({ a: 3, b: 2, 'c, d': 0 })
   })
 
+  test.for([
+    'Shop,name\na,"Ann, Ltd"\nb,Bo\n',
+    'Our shops\n\nname;shop\nAnn;a\nBo;b',
+    'shop,\na,\nb,\n',
+    '{"shop":"a"}\n{"shop":"b"}\n',
+  ])('keys may be a column of the table %j', async (table) => {
+    expect(await exact(['--row-is-unit --by shop', ['--keys', `shop=${scratch().file('k', table)}`]])).toEqual({
+      a: 3,
+      b: 2,
+    })
+  })
+
+  test('a long file of keys is read whole, from a pipe too', async () => {
+    const keys = ['a', ...Array.from({ length: 30_000 }, (_, key) => `k${key}`), 'b']
+    const counts = await exact(['--row-is-unit --by shop --keys shop=-', [scratch().file('in.csv', input)]], {
+      input: keys.join('\n'),
+    })
+    expect(Object.keys(counts)).toEqual(keys)
+    expect(counts).toMatchObject({ a: 3, b: 2 })
+  })
+
+  test('a lone key is taken for a file, and the message has the way out', async () => {
+    const args = 'histogram --row-is-unit --by shop --keys shop=a --epsilon 1'
+    expect(await failure(1, args, { input })).toContain('--keys shop=a,')
+  })
+
   test('a file of keys that repeats one, lists none, or is the input or the output is refused', async () => {
     const { file } = scratch()
     const withKeys = (path, ...rest) => [
@@ -201,6 +227,14 @@ test.for([
   ['--counted age', 'go together'],
   ['--counted age --sensitivity 1 --by shop --delta 1e-6', 'public keys'],
   ['--counted age --sensitivity 1 --where age>=10', 'true values'],
+  ['--counted age --sensitivity 1 --by age --edges age=0,50,99', 'true values'],
+  ['--counted age --sensitivity 1 --by Age --count age=99', 'true values'],
+  ['--unit user --unit shop --max-contributions 1', 'one column'],
+  ['--row-is-unit --sum age --sum spent --lower 0 --upper 1', 'one column'],
+  ['--row-is-unit --by shop --keys shop=,', 'no keys'],
+  ['--row-is-unit --by hour --count hour=16777217 --format json', 'Write CSV'],
+  ['--row-is-unit --by hour --count hour=4194305 --mean age --lower 0 --upper 1 --format json', 'Write CSV'],
+  ['--row-is-unit --quotes none --engine duckdb', 'Leave out --engine'],
   ['--row-is-unit --by shop', '--delta'],
   ['--row-is-unit --by shop --delta 1', 'below 1'],
   ['--row-is-unit --keys shop=a,b', 'not in --by'],

@@ -14,6 +14,11 @@ describe('NDJSON', () => {
     }
   })
 
+  test.for(['{}\n', '# exported\n\n// on Monday\n'])('with no file name, it is known after %j', async (top) => {
+    const input = [top, '{"a":1}\n'.repeat(2)].map((text) => Buffer.from(text.padStart(20)))
+    expect(await cells(['histogram --row-is-unit --by a --count a=2', EXACT], { input })).toEqual({ 0: 0, 1: 2 })
+  })
+
   test('64-bit ids keep their digits', async () => {
     const input = '{"id":9007199254740993,"n":1,"note":"\\" 12345678901234567"}\n{"id":9007199254740992,"n":2}\n'
     expect(await cells(noise('id'), { input })).toEqual({ '9007199254740993': 1, '9007199254740992': 2 })
@@ -39,7 +44,7 @@ describe('NDJSON', () => {
   test.for([
     ['{"who":{"id":["SECRET"]},"n":1}', /no column "id".*who.id\[0\] and n/],
     ['{"id":"a","m":"SECRET"}', /"n" on line 1 .* missing.*Its columns are id and m/],
-    ['{"id":{"a":"SECRET"},"n":1}', /"id" on line 1 .* a list or an object/],
+    ['{"id":{"a":"SECRET"},"n":1}', /"id" on line 1 .* a list or an object.*such as id\.a\./],
     ['{"id":"a","n":1}\n{"id":SECRET}', /Line 2 .* not valid JSON/],
     ['{"id":"a","n":1}\n"SECRET"', /Line 2 .* not one whole object/],
     ['[\n{"id":"SECRET","n":1}\n]', /Line 1 .* JSON array/],

@@ -59,6 +59,7 @@ test('missing values are skipped only when asked', async () => {
   const input = 'key,n\nNA,1\nb,NA\nc,\n'
   expect(await failure(1, [NOISE, EXACT, '--missing-marker NA'], { input })).toMatch(/line 3 .* missing/)
   expect(await cells([NOISE, EXACT, '--missing-marker NA --skip-missing'], { input })).toEqual({ NA: 1 })
+  expect((await command([NOISE, EXACT, '--missing-marker NA --skip-missing'], { input })).stderr).toContain('blanked')
 })
 
 test.for([
@@ -71,6 +72,10 @@ test.for([
   [`${NOISE} --epsilon 1 --column n`, 'twice'],
   [`${NOISE} --epsilon 1 --where n>5`, 'give its true values away'],
   [`${NOISE} --epsilon 1 --where n!=0`, 'give its true values away'],
+  [`${NOISE} --epsilon 1 --where n!="0"`, 'give its true values away'],
+  [`${NOISE} --epsilon 1 --where n!=1,000`, 'give its true values away'],
+  [`${NOISE} --epsilon 1 --column m[0] --by M.0`, 'both --by and --column'],
+  [`${NOISE} --epsilon 1 --column m[0] --where m.0>5`, 'give its true values away'],
   [`${NOISE} --epsilon 1 --rael`, 'Did you mean --real'],
   [`${NOISE} --epsilon 1 a.csv b.csv`, 'too many arguments'],
   ['', 'Usage'],

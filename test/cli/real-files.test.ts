@@ -68,12 +68,17 @@ test.for([
   expect(await release(...rows, '--counted Wähler --sensitivity 1')).toEqual({ '': aggregates[0] })
   expect(await release(...rows, '--counted Wähler --sensitivity 1', keys('Land', aggregates[1]))).toEqual(aggregates[1])
   expect(await release(...rows, '--row-is-unit')).toEqual({ '': truth.dataRows })
+  expect(await release(header, ['--where', `${number}>900`], '--row-is-unit')).toEqual({ '': truth.totalRows })
 })
 
 test('diagnoses in nested JSON, with unknown keys', async (context) => {
   const { truth, aggregates, release } = realFile(context, 'mimic-demo-conditions.ndjson')
   const codes = '--by code.coding[0].code --delta 1e-6 --unit subject.reference'
   expect(await release(codes, '--max-cells 447 --max-per-cell 1 --hide-below 15')).toEqual(aggregates[0])
+  // With a second copy of each row, as another person's, even the rarest code reaches the threshold of 2.
+  const input = readFileSync(sharedFile(context, 'mimic-demo-conditions.ndjson'), 'utf8').repeat(2)
+  const all = await cells(['histogram --row-is-unit --by code.coding[0].code --delta 1e-6', EXACT], { input })
+  expect(Object.keys(all)).toHaveLength(truth.distinctCodes)
   for (const [cap, kept] of Object.entries({ ...truth.rowsKeptAtCap, [truth.maxRowsPerUnit]: truth.dataRows })) {
     expect(await release('--unit subject.reference --max-contributions', cap)).toEqual({ '': kept })
   }

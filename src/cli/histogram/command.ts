@@ -1,6 +1,7 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
 import { type Command, Option } from 'commander'
 import { planHistogram } from '../../histogram/plan.js'
+import { usageError } from '../errors.js'
 import {
   addInputFlags,
   addOutputFlags,
@@ -8,11 +9,12 @@ import {
   type InputFlags,
   type OutputFlags,
   refuseFilterOn,
+  refuseKeyOn,
   sourceOf,
 } from '../flags.js'
 import { withBudget } from '../ledger.js'
 import { type KeptFile, prepareDestination } from '../output/destination.js'
-import { formatOf } from '../output/format.js'
+import { checkFitsJson, formatOf } from '../output/format.js'
 import { printSummary } from '../output/summary.js'
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
@@ -57,13 +59,22 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   const columns = flags.by ?? []
   const terms = termsOf(flags)
   const source = sourceOf(file, flags, session.streams)
-  if (flags.counted !== undefined) refuseFilterOn([flags.counted], source)
+  if (flags.counted !== undefined) {
+    refuseKeyOn([flags.counted], columns, '--counted')
+    refuseFilterOn([flags.counted], source)
+  }
+  if (flags.engine === 'duckdb' && flags.quotes === 'none') {
+    throw usageError('--engine duckdb cannot take --quotes none. Leave out --engine to read the file.')
+  }
   const { by, files } = await readDimensions(flags, source, session)
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
   // Wrong settings are found before a ledger is started.
   const plan = planHistogram({ ...terms, by })
   const format = formatOf(flags)
+  if (format === 'json' && plan.domain.isPublic && flags.hideBelow === undefined) {
+    checkFitsJson(plan.domain.size, flags.mean !== undefined)
+  }
   const { inputs, engine } =
     flags.engine === 'duckdb'
       ? await (await import('../duckdb/engine.js')).prepareDuckdb(source, files)

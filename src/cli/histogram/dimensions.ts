@@ -1,17 +1,16 @@
 // From --by, --keys, --count and --edges to the library's dimensions.
 import { existsSync } from 'node:fs'
 import { LaplaceError } from '../../base/errors.js'
-import { MOST_KEYS } from '../../histogram/domain.js'
 import type { HistogramDimension } from '../../histogram/options.js'
-import { invalidFile, usageError } from '../errors.js'
+import { usageError } from '../errors.js'
 import { listOf } from '../flags.js'
-import { openBytes, STANDARD_INPUT } from '../input/bytes.js'
+import { STANDARD_INPUT } from '../input/bytes.js'
 import { foldName } from '../input/names.js'
-import { type Field, readRecords, type Source } from '../input/records.js'
-import { readText } from '../input/text.js'
+import type { Source } from '../input/records.js'
 import { plainNumber } from '../input/values.js'
 import { isSameFile, statsOf } from '../output/destination.js'
 import type { Session } from '../session.js'
+import { readKeyFile } from './key-file.js'
 
 export interface DimensionFlags {
   readonly by?: readonly string[]
@@ -95,6 +94,7 @@ function isInline({ columns, value }: Assignment): boolean {
 
 function inlineKeys(text: string): string[] {
   const keys = listOf(text).filter((key) => key !== '')
+  if (keys.length === 0) throw usageError('--keys lists no keys.')
   const twice = keys.find((key, place) => keys.indexOf(key) < place)
   if (twice !== undefined) throw usageError(`--keys lists "${twice}" twice.`)
   return keys
@@ -109,75 +109,10 @@ async function keysFromFile(
   if (path === source.path || isSameFile(statsOf(path), input)) {
     throw usageError('--keys names the input, but keys must not come from the private data. For that, give --delta.')
   }
-  const list = new KeyList(path)
-  if (columns.length === 1) {
-    await readLines(path, columns[0], source.dialect.encoding, session, list)
-    return list.done().map(([key]) => key)
+  if (columns.length === 1 && path !== STANDARD_INPUT && !/[,/\\]|\.[a-z]+$/i.test(path) && !existsSync(path)) {
+    const advice = `For that one key, end it with a comma: --keys ${columns[0]}=${path},`
+    throw new LaplaceError('IO_FAILED', `Cannot read ${path}: there is no such file of keys. ${advice}`)
   }
-  const fields = columns.map((column): Field => ({ column, type: 'text', required: true }))
-  const dialect = { encoding: source.dialect.encoding }
-  await readRecords(
-    { path, dialect, where: [], missingMarkers: [], skipMissing: false },
-    fields,
-    session,
-    (records) => {
-      for (const [row, line] of records.positions.entries()) {
-        list.add(
-          records.columns.map((column) => column[row] as string),
-          line,
-        )
-      }
-    },
-  )
-  return { columns, tuples: list.done() }
-}
-
-/** One key a line. A spreadsheet may have added quotes, and the column's name on top. */
-async function readLines(
-  path: string,
-  column: string,
-  encoding: string | undefined,
-  session: Session,
-  list: KeyList,
-): Promise<void> {
-  const bytes = await openBytes(path, session)
-  try {
-    let isFirst = true
-    for await (const { text, line } of readText(bytes, encoding, session.warnings)) {
-      for (const [offset, padded] of text.split('\n').entries()) {
-        const written = padded.trim()
-        const key = /^".*"$/s.test(written) ? written.slice(1, -1).replaceAll('""', '"').trim() : written
-        if (key === '') continue
-        if (isFirst && foldName(key) === foldName(column)) {
-          session.warnings.add(`The first line of ${path} is the column's name, so it was not taken for a key.`)
-        } else list.add([key], line + offset)
-        isFirst = false
-      }
-    }
-  } finally {
-    bytes.close()
-  }
-}
-
-class KeyList {
-  private readonly tuples: string[][] = []
-  private readonly lines = new Map<string, number>()
-
-  constructor(private readonly path: string) {}
-
-  add(tuple: string[], line: number): void {
-    const text = (tuple.length === 1 ? tuple[0] : JSON.stringify(tuple)).normalize('NFC')
-    const earlier = this.lines.get(text)
-    if (earlier) throw invalidFile(`The key on line ${earlier} of ${this.path} is repeated on line ${line}.`)
-    if (this.tuples.length === MOST_KEYS) {
-      throw new LaplaceError('LIMIT_EXCEEDED', `${this.path} lists more than the limit of ${MOST_KEYS} keys.`)
-    }
-    this.lines.set(text, line)
-    this.tuples.push(tuple)
-  }
-
-  done(): string[][] {
-    if (this.tuples.length === 0) throw invalidFile(`${this.path} lists no keys.`)
-    return this.tuples
-  }
+  const tuples = await readKeyFile(path, columns, source.dialect.encoding, session)
+  return columns.length === 1 ? tuples.map(([key]) => key) : { columns, tuples }
 }

@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { listInWords } from '../../base/describe.js'
 import type { HistogramOptions } from '../../histogram/options.js'
 import { usageError } from '../errors.js'
-import { chance, columnList, finite, positive, repeated, whole } from '../flags.js'
+import { chance, columnList, finite, once, positive, repeated, whole } from '../flags.js'
 import type { DimensionFlags } from './dimensions.js'
 
 export interface CapFlags {
@@ -35,8 +35,8 @@ export function addTermFlags(command: Command): void {
     .option('--delta <number>', 'allows keys found in the data; a small chance such as 1e-6', chance)
     .optionsGroup('Who is protected (give one of the first three):')
     .option('--row-is-unit', 'each row is one person')
-    .option('--unit <column>', 'this column names the person; needs a cap')
-    .option('--counted <column>', 'rows hold counts that were capped elsewhere; needs --sensitivity')
+    .option('--unit <column>', 'this column names the person; needs a cap', once)
+    .option('--counted <column>', 'rows hold counts that were capped elsewhere; needs --sensitivity', once)
   addCapFlags(command)
   command
     .option('--sensitivity <number>', 'the most that one person adds to all --counted values together', positive)
@@ -47,8 +47,8 @@ export function addTermFlags(command: Command): void {
     .option('--edges <column=edges>', 'bins that are closed on the left, such as age=0,18,65,Infinity', repeated)
     .option('--hide-below <number>', 'leave out smaller noisy values', finite)
     .optionsGroup('What is measured (default: a count of rows):')
-    .option('--sum <column>', 'needs --lower and --upper, or --max-total')
-    .option('--mean <column>', 'needs --lower and --upper')
+    .option('--sum <column>', 'needs --lower and --upper, or --max-total', once)
+    .option('--mean <column>', 'needs --lower and --upper', once)
     .option('--lower <number>', 'smaller values are raised to this', finite)
     .option('--upper <number>', 'larger values are lowered to this', finite)
     .option('--max-total <number>', "scale each person's values down to add up to this at most", positive)

@@ -10,6 +10,10 @@ import { type Batch, type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH, type Table 
 import { type Block, countLineEnds } from './text.js'
 import { looksLikeTotal } from './values.js'
 
+/** Files with these separators follow RFC 4180 as a rule. Those with tabs or bars often do not. */
+const QUOTED_BY_CUSTOM = [',', ';', SPACES, NO_SEPARATOR]
+const LITERAL_QUOTES = 'If quotes are plain text in this file, give --quotes none.'
+
 export async function readDelimited(
   blocks: AsyncGenerator<Block>,
   file: string,
@@ -64,7 +68,8 @@ class RowReader {
   async *batches(blocks: AsyncIterable<Block>): AsyncGenerator<Batch> {
     const { header } = this
     // With no column to find, a title could pass for a header of one column. Commas below it then end the run.
-    const split = splitter(header.separator === NO_SEPARATOR && this.wanted.length === 0 ? ',' : header.separator)
+    const separator = header.separator === NO_SEPARATOR && this.wanted.length === 0 ? ',' : header.separator
+    const split = splitter(separator, header.quotes)
     let text = ''
     let openLength = 0
     let line = header.nextLine
@@ -85,7 +90,7 @@ class RowReader {
       if (openLength <= MAX_ROW_LENGTH) return this.pick(rows, lines)
       throw new LaplaceError(
         'LIMIT_EXCEEDED',
-        `Line ${line} of ${this.file} opens a quote that is not closed within the limit of ${MAX_ROW_IN_WORDS} for a row.`,
+        `Line ${line} of ${this.file} opens a quote that is not closed within the limit of ${MAX_ROW_IN_WORDS} for a row. ${LITERAL_QUOTES}`,
       )
     }
     for await (const block of blocks) {
@@ -94,7 +99,8 @@ class RowReader {
       if (text.length > Math.min(2 * openLength, MAX_ROW_LENGTH)) yield parse()
     }
     yield parse()
-    if (text !== '') throw invalidFile(`Line ${line} of ${this.file} opens a quote that is never closed.`)
+    if (text !== '')
+      throw invalidFile(`Line ${line} of ${this.file} opens a quote that is never closed. ${LITERAL_QUOTES}`)
     if (looksLikeTotal(this.lastRow.find((field) => field.trim() !== '') ?? '')) {
       this.warnings.add(`The last row of ${this.file} looks like a total. If it is, see that --where leaves it out.`)
     }
@@ -107,6 +113,7 @@ class RowReader {
     const positions: number[] = []
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index]
+      if (lines[index + 1] > lines[index] + 1) this.checkSpan(row, lines[index], lines[index + 1] - 1)
       const lead = row[0].charCodeAt(0)
       // Most rows start with a printable ASCII character, and so are not blank.
       const isPlain = lead > 32 && lead < 127
@@ -122,6 +129,29 @@ class RowReader {
     return { columns: places.map((place) => kept.map((row) => row[place])), positions }
   }
 
+  /**
+   * In a file written with no thought for quotes, one person's `"a` and `b"` would hide every row between them. Such a
+   * span starts and ends with a line that is a whole row, which a true quoted line break seldom does.
+   */
+  private checkSpan(row: readonly string[], first: number, last: number): void {
+    const { separator, quotes, names } = this.header
+    if (quotes) return
+    const text = row.join(separator)
+    const isWholeRow = (line: string): boolean => {
+      const fields = line.split(separator)
+      return fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
+    }
+    if (!isWholeRow(text.slice(0, text.indexOf('\n'))) || !isWholeRow(text.slice(text.lastIndexOf('\n') + 1))) return
+    const advice =
+      'Give --quotes none if quotes are plain text in this file, or --quotes double if they enclose fields.'
+    if (!QUOTED_BY_CUSTOM.includes(separator)) {
+      throw invalidFile(
+        `Lines ${first} to ${last} of ${this.file} are ambiguous: they may be several rows, or one with line breaks in quotes. ${advice}`,
+      )
+    }
+    this.warnings.add(`Lines of ${this.file} that look like rows were read as part of one quoted field. ${advice}`)
+  }
+
   /** Files that were joined end to end hold their header again. */
   private repeatsHeader(row: readonly string[]): boolean {
     const { foldedNames } = this
@@ -132,7 +162,7 @@ class RowReader {
   private strayQuote(line: number): LaplaceError {
     return invalidFile(
       `Line ${line} of ${this.file} has a quote that is not closed where its field ends. ` +
-        'Inside a quoted field, a quote must be written twice.',
+        `Inside a quoted field, a quote must be written twice. ${LITERAL_QUOTES}`,
     )
   }
 

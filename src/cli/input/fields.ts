@@ -1,5 +1,6 @@
 // Splits delimited text into fields, with papaparse.
 import Papa from 'papaparse'
+import type { Quotes } from './table.js'
 
 /** Stands for any run of spaces and tabs. */
 export const SPACES = ' '
@@ -18,9 +19,10 @@ export interface Split {
 }
 
 /** Makes a function that splits whole lines. */
-export function splitter(separator: string): (lines: string) => Split {
-  const parser = new Papa.Parser({ delimiter: separator, newline: '\n' })
-  const tidy = separator === SPACES ? withSingleSpaces : paddingRemover(separator)
+export function splitter(separator: string, quotes?: Quotes): (lines: string) => Split {
+  // The parser's fast mode is the one that takes no notice of quotes.
+  const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: quotes === 'none' || undefined })
+  const tidy = tidier(separator, quotes)
   return (lines) => {
     const text = tidy(lines)
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, true)
@@ -28,8 +30,17 @@ export function splitter(separator: string): (lines: string) => Split {
   }
 }
 
+function tidier(separator: string, quotes: Quotes | undefined): (lines: string) => string {
+  if (quotes === 'none') return separator === SPACES ? withSingleSpaces : (lines) => lines
+  return separator === SPACES ? withSingleSpacesOutsideQuotes : paddingRemover(separator)
+}
+
 function withSingleSpaces(lines: string): string {
-  if (!lines.includes('"')) return lines.replace(/[ \t]{2,}|\t/g, SPACES).replace(/(?<![^\n]) | (?=\n)/g, '')
+  return lines.replace(/[ \t]{2,}|\t/g, SPACES).replace(/(?<![^\n]) | (?=\n)/g, '')
+}
+
+function withSingleSpacesOutsideQuotes(lines: string): string {
+  if (!lines.includes('"')) return withSingleSpaces(lines)
   return lines.replace(QUOTED_OR_SPACES, (match: string, at: number) => {
     if (match[0] === '"') return match
     return at === 0 || lines[at - 1] === '\n' || lines[at + match.length] === '\n' ? '' : SPACES

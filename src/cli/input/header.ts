@@ -2,11 +2,12 @@
 //
 // The header is the first line that names every column in use. Nothing is sniffed from the rows, since one person's row
 // could then change how all the others are read. The search ends at the first line that can be a row of the header
-// found, so a row can at worst make the run fail, as any malformed row can.
-import { invalidFile } from '../errors.js'
+// found. A title or comment that names the columns gives way to a later line, but never if the rows fit it too. So a
+// row can at worst make the run fail, as any malformed row can.
+import { invalidFile, usageError } from '../errors.js'
 import { filledWidth, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
-import { missingColumn, placesOf, repeatedColumn } from './names.js'
-import type { Dialect } from './table.js'
+import { isSameColumn, missingColumn, placesOf, repeatedColumn } from './names.js'
+import type { Dialect, Quotes } from './table.js'
 import { countLineEnds } from './text.js'
 
 /** How far down the header is looked for. */
@@ -18,6 +19,7 @@ const SEPARATORS = [',', ';', '\t', '|']
 
 export interface Header {
   readonly separator: string
+  readonly quotes?: Quotes | undefined
   readonly names: readonly string[]
   /** The field of each column in use. */
   readonly places: readonly number[]
@@ -75,6 +77,7 @@ class HeaderSearch {
       const next = this.candidateAt(start)
       if (!found) {
         if (next && this.standsAmongRows(next)) throw this.notFound(start)
+        if (next && this.wanted.length === 0) this.checkCommentAbove(next)
         found = next
         continue
       }
@@ -88,35 +91,86 @@ class HeaderSearch {
       if (another !== undefined) throw repeatedColumn(this.wanted[column], this.file)
       return place
     })
+    // The flags were checked against each other by name, which a second name for a column would get round.
+    for (const [column, name] of this.wanted.entries()) {
+      const first = this.wanted[places.indexOf(places[column])]
+      if (isSameColumn(first, name)) continue
+      throw usageError(`"${first}" and "${name}" are the same column of ${this.file}. Call it by one name.`)
+    }
     const { separator, names } = found
     // An empty field leaves no trace between spaces. And if a row has passed for the header, the true rows must not fit.
     const leastFields = separator === SPACES || passedOne ? filledWidth(names) : Math.max(0, ...places) + 1
-    return { separator, names, places, leastFields, line: found.start + 1, nextLine: found.end + 1 }
+    return {
+      separator,
+      quotes: this.flags.quotes,
+      names,
+      places,
+      leastFields,
+      line: found.start + 1,
+      nextLine: found.end + 1,
+    }
   }
 
   /** Whether `earlier` was only a title or comment that names the columns, such as "Visits by region". */
   private displaces(later: Reading, earlier: Reading, fitsAsRow: boolean): boolean {
     if (this.wanted.length === 0) return !hasSeparator(earlier) && hasSeparator(later)
     if (later.separator === earlier.separator && filledWidth(later.names) === filledWidth(earlier.names)) {
-      if (String(later.matches) === String(earlier.matches)) return earlier.isComment
-      if (earlier.isComment && later.isComment) return true
-      throw invalidFile(
-        `Line ${earlier.start + 1} and line ${later.start + 1} of ${this.file} could each be the header. ` +
-          'Say which with --header-line.',
-      )
+      if (String(later.matches) !== String(earlier.matches)) throw this.eitherHeader(earlier.start, later.start)
+      // Both read the rows alike, so all that is at stake is the lines between them, which would be lost.
+      if (earlier.isComment && this.startsFrom(earlier.end, later.start).some((at) => this.fills(earlier, at))) {
+        throw this.eitherHeader(earlier.start, later.start)
+      }
+      return earlier.isComment
     }
-    if (earlier.isComment) return true
-    return later.separator !== NO_SEPARATOR && !later.isComment && !(fitsAsRow && hasSeparator(earlier))
+    const isLikelier =
+      earlier.isComment ||
+      (later.separator !== NO_SEPARATOR && !later.isComment && !(fitsAsRow && hasSeparator(earlier)))
+    if (isLikelier && this.headsTheRows(earlier, later)) throw this.eitherHeader(earlier.start, later.start)
+    return isLikelier
+  }
+
+  /** Whether most lines below `earlier` are its rows, so that `later` may be one person's row among them. */
+  private headsTheRows(earlier: Reading, later: Reading): boolean {
+    // Any line is a row of one column, but such rows do not fit a wider header, so the run fails.
+    if (earlier.separator === NO_SEPARATOR) return false
+    const others = [...this.startsFrom(earlier.end, later.start), ...this.startsFrom(later.end, SEARCHED_LINES)]
+    return 2 * others.filter((at) => this.fills(earlier, at)).length > others.length
+  }
+
+  /** With no name to go by, a header that starts with # looks like a comment, and the first row like the header. */
+  private checkCommentAbove(reading: Reading): void {
+    const above = reading.start - 1
+    if (!hasSeparator(reading) || !this.starts.includes(above) || !isComment(this.lines[above])) return
+    if (this.fills(reading, above) && !this.isProse(above, reading)) throw this.eitherHeader(above, reading.start)
+  }
+
+  private eitherHeader(first: number, second: number): Error {
+    return invalidFile(
+      `Line ${first + 1} and line ${second + 1} of ${this.file} could each be the header. Say which with --header-line.`,
+    )
+  }
+
+  private startsFrom(first: number, end: number): number[] {
+    return this.starts.filter((at) => at >= first && at < end)
+  }
+
+  /** Whether this line has a field for each of the names, and no more. */
+  private fills({ separator, names }: Reading, at: number): boolean {
+    const fields = this.rowAt(at, separator)?.fields
+    return fields !== undefined && fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
+  }
+
+  /** Prose has a space after its commas. */
+  private isProse(at: number, { start, separator }: Reading): boolean {
+    return this.lines[at].includes(`${separator} `) && !this.lines[start].includes(`${separator} `)
   }
 
   /** Whether a full table is already under way above, so that a value merely happens to spell a column's name. */
-  private standsAmongRows({ start, separator, names }: Reading): boolean {
+  private standsAmongRows(reading: Reading): boolean {
+    const { start, separator, names } = reading
     if (separator === SPACES || this.wanted.length === 0) return false
-    const spaced = `${separator} `
     const isFullRow = (at: number): boolean => {
-      if (!this.starts.includes(at) || isComment(this.lines[at])) return false
-      // Prose has a space after its commas.
-      if (this.lines[at].includes(spaced) && !this.lines[start].includes(spaced)) return false
+      if (!this.starts.includes(at) || isComment(this.lines[at]) || this.isProse(at, reading)) return false
       const fields = this.rowAt(at, separator)?.fields ?? []
       return new Set(fields.filter((field) => field !== '')).size === filledWidth(names)
     }
@@ -176,7 +230,7 @@ class HeaderSearch {
 
   private rowAt(start: number, separator: string): { fields: string[]; end: number } | undefined {
     if (start >= this.lines.length) return undefined
-    const split = splitter(separator)
+    const split = splitter(separator, this.flags.quotes)
     let parsed = split(`${this.lines[start]}\n`)
     if (parsed.rest) parsed = split(`${this.lines.slice(start, start + MAX_LINES_IN_NAMES).join('\n')}\n`)
     const [fields] = parsed.rows

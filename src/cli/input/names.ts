@@ -44,6 +44,12 @@ export function stepsOf(path: string): string[] {
   return path.replace(/\[(\d+)\]/g, '.$1').split('.')
 }
 
+/** Whether two names or paths differ only in how they are written. */
+export function isSameColumn(a: string, b: string): boolean {
+  const folded = (path: string): string => stepsOf(path).map(foldName).join('.')
+  return folded(a) === folded(b)
+}
+
 /** The value at the end of `steps`, or undefined. Each record is matched by itself, whatever the others hold. */
 export function follow(record: unknown, steps: readonly string[]): unknown {
   let value = record

@@ -3,8 +3,10 @@ import { invalidFile } from '../errors.js'
 import type { Session } from '../session.js'
 import { type Bytes, prepend } from './bytes.js'
 import { readNdjson } from './ndjson.js'
-import type { Dialect, Table } from './table.js'
+import { type Dialect, MAX_ROW_LENGTH, type Table } from './table.js'
 import { type Block, readText } from './text.js'
+
+const STARTS_JSON = /^\s*(\[\s*)?\{\s*(["}]|$)/
 
 export async function openTable(
   bytes: Bytes,
@@ -27,7 +29,7 @@ export async function openTable(
 
   const { start, blocks } = await peekText(readText(bytes, dialect.encoding, warnings))
   const isDelimited = dialect.separator !== undefined || extension === 'csv' || extension === 'tsv'
-  const isJson = extension === 'ndjson' || extension === 'jsonl' || /^\s*(\[\s*)?\{\s*("|$)/.test(start)
+  const isJson = extension === 'ndjson' || extension === 'jsonl' || STARTS_JSON.test(start)
   if (isJson && !isDelimited) return readNdjson(blocks, name, wanted)
   return (await import('./delimited.js')).readDelimited(blocks, name, wanted, dialect, warnings)
 }
@@ -37,7 +39,16 @@ export function isParquet(start: Buffer): boolean {
   return start.toString('latin1', 0, 4) === 'PAR1' && start[4] < 32 && !'\t\n\r'.includes(String.fromCharCode(start[4]))
 }
 
+/** `start` is the first line that is neither blank nor a comment, with whatever has been read after it. */
 async function peekText(blocks: AsyncGenerator<Block>): Promise<{ start: string; blocks: AsyncGenerator<Block> }> {
-  const first = await blocks.next()
-  return first.done ? { start: '', blocks } : { start: first.value.text, blocks: prepend(first.value, blocks) }
+  let text = ''
+  let start = ''
+  // A lone bracket says nothing until the next line is seen.
+  while (/^(\[\s*)?$/.test(start) && text.length <= MAX_ROW_LENGTH) {
+    const next = await blocks.next()
+    if (next.done) break
+    text += next.value.text
+    start = (start + next.value.text).replace(/^(?:\s+|(?:#|\/\/)[^\n]*)+/, '')
+  }
+  return { start, blocks: text === '' ? blocks : prepend({ text, line: 1 }, blocks) }
 }

@@ -8,10 +8,11 @@ import type { Batch } from './table.js'
 const QUOTE = 34
 
 /** `text` is whole lines, of which the first is `firstLine`. Gives undefined if they are not all plain. */
-export function plainRows(text: string, firstLine: number, { separator, names, places }: Header): Batch | undefined {
+export function plainRows(text: string, firstLine: number, header: Header): Batch | undefined {
+  const { separator, quotes, names, places } = header
   // With one column, the search for a separator would run to the end of the text on every line.
   if (separator === SPACES || names.length < 2) return undefined
-  const hasQuotes = text.includes('"')
+  const hasQuotes = quotes !== 'none' && text.includes('"')
   if (hasQuotes && text.includes(' "')) return undefined
   const columnAt = names.map((_, place): string[] | undefined => (places.includes(place) ? [] : undefined))
   const positions: number[] = []

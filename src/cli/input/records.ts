@@ -1,11 +1,14 @@
 // From a file to checked columns: picks the rows, then reads each field in use as text or as a number.
 import { LaplaceError } from '../../base/errors.js'
 import type { Session } from '../session.js'
-import { openBytes } from './bytes.js'
+import { type Bytes, openBytes } from './bytes.js'
+import { pathsIn } from './names.js'
 import { openTable } from './open.js'
 import type { Batch, Dialect, Table } from './table.js'
 import { AMBIGUOUS, MarkWatch, type NumberStyle, parseNumber, textOf } from './values.js'
 import { type Condition, testOf } from './where.js'
+
+const MOST_PATHS_SUGGESTED = 3
 
 /** A file, and what the flags say about reading it. */
 export interface Source {
@@ -50,8 +53,18 @@ export async function readRecords(
   session: Session,
   take: (records: Records) => void,
 ): Promise<Tally> {
+  return readOpenRecords(await openBytes(source.path, session), source, fields, session, take)
+}
+
+/** The same for a file that is open already. It closes the file. */
+export async function readOpenRecords(
+  bytes: Bytes,
+  source: Source,
+  fields: readonly Field[],
+  session: Session,
+  take: (records: Records) => void,
+): Promise<Tally> {
   const wanted = [...new Set([...fields, ...source.where].map(({ column }) => column))]
-  const bytes = await openBytes(source.path, session)
   try {
     const table = await openTable(bytes, wanted, source.dialect, session)
     const reader = new RecordReader(source, bytes.name, table, wanted, session.warnings)
@@ -150,7 +163,7 @@ class RecordReader {
     return batch.positions.map((position, row) => {
       const field = fields[row]
       const text = textOf(field)
-      if (text === undefined) throw this.nested(column, position)
+      if (text === undefined) throw this.nested(column, position, field)
       if (typeof field === 'number' && Math.abs(field) > Number.MAX_SAFE_INTEGER) {
         throw this.fault(column, position, 'is a number too large to be told from its neighbours', 'Store it as text.')
       }
@@ -185,7 +198,7 @@ class RecordReader {
       return Number.isFinite(field) && !(this.markers.length > 0 && this.isMissing(String(field))) ? field : Number.NaN
     }
     const text = textOf(field)
-    if (text === undefined) throw this.nested(column, position)
+    if (text === undefined) throw this.nested(column, position, field)
     if (this.isMissing(text)) return Number.NaN
     const value = parseNumber(text, this.style)
     if (value === AMBIGUOUS) throw this.ambiguous(column, position)
@@ -198,7 +211,7 @@ class RecordReader {
       column,
       position,
       decimal ? `is not a number with a decimal ${decimal === '.' ? 'point' : 'comma'}` : 'is not a number',
-      'A number has no unit, brackets or other text, and its sign comes first. If the text stands for a missing value, name it with --missing-marker.',
+      'A number has no unit, brackets or other text, and its sign comes first. If the text stands for a missing value, name it with --missing-marker, and give --skip-missing to leave such rows out.',
     )
   }
 
@@ -206,8 +219,9 @@ class RecordReader {
     return this.fault(column, position, 'is missing', '--skip-missing leaves such rows out.')
   }
 
-  private nested(column: string, position: number): LaplaceError {
-    const advice = `Give the path to one value in it, such as ${column}.name or ${column}[0].`
+  private nested(column: string, position: number, field: unknown): LaplaceError {
+    const paths = pathsIn(field, column).slice(0, MOST_PATHS_SUGGESTED)
+    const advice = `Give the path to one value in it${paths.length > 0 ? `, such as ${paths.join(' or ')}` : ''}.`
     return this.fault(column, position, 'is a list or an object', advice)
   }
 

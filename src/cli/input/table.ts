@@ -5,11 +5,14 @@ export const MAX_ROW_LENGTH: number = 4 * 2 ** 20
 export const MAX_ROW_IN_WORDS = '4 MiB'
 
 export type DecimalMark = '.' | ','
+export type Quotes = 'double' | 'none'
 
 /** The flags that say how a file is written. */
 export interface Dialect {
   /** One character. A space stands for any run of spaces and tabs. */
   readonly separator?: string | undefined
+  /** With `none`, a quote is text like any other. */
+  readonly quotes?: Quotes | undefined
   readonly encoding?: string | undefined
   readonly headerLine?: number | undefined
   readonly headerRows?: number | undefined

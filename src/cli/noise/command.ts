@@ -15,14 +15,14 @@ import {
   type OutputFlags,
   positive,
   refuseFilterOn,
+  refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { foldName } from '../input/names.js'
 import { withBudget } from '../ledger.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
-import { formatOf, jsonChunks } from '../output/format.js'
+import { checkFitsJson, formatOf, jsonChunks } from '../output/format.js'
 import { type Diagnostic, errorInWords, guaranteeInWords, type Law, printSummary } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
@@ -82,6 +82,7 @@ function asHistogram(
   { by: columns = [], column: [column], epsilon, sensitivity }: NoiseFlags,
   budget: PrivacyBudget | undefined,
 ): HistogramResult {
+  checkFitsJson(counts.length, false)
   if (counts.some((count) => count < 0)) {
     throw new LaplaceError('INVALID_VALUE', `"${column}" has a negative value, but the JSON holds counts. Write CSV.`)
   }
@@ -94,8 +95,7 @@ function asHistogram(
 async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
   const { by = [], column: noised, epsilon, sensitivity, real = false } = flags
   const source = sourceOf(file, flags, session.streams)
-  const both = by.find((name) => noised.some((other) => foldName(other) === foldName(name)))
-  if (both) throw usageError(`"${both}" is in both --by and --column, so its true values would be written.`)
+  refuseKeyOn(noised, by, '--column')
   refuseFilterOn(noised, source)
   // Wrong settings are found before a ledger is started.
   mechanismFor(real, { epsilon, sensitivity })

@@ -76,6 +76,13 @@ export async function readCountedTable(
   }
   if (texts.some((column) => column.some(looksLikeTotal))) {
     session.warnings.add('A key looks like a total. Leave it out with --where, or count it in --sensitivity.')
+  } else if (texts.some((column) => column.includes(''))) {
+    session.warnings.add(
+      'A key is empty. If its row is a total, leave it out with --where, or count it in --sensitivity.',
+    )
+  }
+  if (tally.skipped > 0) {
+    session.warnings.add('--skip-missing left keys out. If they were blanked for being small, their absence tells so.')
   }
 
   const width = measured.length

@@ -1,7 +1,11 @@
 import { type Command, Option } from 'commander'
-import { escapeCharacter, UNPRINTABLE } from './terminal.js'
+import { usageError } from '../errors.js'
+import { escapeCharacter, figure, UNPRINTABLE } from './terminal.js'
 
 export type Format = 'csv' | 'json'
+
+/** The library's limit, which it can enforce only once the release has been paid for. */
+const MOST_JSON_CELLS = 2 ** 24
 
 export function addFormatFlag(command: Command): void {
   command.addOption(new Option('--format <format>', 'by default csv, unless -o ends in .json').choices(['csv', 'json']))
@@ -9,6 +13,12 @@ export function addFormatFlag(command: Command): void {
 
 export function formatOf({ format, output }: { readonly format?: Format; readonly output?: string }): Format {
   return format ?? (/\.json$/i.test(output ?? '') ? 'json' : 'csv')
+}
+
+export function checkFitsJson(cells: number, isMean: boolean): void {
+  const most = isMean ? MOST_JSON_CELLS / 4 : MOST_JSON_CELLS
+  if (cells <= most) return
+  throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }
 
 /** The library's JSON. `stringify` lets some control codes through; escaped, they mean the same and do no harm. */
