@@ -79,6 +79,12 @@ function suitsChart(name: string): boolean {
   return !/(^|[^a-z])(id|user|e?mail|time|dat(e|um))|^column \d+$/i.test(name)
 }
 
+/** It is no refusal, since one person's answer may happen to spell the name of its column. */
+function doubtAboutHeader({ names, columns, headerLine }: Table): string {
+  if (!names.some((name, place) => columns[place].includes(name))) return ''
+  return `Line ${headerLine} was read as the header, but it looks like a row. If it is one, add a header above it: without one the guarantee does not hold.`
+}
+
 function useTable(next: Table, name: string, publicKeys: readonly string[][] = []): void {
   table = next
   typedKeys = publicKeys.map((list) => list.join('\n'))
@@ -87,7 +93,7 @@ function useTable(next: Table, name: string, publicKeys: readonly string[][] = [
   columnChoice.replaceChildren(...table.names.map((column) => new Option(column)))
   columnChoice.selectedIndex = Math.max(0, table.names.findIndex(suitsChart))
   unitChoice.replaceChildren(new Option('Each row'), ...table.names.map((column) => new Option(`Each ${column}`)))
-  showProblem('file-problem', '')
+  showProblem('file-problem', doubtAboutHeader(table))
   useColumn()
 }
 

@@ -132,6 +132,14 @@ test('the first row of a file with no header is in neither download', async () =
   }
 })
 
+test('a header that looks like a row is pointed out', async () => {
+  const page = await open()
+  await load(page, 'flu,ann\ncold,bob\nflu,cid\n')
+  expect(await page.textContent('#file-problem')).toMatch(/^Line 1 was read as the header, but it looks like a row/)
+  await load(page, 'illness,name\nflu,ann\ncold,bob\nflu,cid\n', 'mended.csv')
+  expect(await page.textContent('#file-problem')).toBe('')
+})
+
 test('the names alone pick the first column to count, and numbers are charted in order', async () => {
   const page = await open()
   await load(page, 'user_id,time,score,city\n1,9,1,a\n1,9,1,b\n2,8,1,a\n', 'same.csv')
