@@ -80,8 +80,9 @@ function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dime
       const conditions = [`${key} IS NOT NULL`]
       if (Number.isFinite(edges[0])) conditions.push(`${key} >= ${doubleLiteral(edges[0])}`)
       if (Number.isFinite(edges[size])) conditions.push(`${key} < ${doubleLiteral(edges[size])}`)
-      const found = firstOf([[conditions.join(' AND '), dialect.edgesUpTo(key, edges.slice(1, -1))]])
-      return { keys: { [key]: reader.number(dimension.name, key, { takesNumerals: true }) }, found }
+      const { joins, index } = dialect.edgesUpTo(key, edges.slice(1, -1))
+      const found = firstOf([[conditions.join(' AND '), index]])
+      return { keys: { [key]: reader.number(dimension.name, key, { takesNumerals: true }) }, joins, found }
     }
     default:
       return searchList(dialect, reader, dimension, key)

@@ -10,6 +10,12 @@ export interface Tuple {
   readonly texts: readonly string[]
 }
 
+/** An expression for a step that has the joins. They match each row once at most, and drop none. */
+export interface Search {
+  readonly joins: readonly string[]
+  readonly index: string
+}
+
 /**
  * Kinds of column types. `'fraction'` is a binary float or a decimal with digits after its point, `'integer'` fits in a
  * bigint, and `'number'` is those two and wider integers. `'time'` is a timestamp, with or without a zone.
@@ -40,16 +46,16 @@ export interface Dialect {
   matches(text: string, pattern: string): string
   toUtf8(text: string): string
   /**
-   * Finds the tuple that the `columns` of UTF-8 spell. Gives its index, or NULL, as an expression for a step that has
-   * the joins. The tuples are distinct as bytes, so a row matches one at most. `name` is free for aliases.
+   * Finds the tuple that the `columns` of UTF-8 spell. Gives its index, or NULL. The tuples are distinct as
+   * bytes. `name` is free for aliases.
    */
-  lookUp(name: string, columns: readonly string[], tuples: readonly Tuple[]): { joins: string[]; index: string }
+  lookUp(name: string, columns: readonly string[], tuples: readonly Tuple[]): Search
   isFinite(double: string): string
   truncate(double: string): string
   /** Of two wide integers, rounded toward zero. */
   quotient(dividend: string, divisor: string): string
-  /** How many of the sorted, finite `edges` are at most `double`. */
-  edgesUpTo(double: string, edges: readonly number[]): string
+  /** How many of the sorted, finite `edges` are at most the `column` of doubles, whose name may start aliases. */
+  edgesUpTo(column: string, edges: readonly number[]): Search
   /** Something to sort by that looks random, and is a function of the seed and the labels alone. */
   hash(seed: bigint, labels: readonly Label[]): string
   /** Ends the query with an error. */

@@ -1,4 +1,4 @@
-import type { Dialect, TypeKind } from './dialect.js'
+import type { Dialect, Search, TypeKind } from './dialect.js'
 import { doubleLiteral, firstOf, indent, textLiteral } from './syntax.js'
 
 /** Patterns for what `typeof` gives. They are matched once, when the query is planned. */
@@ -13,11 +13,29 @@ const TYPES: Record<TypeKind, string> = {
 
 const typeIs = (column: string, pattern: string): string => `regexp_full_match(typeof(${column}), '${pattern}', 's')`
 
-function edgesUpTo(double: string, edges: readonly number[], start = 0, end: number = edges.length): string {
+/** A search by CASE needs no sort of the rows, but each of its branches is slow to plan. */
+const MOST_BRANCHES = 256
+
+function bisect(column: string, edges: readonly number[], start: number, end: number): string {
   if (start === end) return String(start)
   const middle = (start + end) >> 1
-  const [below, above] = [edgesUpTo(double, edges, start, middle), edgesUpTo(double, edges, middle + 1, end)]
-  return firstOf([[`${double} < ${doubleLiteral(edges[middle])}`, below]], above)
+  const [below, above] = [bisect(column, edges, start, middle), bisect(column, edges, middle + 1, end)]
+  return firstOf([[`${column} < ${doubleLiteral(edges[middle])}`, below]], above)
+}
+
+/** A column of constants. One JSON text parses far faster than a row of VALUES for each. */
+function unnest(items: readonly unknown[], type: string): string {
+  return `unnest(from_json(${textLiteral(JSON.stringify(items))}, '["${type}"]'))`
+}
+
+function edgesUpTo(column: string, edges: readonly number[]): Search {
+  if (edges.length <= MOST_BRANCHES) return { joins: [], index: bisect(column, edges, 0, edges.length) }
+  const edge = `CAST(${unnest(edges.map(doubleLiteral), 'VARCHAR')} AS double) AS ${column}_edge`
+  const rank = `unnest(generate_series(1, ${edges.length})) AS ${column}_rank`
+  return {
+    joins: [`ASOF LEFT JOIN (SELECT ${edge}, ${rank}) AS ${column}_edges ON ${column} >= ${column}_edge`],
+    index: `coalesce(${column}_rank, 0)`,
+  }
 }
 
 export const duckdb: Dialect = {
@@ -56,22 +74,12 @@ export const duckdb: Dialect = {
     ),
   matches: (text, pattern) => `regexp_matches(${text}, '${pattern}')`,
   toUtf8: (text) => `encode(${text})`,
-  // One JSON text parses far faster than a row of VALUES for each key.
   lookUp(name, columns, tuples) {
-    const unnest = (items: unknown[], type: string): string =>
-      `unnest(from_json(${textLiteral(JSON.stringify(items))}, '["${type}"]'))`
+    const indices = tuples.map(({ index }) => index)
+    const keysAt = (at: number): string[] => tuples.map(({ texts }) => texts[at])
     const lists = [
-      `${unnest(
-        tuples.map(({ index }) => index),
-        'BIGINT',
-      )} AS ${name}_index`,
-      ...columns.map(
-        (column, at) =>
-          `encode(${unnest(
-            tuples.map(({ texts }) => texts[at]),
-            'VARCHAR',
-          )}) AS ${column}_listed`,
-      ),
+      `${unnest(indices, 'BIGINT')} AS ${name}_index`,
+      ...columns.map((column, at) => `encode(${unnest(keysAt(at), 'VARCHAR')}) AS ${column}_listed`),
     ]
     const equalities = columns.map((column) => `${column} = ${column}_listed`).join(' AND ')
     return {

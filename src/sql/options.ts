@@ -1,3 +1,4 @@
+import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption, oneOf } from '../base/options.js'
 import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../histogram/options.js'
 import { type Plan, planHistogram } from '../histogram/plan.js'
@@ -40,11 +41,25 @@ export interface Job {
 export function readJob(owner: string, options: SqlQueryOptions): Job {
   checkOptions(owner, options, ['dialect', 'table', 'run', ...HISTOGRAM_OPTIONS])
   const { dialect, table, run: _, ...histogramOptions } = options as SqlOptions
+  const engine = oneOf('dialect', dialect, ['duckdb', 'trino'])
+  const parts = partsOf(table)
+  if (engine === 'duckdb') refuseSniffedFile(parts.join('.'))
   return {
-    dialect: { duckdb, trino }[oneOf('dialect', dialect, ['duckdb', 'trino'])],
-    table: partsOf(table).map(identifier).join('.'),
+    dialect: { duckdb, trino }[engine],
+    table: parts.map(identifier).join('.'),
     plan: planHistogram(histogramOptions, owner),
   }
+}
+
+/** DuckDB takes such a name for a file, and guesses its types: one row of text then turns every 1.5 into '1.50'. */
+function refuseSniffedFile(name: string): void {
+  if (!/\.(csv|tsv|json|jsonl|ndjson|xlsx)(\?|(\.gz|\.zst)?$)/i.test(name)) return
+  throw new LaplaceError(
+    'INVALID_OPTION',
+    `table cannot be ${JSON.stringify(name)}: DuckDB would read that file with types guessed from its rows, so one ` +
+      'person could change how all others are read. Give a view that states the types, such as one of ' +
+      "read_csv(path, auto_detect = false, header = true, columns = {user_id: 'VARCHAR'}).",
+  )
 }
 
 function partsOf(table: unknown): string[] {

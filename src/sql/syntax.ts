@@ -14,9 +14,10 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`
 }
 
-/** A backslash is an ordinary character in both dialects. The text must hold no NUL. */
+/** A backslash is an ordinary character in both dialects. A NUL would end the query in DuckDB, so it is spelled out. */
 export function textLiteral(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`
+  const quoted = `'${text.replaceAll("'", "''")}'`
+  return text.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted
 }
 
 /** Without an exponent, an engine would read the number as a decimal. */

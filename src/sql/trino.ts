@@ -62,10 +62,10 @@ export const trino: Dialect = {
   // Decimal division rounds to nearest, so the remainder is taken off first.
   quotient: (dividend, divisor) => `((${dividend}) - (${dividend}) % ${divisor}) / ${divisor}`,
   // An ARRAY literal holds 254 items at most.
-  edgesUpTo: (double, edges) =>
-    edges.length === 0
-      ? '0'
-      : `width_bucket(${double}, CAST(split('${edges.map(doubleLiteral)}', ',') AS array(double)))`,
+  edgesUpTo(column, edges) {
+    const array = `CAST(split('${edges.map(doubleLiteral)}', ',') AS array(double))`
+    return { joins: [], index: edges.length === 0 ? '0' : `width_bucket(${column}, ${array})` }
+  },
   hash(seed, labels) {
     const words = labels.map(({ name, type }) => (type === 'bytes' ? `xxhash64(${name})` : `to_big_endian_64(${name})`))
     return `xxhash64(concat(to_big_endian_64(${seed}), ${words.join(', ')}))`

@@ -141,6 +141,16 @@ export function defineCases(engine) {
       expect(countsOf(await agreed(data, { by, rowIsUnit: true }))).toEqual({ 0: 3 })
     })
 
+    test('many bins are closed on the left too, in two dimensions', async () => {
+      const edges = [-Infinity, ...Array.from({ length: 301 }, (_, at) => (at - 100) * 0.1), Infinity]
+      const values = [NaN, null, Infinity, -1e300, 1e300, -0, -5e-324, 0.3, 0.1 * 3, 0.1 * 3, -10, 20]
+      const rows = values.map((x, at) => [x, values.at(-1 - at) ?? 1])
+      const data = await load(engine, { x: 'double', y: 'double' }, rows)
+      const cells = await agreed(data, { by: { x: { edges } }, rowIsUnit: true })
+      expect(countsOf(cells)).toEqual({ 0: 1, 1: 1, 100: 1, 101: 1, 103: 1, 104: 2, 301: 2 })
+      await agreed(data, { by: { x: { edges }, y: { edges: edges.slice(1, -1) } }, rowIsUnit: true })
+    })
+
     test('a thousand bins and ten thousand keys', async () => {
       const data = await view('many_keys', `SELECT i, i AS j FROM ${engine.numbers(12_000)}`)
       const edges = Array.from({ length: 1001 }, (_, at) => 10 * at)
