@@ -56,6 +56,37 @@ describe('Parquet', () => {
     })
   })
 
+  test.each([
+    ['1::double', "'x'", 'DOUBLE'],
+    ['16777217', '0.5::float', 'INTEGER'],
+    ['true', '2', 'BOOLEAN'],
+    ["TIMESTAMP '2026-08-19'", "'x'", 'TIMESTAMP'],
+    ["DATE '2026-08-19'", "TIMESTAMPTZ '2026-08-19 01:00:00+00'", 'DATE'],
+    ["'7731 \u00e9'", "'x'::blob", 'VARCHAR'],
+  ])('%s is refused beside a file with %s, which would change it', async (one, other, type) => {
+    const { file, folder } = scratch()
+    await writeParquet(file('a.parquet'), `SELECT ${one} AS k, {x: ${one}} AS nested, 1 AS u`)
+    await writeParquet(file('b.parquet'), `SELECT ${other} AS k, {x: ${other}} AS nested, 'x' AS u`)
+    await writeParquet(file('c.parquet'), 'SELECT 1::tinyint AS u')
+    const args = [DUCKDB, [`${folder}/*.parquet`]]
+    for (const by of ['k', 'nested.x']) {
+      const message = await failure(1, [...args, `--by ${by} --delta 0.1 --row-is-unit`])
+      expect(message.replace(/\s+/g, ' ')).toContain(`"${by}" is ${type} in ${file('a.parquet')}`)
+    }
+    expect(await cells([...args, '--unit u --max-contributions 1'])).toEqual({ '': 2 })
+  })
+
+  test('a path into plain text is no column, and bad text is not quoted', async () => {
+    const { file } = scratch()
+    const path = file('a.parquet')
+    await engine.run(`COPY (SELECT 'x7731x' AS k) TO '${path}' (COMPRESSION uncompressed)`)
+    expect(await failure(1, [DUCKDB, [path], '--by k[0] --delta 0.1 --row-is-unit'])).toContain('no column')
+    file('a.parquet', Buffer.from(readFileSync(path, 'latin1').replaceAll('x7731x', 'x7731\xff'), 'latin1'))
+    const message = await failure(1, [DUCKDB, [path], '--by k --delta 0.1 --row-is-unit'])
+    expect(message).toContain('UTF-8')
+    expect(message).not.toContain('7731')
+  })
+
   test('every type, nested path and kind of --where is read as by the default engine', async () => {
     const path = scratch().file('typed.parquet')
     await writeParquet(
@@ -99,10 +130,35 @@ describe('CSV', () => {
       CLEAN.replace('user,city', ' User , CITY').replaceAll('K\u00f6ln', ' Ko\u0308ln '),
     ],
     ['with its header repeated', `${CLEAN}user,city,spend\n`],
+    ['with a title of two lines', `"Spend\nby city"\n${CLEAN}`],
+    ['with a BOM and a title of two lines', `\ufeff"Spend\nby city"\n${CLEAN}`],
+    ['with a name of two lines', 'user,city,spend,"a\nnote"\n1,K\u00f6ln,3.5,\n2,007,8,\n'],
+    ['with a NUL and quotes in a name', "user,city,spend,a\0'\\\n1,K\u00f6ln,3.5,\n2,007,8,\n"],
+    ['with its header repeated after a BOM', `${CLEAN}\ufeffuser, City,spend\n`],
     ['gzipped', gzipSync(CLEAN), 'data.csv.gz'],
+    ['gzipped, under a plain name', gzipSync(CLEAN)],
+    ['plain, under the name of a gzip file', CLEAN, 'data.csv.gz'],
   ])('is read %s', async (_, content, name = 'data.csv') => {
     const found = await agreed(scratch().file(name, content), SUM)
     expect(found).toEqual({ 'K\u00f6ln': expect.closeTo(3.5), '007': expect.closeTo(8), 7: expect.closeTo(0) })
+  })
+
+  test('a repeated header is no row', async () => {
+    const path = scratch().file('a.csv', '\ufeffk,u\na,1\n\ufeffk,u\nk,1\nk,U\n')
+    expect(await agreed(path, '--by k --keys k=a,k --row-is-unit')).toEqual({ a: 1, k: 1 })
+  })
+
+  test('--header-line counts lines, whatever they hold', async () => {
+    const path = scratch().file('a.csv', `${'"a\nnote"\n'.repeat(200)}k,u\na,1\nb,1\n`)
+    expect(await agreed(path, '--header-line 401 --by k --keys k=a,b --row-is-unit')).toEqual({ a: 1, b: 1 })
+  })
+
+  test('a gzip file is checked to its end', async () => {
+    const whole = gzipSync(`k,u\n${'a,1\n'.repeat(500_000)}`)
+    const altered = whole.map((byte, at) => (at === whole.length - 6 ? byte ^ 1 : byte))
+    for (const content of [whole.subarray(0, -100), altered]) {
+      expect(await failure(1, [DUCKDB, [scratch().file('a.csv.gz', content)], '--row-is-unit'])).toContain('damaged')
+    }
   })
 
   test('each file of a pattern has its own header', async () => {
@@ -131,6 +187,8 @@ describe('CSV', () => {
     ['k,x\na,1\n"7731,1\n', 'quote'],
     [Buffer.from('k,x\na,1\n7731\xf6,1\n', 'latin1'), 'UTF-8'],
     [Buffer.from('\ufeffk,x\na,1\n', 'utf16le'), 'UTF-16'],
+    ['"title\nk,x\n7731,1\n', 'quote above'],
+    ['k,x\na,1\r\n7731,1\n', 'line end'],
     ['k,y\n7731,1\n', 'Its columns are k and y'],
     ['{"k": "7731", "x": 1}\n', 'JSON'],
     ['k x\n7731 1\n', 'spaces'],

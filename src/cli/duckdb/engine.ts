@@ -1,22 +1,25 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
-import { LaplaceError } from '../../base/errors.js'
 import { releaseCells } from '../../histogram/noising.js'
 import type { HistogramOptions } from '../../histogram/options.js'
 import { writeCensus } from '../../sql/census.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { readJob } from '../../sql/options.js'
-import { ColumnError, Refusals } from '../../sql/refusals.js'
+import { Refusals } from '../../sql/refusals.js'
 import { fetchTrueCells } from '../../sql/release.js'
 import { usageError } from '../errors.js'
 import type { Engine, Outcome } from '../histogram/engine.js'
 import { inputsOf } from '../histogram/streaming-engine.js'
-import { STANDARD_INPUT } from '../input/bytes.js'
+import { openBytes, STANDARD_INPUT } from '../input/bytes.js'
+import { isParquet } from '../input/open.js'
 import type { Source } from '../input/records.js'
 import { isSameFile, statsOf } from '../output/destination.js'
 import type { Diagnostic } from '../output/summary.js'
 import type { Session } from '../session.js'
 import { type Database, withDatabase } from './database.js'
-import { findFiles, relationOf, WITHOUT_ENGINE } from './files.js'
+import { readDelimited } from './delimited.js'
+import { inWordsOfFlags } from './failures.js'
+import { findFiles, type Relation, WITHOUT_ENGINE } from './files.js'
+import { readParquet } from './parquet.js'
 import { viewOf } from './view.js'
 
 /** The files that the source names, and the engine that reads just those. */
@@ -80,27 +83,16 @@ async function release(
   return { result: releaseCells(job.plan, cells), diagnostics, mostMatchedNoKey: 2 * rowsInDomain < rows }
 }
 
-function inWordsOfFlags(thrown: unknown, refusals: Refusals): LaplaceError {
-  let error = thrown instanceof LaplaceError ? thrown : refusals.explain(thrown)
-  if (error.code === 'ENGINE_FAILED' && error.cause !== undefined) error = refusals.explain(error.cause)
-  if (error instanceof ColumnError) {
-    return new LaplaceError(
-      error.code,
-      `${error.fault}${error.isMissing ? ' --skip-missing leaves such rows out.' : ''}`,
-    )
-  }
-  if (error.code !== 'ENGINE_FAILED') return error
-  // DuckDB goes on to quote the private row, or else our query.
-  const [, line] = /CSV Error on Line: (\d+)/.exec(error.message) ?? []
-  if (line === undefined) return new LaplaceError(error.code, error.message.replace(/\s*\nLINE \d+:.*/s, ''))
-  const file = [...error.message.matchAll(/^ {2}file = (.*)$/gm)].at(-1)?.[1] ?? 'a file'
-  const fault = /Invalid unicode/.test(error.message)
-    ? 'is not UTF-8'
-    : /Expected Number of Columns/.test(error.message)
-      ? 'has more or fewer fields than the header'
-      : 'has a stray quote, or is too long'
-  return new LaplaceError(
-    'INVALID_FILE',
-    `Row ${line} of ${file} ${fault}. The default engine reads more forms: leave out --engine.`,
-  )
+async function relationOf(
+  database: Database,
+  files: readonly string[],
+  wanted: readonly string[],
+  source: Source,
+  session: Session,
+): Promise<Relation> {
+  const first = await openBytes(files[0], session)
+  first.close()
+  return isParquet(first.start) || /\.parquet$/i.test(files[0])
+    ? readParquet(database, files, wanted, source.path)
+    : readDelimited(files, wanted, source.dialect, session)
 }

@@ -7,10 +7,9 @@ import { usageError } from '../errors.js'
 import type { Field, Source } from '../input/records.js'
 import type { Condition } from '../input/where.js'
 import type { Database } from './database.js'
+import { SPACE } from './delimited.js'
 import { type Relation, rawName, WITHOUT_ENGINE } from './files.js'
 
-/** What `String.prototype.trim` removes. */
-const SPACE = '[\\s\\v\\pZ\\x{feff}]'
 const IS_NUMERIC = /^(U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\))$/
 /** Digits with the marks that people put among them. */
 const SPELLED_NUMBER = "\\A[+\\-−–]?[0-9０-９.,][0-9０-９.,''’\\pZ]*\\z"

@@ -1,0 +1,126 @@
+// CSV and TSV files as one relation. DuckDB would guess a layout and types from the rows, which lets one person's row
+// change how all others are read, so every setting comes from the header as the default engine finds it.
+import { firstOf, textLiteral } from '../../sql/syntax.js'
+import { invalidFile } from '../errors.js'
+import { openBytes } from '../input/bytes.js'
+import { readTop } from '../input/delimited.js'
+import { SPACES, splitter } from '../input/fields.js'
+import { findHeader, type Header } from '../input/header.js'
+import { isParquet } from '../input/open.js'
+import { type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../input/table.js'
+import { type Block, readText } from '../input/text.js'
+import type { Session } from '../session.js'
+import { listOf, type Relation, select, WITHOUT_ENGINE } from './files.js'
+
+/** What `String.prototype.trim` removes. */
+export const SPACE = '[\\s\\v\\pZ\\x{feff}]'
+
+interface Layout {
+  readonly header: Header
+  /** The rows down to the header's last. One with a line break in quotes has several lines. */
+  readonly skip: number
+  readonly isGzip: boolean
+}
+
+export async function readDelimited(
+  files: readonly string[],
+  wanted: readonly string[],
+  dialect: Dialect,
+  session: Session,
+): Promise<Relation> {
+  const layouts = new Map<string, { layout: Layout; files: string[] }>()
+  for (const file of files) {
+    const layout = await layoutOf(file, wanted, dialect, session)
+    if (layout.isGzip) await checkGzip(file, session)
+    const key = JSON.stringify(layout)
+    if (!layouts.get(key)?.files.push(file)) layouts.set(key, { layout, files: [file] })
+  }
+  const groups = [...layouts.values()]
+  return {
+    sql: groups.map(({ layout, files }) => queryOf(layout, files)).join('\nUNION ALL\n'),
+    pointMayGroup: groups.some(({ layout }) => layout.header.separator === ';'),
+  }
+}
+
+async function layoutOf(file: string, wanted: readonly string[], dialect: Dialect, session: Session): Promise<Layout> {
+  const bytes = await openBytes(file, session)
+  // `readTop` keeps none of the lines above --header-line.
+  let beginning = ''
+  async function* blocks(): AsyncGenerator<Block> {
+    for await (const block of readText(bytes, undefined, new Set())) {
+      if (beginning.length <= MAX_ROW_LENGTH) beginning += block.text
+      yield block
+    }
+  }
+  try {
+    if (isParquet(bytes.start)) {
+      throw invalidFile(`${file} is Parquet, but the first file that the pattern matches is not.`)
+    }
+    const start = bytes.start.subarray(0, 2)
+    if (start.includes(0) || start.includes(0xfe)) {
+      throw invalidFile(`${file} is in UTF-16, but --engine duckdb reads text in UTF-8 only. ${WITHOUT_ENGINE}`)
+    }
+    const top = await readTop(blocks(), dialect.headerLine ?? 1)
+    if (/\.(ndjson|jsonl?)(\.gz)?$/i.test(file) || /^\s*(\[\s*)?\{\s*"/.test(top[0] ?? '')) {
+      throw invalidFile(`${file} is JSON, but --engine duckdb reads Parquet, CSV and TSV. ${WITHOUT_ENGINE}`)
+    }
+    const header = findHeader(top, wanted, file, dialect)
+    if (header.separator === SPACES) {
+      throw invalidFile(`${file} is separated by spaces, which --engine duckdb cannot read. ${WITHOUT_ENGINE}`)
+    }
+    // Only plain files get here, so one that cannot be read in any order is compressed.
+    return { header, skip: rowsToSkip(beginning, header, file), isGzip: !bytes.seekable }
+  } finally {
+    bytes.close()
+  }
+}
+
+/** DuckDB minds quotes while it skips, so a stray one in a title would take data with it, and raise no error. */
+function rowsToSkip(beginning: string, { separator, nextLine }: Header, file: string): number {
+  const lines = beginning.split('\n', nextLine)
+  if (lines.length < nextLine) {
+    throw invalidFile(`--engine duckdb needs the header of ${file} in its first ${MAX_ROW_IN_WORDS}. ${WITHOUT_ENGINE}`)
+  }
+  const { rows, rest, badRow } = splitter(separator)(`${lines.slice(0, -1).join('\n')}\n`)
+  if (rest === '' && badRow === undefined) return rows.length
+  throw invalidFile(`${file} has a stray quote above its header, which --engine duckdb cannot pass. ${WITHOUT_ENGINE}`)
+}
+
+/** DuckDB ignores the checksum, and some versions take a file that is cut short for a whole one. */
+async function checkGzip(file: string, session: Session): Promise<void> {
+  const bytes = await openBytes(file, session)
+  try {
+    for await (const _ of bytes.chunks);
+  } finally {
+    bytes.close()
+  }
+}
+
+function queryOf({ header: { separator, names, places }, skip, isGzip }: Layout, files: readonly string[]): string {
+  const fields = names.map((_, place) => `field_${place}`)
+  const settings = [
+    'auto_detect = false',
+    'hive_partitioning = false',
+    `compression = '${isGzip ? 'gzip' : 'none'}'`,
+    'header = false',
+    `skip = ${skip}`,
+    `columns = {${fields.map((field) => `${field}: 'VARCHAR'`)}}`,
+    `delim = ${textLiteral(separator)}`,
+    `quote = '"'`,
+    `escape = '"'`,
+    `max_line_size = ${MAX_ROW_LENGTH}`,
+  ]
+  const table = `read_csv(${listOf(files)}, ${settings.join(', ')})`
+  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE ${isData(fields, names)}`
+}
+
+/** Whether a row is neither blank nor the header again, as in files that were joined end to end. */
+function isData(fields: readonly string[], names: readonly string[]): string {
+  const folded = (text: string): string => `lower(regexp_replace(${text}, '${SPACE}', '', 'g'))`
+  const row = folded(`concat(${fields.map((field) => `${field}, ','`).join(', ')})`)
+  const blank = textLiteral(','.repeat(names.length))
+  const header = names.length > 1 ? [folded(textLiteral(`${names.join(',')},`))] : []
+  // Most rows are settled by their first field.
+  const isPlain = `ascii(${fields[0]}) BETWEEN 33 AND 126 AND ${fields[0]} <> ${textLiteral(names[0])}`
+  return firstOf([[isPlain, 'true']], `${row} NOT IN (${[blank, ...header].join(', ')})`)
+}
