@@ -8,7 +8,7 @@ import { SPACES, splitter } from '../input/fields.js'
 import { findHeader, type Header } from '../input/header.js'
 import { isParquet } from '../input/open.js'
 import { type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../input/table.js'
-import { type Block, readText } from '../input/text.js'
+import { countLineEnds, readText } from '../input/text.js'
 import type { Session } from '../session.js'
 import { listOf, type Relation, select, WITHOUT_ENGINE } from './files.js'
 
@@ -19,6 +19,7 @@ interface Layout {
   readonly header: Header
   /** The rows down to the header's last. One with a line break in quotes has several lines. */
   readonly skip: number
+  readonly lineEnd: string
   readonly isGzip: boolean
 }
 
@@ -44,12 +45,14 @@ export async function readDelimited(
 
 async function layoutOf(file: string, wanted: readonly string[], dialect: Dialect, session: Session): Promise<Layout> {
   const bytes = await openBytes(file, session)
-  // `readTop` keeps none of the lines above --header-line.
-  let beginning = ''
-  async function* blocks(): AsyncGenerator<Block> {
-    for await (const block of readText(bytes, undefined, new Set())) {
-      if (beginning.length <= MAX_ROW_LENGTH) beginning += block.text
-      yield block
+  // `readTop` keeps neither the line ends nor the lines above --header-line.
+  const beginning: Buffer[] = []
+  async function* chunks(): AsyncGenerator<Buffer> {
+    let length = 0
+    for await (const chunk of bytes.chunks) {
+      if (length <= MAX_ROW_LENGTH) beginning.push(chunk)
+      length += chunk.length
+      yield chunk
     }
   }
   try {
@@ -60,7 +63,7 @@ async function layoutOf(file: string, wanted: readonly string[], dialect: Dialec
     if (start.includes(0) || start.includes(0xfe)) {
       throw invalidFile(`${file} is in UTF-16, but --engine duckdb reads text in UTF-8 only. ${WITHOUT_ENGINE}`)
     }
-    const top = await readTop(blocks(), dialect.headerLine ?? 1)
+    const top = await readTop(readText({ ...bytes, chunks: chunks() }, undefined, new Set()), dialect.headerLine ?? 1)
     if (/\.(ndjson|jsonl?)(\.gz)?$/i.test(file) || /^\s*(\[\s*)?\{\s*"/.test(top[0] ?? '')) {
       throw invalidFile(`${file} is JSON, but --engine duckdb reads Parquet, CSV and TSV. ${WITHOUT_ENGINE}`)
     }
@@ -69,21 +72,33 @@ async function layoutOf(file: string, wanted: readonly string[], dialect: Dialec
       throw invalidFile(`${file} is separated by spaces, which --engine duckdb cannot read. ${WITHOUT_ENGINE}`)
     }
     // Only plain files get here, so one that cannot be read in any order is compressed.
-    return { header, skip: rowsToSkip(beginning, header, file), isGzip: !bytes.seekable }
+    return { header, ...measureTop(Buffer.concat(beginning), header, file), isGzip: !bytes.seekable }
   } finally {
     bytes.close()
   }
 }
 
-/** DuckDB minds quotes while it skips, so a stray one in a title would take data with it, and raise no error. */
-function rowsToSkip(beginning: string, { separator, nextLine }: Header, file: string): number {
-  const lines = beginning.split('\n', nextLine)
-  if (lines.length < nextLine) {
-    throw invalidFile(`--engine duckdb needs the header of ${file} in its first ${MAX_ROW_IN_WORDS}. ${WITHOUT_ENGINE}`)
+/** While DuckDB skips, a stray quote or another kind of line end takes data with it, and raises no error. */
+function measureTop(bytes: Buffer, { separator, nextLine }: Header, file: string): Pick<Layout, 'skip' | 'lineEnd'> {
+  const refusal = (fault: string): Error =>
+    invalidFile(`${file} has ${fault}, which --engine duckdb cannot pass. ${WITHOUT_ENGINE}`)
+  const text = new TextDecoder().decode(bytes)
+  const lineEnds = text.match(/\r\n?|\n/g) ?? ['\n']
+  if (bytes.length > MAX_ROW_LENGTH && lineEnds.length < nextLine - 1) {
+    throw refusal(`more than ${MAX_ROW_IN_WORDS} above its rows`)
   }
-  const { rows, rest, badRow } = splitter(separator)(`${lines.slice(0, -1).join('\n')}\n`)
-  if (rest === '' && badRow === undefined) return rows.length
-  throw invalidFile(`${file} has a stray quote above its header, which --engine duckdb cannot pass. ${WITHOUT_ENGINE}`)
+  const { rows, rest, badRow } = splitter(separator)(`${text.split(/\r\n?|\n/, nextLine - 1).join('\n')}\n`)
+  if (rest !== '' || badRow !== undefined) throw refusal('a stray quote above its header')
+  // Inside quotes any kind will do: Excel breaks a cell with LF, and ends its row with CRLF.
+  const kinds = new Set<string>()
+  let line = 0
+  for (const row of rows) {
+    line += countLineEnds(row.join('')) + 1
+    kinds.add(lineEnds[Math.min(line, lineEnds.length) - 1])
+  }
+  const [lineEnd, another] = kinds
+  if (another !== undefined) throw refusal('more than one kind of line end')
+  return { skip: rows.length, lineEnd }
 }
 
 /** DuckDB ignores the checksum, and some versions take a file that is cut short for a whole one. */
@@ -96,7 +111,8 @@ async function checkGzip(file: string, session: Session): Promise<void> {
   }
 }
 
-function queryOf({ header: { separator, names, places }, skip, isGzip }: Layout, files: readonly string[]): string {
+function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly string[]): string {
+  const { separator, names, places } = header
   const fields = names.map((_, place) => `field_${place}`)
   const settings = [
     'auto_detect = false',
@@ -104,6 +120,7 @@ function queryOf({ header: { separator, names, places }, skip, isGzip }: Layout,
     `compression = '${isGzip ? 'gzip' : 'none'}'`,
     'header = false',
     `skip = ${skip}`,
+    `new_line = '${lineEnd.replace('\r', '\\r').replace('\n', '\\n')}'`,
     `columns = {${fields.map((field) => `${field}: 'VARCHAR'`)}}`,
     `delim = ${textLiteral(separator)}`,
     `quote = '"'`,
