@@ -34,13 +34,18 @@ const SINGLE_SCALES = [
   6553.6,
   12_000,
 ]
+// Much below ½, every boundary of the discrete law is so far out that a batch hands over all that is near one.
 const BOUNDARY_SCALES = {
-  discrete: [0.1, 10 / 3, 1e6, 2 ** 30, 2 ** 40],
+  discrete: [0.5, 10 / 3, 1e6, 2 ** 30, 2 ** 40],
   continuous: [2 ** -40, 1, 2 - 2 ** -52, 10 / 3, 2 ** 60],
 }
 
 const count = (value) => value.toLocaleString('en')
-const brief = (value) => String(Number(value.toPrecision(9)))
+
+function brief(scale) {
+  const power = Math.round(Math.log2(scale))
+  return scale === 2 ** power && Math.abs(power) > 10 ? `2^${power}` : String(scale)
+}
 
 function everyInput(name, parts) {
   return {

@@ -76,7 +76,8 @@ try {
     cpSync(path, join(copy, path), { recursive: true })
   }
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction')
-  if (firstFailure(AGREEMENT, VERIFY)) throw new Error('The tests fail with no fault planted.')
+  const unplanted = firstFailure(AGREEMENT, VERIFY)
+  if (unplanted) throw new Error(`"${unplanted}" fails with no fault planted.`)
 
   let missed = 0
   for (const [fault, path, right, wrong, tests] of MUTANTS) {
