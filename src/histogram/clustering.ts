@@ -2,11 +2,16 @@
 // One pass of a radix sort puts the rows of a few thousand units together, after which they pay for almost none.
 import type { UnitRows } from './caps.js'
 import type { Column } from './columns.js'
+import { withRoom } from './growth.js'
 import { ABSENT, type KeyTable } from './key-table.js'
 import { integerOfText } from './keys.js'
+import { Texts } from './texts.js'
 
+/** There are this many buckets for integers, and then as many for texts. */
 const BUCKETS = 256
-const BLOCK = 128
+/** The words of room for each row's text, and for a whole bucket's. A full bucket is numbered and emptied. */
+const ROOM_A_ROW = 5
+const MOST_ROOM = 2 ** 17
 /** Fewer rows than this do not come back to the same units often enough to repay the sort. */
 const LEAST_ROWS = 2 ** 17
 
@@ -21,17 +26,16 @@ export function clusterByUnit(
   values: Float64Array | undefined,
 ): UnitRows | undefined {
   if (cells.length < LEAST_ROWS) return undefined
-  const buckets = new Uint8Array(cells.length)
-  const starts = new Int32Array(BUCKETS + 1)
+  const buckets = new Uint16Array(cells.length)
+  const starts = new Int32Array(2 * BUCKETS + 1)
   const kind = chooseBuckets(column, cells, buckets, starts)
   if (kind === undefined) return undefined
-  for (let bucket = 0; bucket < BUCKETS; bucket++) starts[bucket + 1] += starts[bucket]
-  const rows = starts[BUCKETS]
+  for (let bucket = 0; bucket < 2 * BUCKETS; bucket++) starts[bucket + 1] += starts[bucket]
+  const rows = starts[2 * BUCKETS]
   const sorted = { units: new Int32Array(rows), cells: new Int32Array(rows), values: values && new Float64Array(rows) }
-  // A unit of 32 bits moves with its row. For any other, the row's old index does.
-  scatter(kind === 'int32' ? (column as ArrayLike<number>) : undefined, cells, values, buckets, starts, sorted)
-  if (kind === 'int32') numberIntegers(table, sorted.units)
-  else numberAny(table, column, sorted.units)
+  scatter(kind === 'int32' ? (column as ArrayLike<number>) : undefined, cells, values, buckets, starts.slice(), sorted)
+  if (kind === 'int32') numberIntegers(table, sorted.units, sorted.units)
+  else numberAny(table, column, cells, buckets, starts, sorted.units)
   return sorted
 }
 
@@ -39,23 +43,24 @@ export function clusterByUnit(
 function chooseBuckets(
   column: Column,
   cells: Int32Array,
-  buckets: Uint8Array,
+  buckets: Uint16Array,
   sizes: Int32Array,
 ): 'int32' | 'any' | undefined {
   let kind: 'int32' | 'any' = 'int32'
   for (let row = 0; row < cells.length; row++) {
     if (cells[row] === ABSENT) continue
     const key = column[row]
-    let code: number
+    let bucket: number
     if (typeof key === 'number' && (key | 0) === key) {
-      code = key
+      bucket = bucketOfInteger(key)
     } else {
       if (typeof key !== 'string' && typeof key !== 'bigint' && !Number.isSafeInteger(key)) return undefined
-      code = typeof key === 'string' ? codeOfText(key) : Number(key) | 0
+      const integer = integerOf(key)
+      bucket = Number.isNaN(integer)
+        ? BUCKETS + bucketOfText(typeof key === 'string' ? key : String(key))
+        : bucketOfInteger(integer)
       kind = 'any'
     }
-    // Runs of 1,024 consecutive ids share a bucket, since they share pages of the table too.
-    const bucket = Math.imul(code >> 10, 0x9e3779b1) >>> 24
     buckets[row] = bucket
     sizes[bucket + 1]++
   }
@@ -66,40 +71,71 @@ function scatter(
   units: ArrayLike<number> | undefined,
   cells: Int32Array,
   values: Float64Array | undefined,
-  buckets: Uint8Array,
+  buckets: Uint16Array,
   next: Int32Array,
   { units: sortedUnits, cells: sortedCells, values: sortedValues }: UnitRows,
 ): void {
   for (let row = 0; row < cells.length; row++) {
     if (cells[row] === ABSENT) continue
     const place = next[buckets[row]]++
-    sortedUnits[place] = units === undefined ? row : units[row]
+    if (units !== undefined) sortedUnits[place] = units[row]
     sortedCells[place] = cells[row]
     if (values !== undefined && sortedValues !== undefined) sortedValues[place] = values[row]
   }
 }
 
-function numberIntegers(table: KeyTable, units: Int32Array): void {
-  for (let at = 0; at < units.length; at++) units[at] = table.idOfInteger(units[at], true)
+function numberIntegers(table: KeyTable, integers: Int32Array | Float64Array, units: Int32Array): void {
+  for (let at = 0; at < integers.length; at++) units[at] = table.idOfInteger(integers[at], true)
 }
 
-/** Fetching a block of keys, and touching each string, before any is looked up lets their cache misses overlap. */
-function numberAny(table: KeyTable, column: Column, rows: Int32Array): void {
-  const keys: unknown[] = Array.from({ length: BLOCK })
-  const lengths = new Int32Array(BLOCK)
-  for (let start = 0; start < rows.length; start += BLOCK) {
-    const count = Math.min(BLOCK, rows.length - start)
-    for (let at = 0; at < count; at++) keys[at] = column[rows[start + at]]
-    for (let at = 0; at < count; at++) if (typeof keys[at] === 'string') lengths[at] = (keys[at] as string).length
-    for (let at = 0; at < count; at++) rows[start + at] = table.idOf(keys[at], true)
+/** Strings lie in memory in about the order of their rows, so they are read in that order and copied to their buckets. */
+function numberAny(
+  table: KeyTable,
+  column: Column,
+  cells: Int32Array,
+  buckets: Uint16Array,
+  next: Int32Array,
+  units: Int32Array,
+): void {
+  const integers = new Float64Array(next[BUCKETS])
+  // One allocation, since each few tens of megabytes more make the engine walk all of the caller's strings again.
+  const room = Math.min(Math.ceil((ROOM_A_ROW * (units.length - integers.length)) / BUCKETS), MOST_ROOM)
+  const space = withRoom(new Int32Array(0), BUCKETS * room)
+  const waiting = Array.from({ length: BUCKETS }, (_, at) => new Texts(space.subarray(at * room, (at + 1) * room)))
+  const numberTexts = (bucket: number): void => {
+    next[bucket] = table.idsOfTexts(waiting[bucket - BUCKETS], units, next[bucket])
+    waiting[bucket - BUCKETS].used = 0
   }
+  for (let row = 0; row < cells.length; row++) {
+    if (cells[row] === ABSENT) continue
+    const bucket = buckets[row]
+    if (bucket < BUCKETS) {
+      integers[next[bucket]++] = integerOf(column[row])
+    } else {
+      const key = column[row]
+      const text = typeof key === 'string' ? key : String(key)
+      if (!waiting[bucket - BUCKETS].hasRoomFor(text)) numberTexts(bucket)
+      waiting[bucket - BUCKETS].write(text)
+    }
+  }
+  for (let bucket = BUCKETS; bucket < 2 * BUCKETS; bucket++) numberTexts(bucket)
+  numberIntegers(table, integers, units)
+}
+
+/** The safe integer that a string, a bigint or a number stands for, or NaN. */
+function integerOf(key: unknown): number {
+  const integer = typeof key === 'string' ? integerOfText(key) : Number(key)
+  return Number.isSafeInteger(integer) ? integer : Number.NaN
+}
+
+/** Runs of 1,024 consecutive ids share a bucket, since they share pages of the table too. */
+function bucketOfInteger(integer: number): number {
+  return Math.imul(integer >> 10, 0x9e3779b1) >>> 24
 }
 
 /** Only speed depends on this, so two spellings of one unit may differ in it. */
-function codeOfText(text: string): number {
-  const integer = integerOfText(text)
-  if (!Number.isNaN(integer)) return integer | 0
+function bucketOfText(text: string): number {
   let code = 0
-  for (let at = 0; at < text.length; at++) code = Math.imul(code ^ text.charCodeAt(at), 0x01000193)
-  return code
+  for (let at = 0; at < text.length; at++) code = Math.imul(code ^ text.charCodeAt(at), 0x9e3779b1)
+  return code >>> 24
 }

@@ -1,19 +1,16 @@
 import { LaplaceError } from '../base/errors.js'
 import { withRoom } from './growth.js'
 import { integerOfText, isKey, isMissing, keyText } from './keys.js'
+import { Texts } from './texts.js'
 
 /** In place of an id: the key is missing, or is not in the table. */
 export const ABSENT = -1
 /** In place of an id: this is not a key at all. */
 export const NOT_A_KEY = -2
 
-/** Marks an entry as text. The upper word of a safe integer is never this large. */
+/** A second word from this on is a text's. Neither the upper word of a safe integer nor an id is ever this large. */
 const TEXT = 2 ** 30
-/** Comes before the two bytes of a code unit that does not fit in one. */
-const ESCAPE = 0xff
-/** No code unit below this one is changed by NFC, or combines with the one before it. */
-const FIRST_COMBINING = 0x300
-const MOST_TEXT_BYTES = 2 ** 31 - 1
+const RECENT = 2 ** 15
 
 /**
  * Numbers distinct keys, or distinct pairs of integers, from 0 in the order first seen.
@@ -29,14 +26,15 @@ export class KeyTable {
   readonly #seed: number = (Date.now() ^ (performance.now() * 1e6)) | 0
   /** Open addressing with linear probing, at most half full. A slot holds an id plus 1. */
   #slots: Int32Array = new Int32Array(16)
-  /** Two words an id: the halves of an integer or a pair, or a text's hash and `TEXT`. */
+  /** Two words an id: the halves of an integer or a pair, or a text's hash and `TEXT` plus its start. */
   #words: Int32Array = new Int32Array(16)
   /** A short cut for small integers, which need no hash. It holds ids plus 1. */
   #direct: Int32Array = new Int32Array(0)
-  #bytes: Uint8Array = new Uint8Array(64)
-  #bytesUsed = 0
-  /** Two words an id: where its text starts and ends in `#bytes`. */
-  #spans: Int32Array = new Int32Array(0)
+  readonly #texts: Texts = new Texts()
+  /** A hash and an id plus 1, for each of some texts lately found by `idsOfTexts`. It only suggests candidates. */
+  #recent: Int32Array = new Int32Array(0)
+  /** Holds the one string that is being looked up. */
+  readonly #sought: Texts = new Texts()
 
   /** `refusal` is the message for an entry past `limit`. */
   constructor(limit: number, refusal: string) {
@@ -78,6 +76,28 @@ export class KeyTable {
     return mayAdd ? this.#add(first, second) : ABSENT
   }
 
+  /**
+   * Adds all of `texts`, none of them that of a safe integer, and writes their ids into `ids` from `at` on. Returns
+   * where it stopped. It suits a few thousand texts that often repeat: their slots lie all over memory, so it avoids them.
+   */
+  idsOfTexts(texts: Texts, ids: Int32Array, at: number): number {
+    this.#recent = withRoom(this.#recent, 2 * RECENT)
+    const recent = this.#recent
+    let place = at
+    for (let start = 0; start < texts.used; start += texts.sizeOf(start)) {
+      const hash = texts.hashOf(start, this.#seed)
+      const entry = 2 * (hash & (RECENT - 1))
+      let id = recent[entry + 1] - 1
+      if (recent[entry] !== hash || id < 0 || !this.#hasText(id, texts, start)) {
+        id = this.#idOfText(texts, start, hash, true)
+        recent[entry] = hash
+        recent[entry + 1] = id + 1
+      }
+      ids[place++] = id
+    }
+    return place
+  }
+
   firstOf(id: number): number {
     return this.#words[2 * id]
   }
@@ -88,84 +108,50 @@ export class KeyTable {
 
   /** The text of a key, as `keyText` gives it. */
   textOf(id: number): string {
-    if (this.secondOf(id) !== TEXT) return String(this.secondOf(id) * 2 ** 32 + (this.firstOf(id) >>> 0))
-    const bytes = this.#bytes
-    const end = this.#spans[2 * id + 1]
-    let text = ''
-    for (let at = this.#spans[2 * id]; at < end; ) {
-      const codes: number[] = []
-      while (at < end && codes.length < 4096) {
-        const byte = bytes[at++]
-        codes.push(byte === ESCAPE ? (bytes[at++] << 8) | bytes[at++] : byte)
-      }
-      text += String.fromCharCode(...codes)
-    }
-    return text
+    const second = this.secondOf(id)
+    return second >= TEXT ? this.#texts.read(second - TEXT) : String(second * 2 ** 32 + (this.firstOf(id) >>> 0))
   }
 
   /** Forgets every id from `size` on. Newest first, so no probe for an older entry ever crossed an emptied slot. */
   truncate(size: number): void {
-    if (size < this.size) this.#direct.fill(0)
+    if (size < this.size) for (const shortCut of [this.#direct, this.#recent]) shortCut.fill(0)
     while (this.size > size) {
       const id = --this.size
       this.#slots[this.#slotHolding(id, id + 1)] = 0
-      if (this.secondOf(id) === TEXT) this.#bytesUsed = this.#spans[2 * id]
+      if (this.secondOf(id) >= TEXT) this.#texts.used = this.secondOf(id) - TEXT
     }
   }
 
   #idOfString(key: string, mayAdd: boolean): number {
     const integer = integerOfText(key)
-    return Number.isNaN(integer) ? this.#idOfText(key, mayAdd, false) : this.idOfInteger(integer, mayAdd)
+    if (!Number.isNaN(integer)) return this.idOfInteger(integer, mayAdd)
+    const sought = this.#sought
+    sought.used = 0
+    sought.write(key)
+    return this.#idOfText(sought, 0, sought.hashOf(0, this.#seed), mayAdd)
   }
 
-  /** Writes the text after the bytes in use, where it stays if it is added. */
-  #idOfText(text: string, mayAdd: boolean, isNormal: boolean): number {
-    const start = this.#bytesUsed
-    if (start + 3 * text.length > this.#bytes.length) this.#makeRoomForText(start + 3 * text.length)
-    const bytes = this.#bytes
-    let end = start
-    let hash = this.#seed
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at)
-      if (code >= ESCAPE) {
-        if (code >= FIRST_COMBINING && !isNormal) return this.#idOfText(text.normalize('NFC'), mayAdd, true)
-        bytes[end++] = ESCAPE
-        bytes[end++] = code >> 8
-      }
-      bytes[end++] = code
-      hash = Math.imul(hash ^ code, 0x9e3779b1)
-      hash ^= hash >>> 15
-    }
-
+  #idOfText(texts: Texts, start: number, hash: number, mayAdd: boolean): number {
     const slots = this.#slots
     const words = this.#words
     const mask = slots.length - 1
     for (let slot = this.#hash(hash, TEXT) & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
       const id = slots[slot] - 1
-      if (words[2 * id] === hash && words[2 * id + 1] === TEXT && this.#hasText(id, start, end)) return id
+      if (words[2 * id] === hash && this.#hasText(id, texts, start)) return id
     }
     if (!mayAdd) return ABSENT
-    this.#spans = withRoom(this.#spans, 2 * this.size + 2)
-    const id = this.#add(hash, TEXT)
-    this.#spans[2 * id] = start
-    this.#spans[2 * id + 1] = this.#bytesUsed = end
-    return id
-  }
-
-  #hasText(id: number, start: number, end: number): boolean {
-    const bytes = this.#bytes
-    let other = this.#spans[2 * id]
-    if (this.#spans[2 * id + 1] - other !== end - start) return false
-    for (let at = start; at < end; at++) if (bytes[at] !== bytes[other++]) return false
-    return true
-  }
-
-  #makeRoomForText(length: number): void {
-    if (length > MOST_TEXT_BYTES) {
-      const message = 'The distinct keys or units of one column hold over 2 GB of text. Give them shorter ids.'
-      throw new LaplaceError('LIMIT_EXCEEDED', message)
+    const copy = this.#texts.copy(texts, start)
+    try {
+      return this.#add(hash, TEXT + copy)
+    } catch (error) {
+      this.#texts.used = copy
+      throw error
     }
-    this.#bytes = withRoom(this.#bytes, length)
+  }
+
+  #hasText(id: number, texts: Texts, start: number): boolean {
+    const second = this.secondOf(id)
+    return second >= TEXT && this.#texts.equals(second - TEXT, texts, start)
   }
 
   #add(first: number, second: number): number {
@@ -187,7 +173,7 @@ export class KeyTable {
   #slotHolding(id: number, content: number): number {
     const slots = this.#slots
     const mask = slots.length - 1
-    let slot = this.#hash(this.firstOf(id), this.secondOf(id)) & mask
+    let slot = this.#hash(this.firstOf(id), Math.min(this.secondOf(id), TEXT)) & mask
     while (slots[slot] !== content) slot = (slot + 1) & mask
     return slot
   }

@@ -75,9 +75,13 @@ test.each([
   ['small', (unit) => unit],
   ['wide', (unit) => (unit - 500) * 2 ** 32 + 1],
   ['bigint', (unit) => BigInt(unit)],
+  ['text', (unit) => `user-${unit}`],
+  ['long text', (unit) => `${'語'.repeat(unit % 10 ? 9 : 0)}${'x'.repeat(unit === 1 ? 20_000 : 40)}${unit}`],
+  ['128-bit', (unit, row) => (row % 3 ? 2n ** 127n + BigInt(unit) : String(2n ** 127n + BigInt(unit)))],
+  ['differently spelt', (unit, row) => `${row % 3 ? '\u0958é' : '\u0915\u093ce\u0301'}${unit}`],
   ['partly text', (unit) => (unit === 999 ? 'last' : String(unit))],
 ])('a large batch of %s ids keeps rows with their values, and agrees with small batches on who is who', (_, idOf) => {
-  const rows = times(140_000, (row) => ({ user: idOf(row % 1000), key: row % 8, x: row % 8 }))
+  const rows = times(140_000, (row) => ({ user: idOf(row % 1000, row), key: row % 8, x: row % 8 }))
   const options = {
     by: { key: { count: 7 } },
     unit: 'user',
@@ -89,6 +93,24 @@ test.each([
   expect(released.map(({ count }) => count)).toEqual(times(7, () => 625))
   for (const { key, value } of released) expect(value).toBeCloseTo(key, 5)
   expect(made.diagnostics()).toMatchObject({ units: 875, rowsOutsideDomain: 17_625, rowsKept: 4375 })
+})
+
+test('a large batch of text ids that fails leaves none of them behind', () => {
+  let isBroken = true
+  const source = insecureSeededEntropy(1)
+  const entropy = (bytes) => (isBroken ? undefined : source(bytes))
+  const made = noiseless({ by: {}, unit: 'user', maxContributions: 2, entropy })
+  const user = times(140_000, (row) => `user-${row % 40_000}`)
+  expect(() => made.add({ user })).toThrow(laplaceError('ENTROPY_FAILED'))
+  isBroken = false
+  expect([...made.add({ user }).release().values]).toEqual([80_000])
+  expect(made.diagnostics()).toMatchObject({ rows: 140_000, units: 40_000 })
+})
+
+test('texts that differ only in trailing zeros are distinct, and come back whole', () => {
+  const texts = times(9, (length) => '\0'.repeat(length)).flatMap((zeros) => [zeros, `ÿ${zeros}`])
+  const table = new KeyTable(100, 'Too many.')
+  expect(texts.map((text) => table.textOf(table.idOf(text, true)))).toEqual(texts)
 })
 
 test('the room for kept rows follows units times cap, and a huge cap costs nothing', () => {
