@@ -122,7 +122,7 @@ describe('CSV', () => {
     ['as it is', CLEAN],
     ['with a BOM', `\ufeff${CLEAN}`],
     ['with CRLF', CLEAN.replaceAll('\n', '\r\n')],
-    ['with tabs', CLEAN.replaceAll(',', '\t')],
+    ['with tabs', CLEAN.replaceAll(',', '\t').replace('a\nb', 'a b')],
     ['with titles', `Spend by city\n\n# a 5" note\n${CLEAN}`],
     ['with blank rows', `${CLEAN}\n,,\n\n`],
     [
@@ -143,6 +143,13 @@ describe('CSV', () => {
   ])('is read %s', async (_, content, name = 'data.csv') => {
     const found = await agreed(scratch().file(name, content), SUM)
     expect(found).toEqual({ 'K\u00f6ln': expect.closeTo(3.5), '007': expect.closeTo(8), 7: expect.closeTo(0) })
+  })
+
+  test("one person's quotes hide no rows of a TSV file", async () => {
+    const path = scratch().file('a.tsv', 'k\tnote\na\t"x\nb\t\nb\t\na\ty"\n')
+    const flags = '--by k --keys k=a,b --row-is-unit'
+    expect(await failure(1, [DUCKDB, [path], flags])).toMatch(/^error: Some lines are ambiguous/)
+    expect(await agreed(path, flags, '--quotes double')).toEqual({ a: 1, b: 0 })
   })
 
   test('a repeated header is no row', async () => {

@@ -1,15 +1,17 @@
 // CSV and TSV files as one relation. DuckDB would guess a layout and types from the rows, which lets one person's row
 // change how all others are read, so every setting comes from the header as the default engine finds it.
+import { duckdb } from '../../sql/duckdb.js'
 import { firstOf, textLiteral } from '../../sql/syntax.js'
 import { invalidFile } from '../errors.js'
 import { openBytes } from '../input/bytes.js'
 import { readTop } from '../input/delimited.js'
-import { SPACES, splitter } from '../input/fields.js'
+import { NO_SEPARATOR, SPACES, splitter } from '../input/fields.js'
 import { findHeader, type Header } from '../input/header.js'
 import { isParquet } from '../input/open.js'
 import { type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../input/table.js'
 import { countLineEnds, readText } from '../input/text.js'
 import type { Session } from '../session.js'
+import { DOUBTFUL_QUOTES } from './failures.js'
 import { listOf, type Relation, select, WITHOUT_ENGINE } from './files.js'
 
 /** What `String.prototype.trim` removes. */
@@ -112,7 +114,7 @@ async function checkGzip(file: string, session: Session): Promise<void> {
 }
 
 function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly string[]): string {
-  const { separator, names, places } = header
+  const { separator, quotes, names, places } = header
   const fields = names.map((_, place) => `field_${place}`)
   const settings = [
     'auto_detect = false',
@@ -128,7 +130,14 @@ function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly stri
     `max_line_size = ${MAX_ROW_LENGTH}`,
   ]
   const table = `read_csv(${listOf(files)}, ${settings.join(', ')})`
-  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE ${isData(fields, names)}`
+  let condition = isData(fields, names)
+  // Files with tabs or bars are often written with no thought for quotes. One person's `"a` and `b"` would then hide
+  // every row between them.
+  if (quotes === undefined && ![',', ';', NO_SEPARATOR].includes(separator)) {
+    const spansLines = `regexp_matches(concat(${fields.join(', ')}), '[\\r\\n]')`
+    condition = firstOf([[spansLines, duckdb.fail(textLiteral(DOUBTFUL_QUOTES))]], condition)
+  }
+  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE ${condition}`
 }
 
 /** Whether a row is neither blank nor the header again, as in files that were joined end to end. */

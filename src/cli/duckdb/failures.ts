@@ -4,6 +4,9 @@ import { ColumnError, type Refusals } from '../../sql/refusals.js'
 import { invalidFile } from '../errors.js'
 
 const MORE_FORMS = 'The default engine reads more forms: leave out --engine.'
+export const DOUBTFUL_QUOTES =
+  'Some lines are ambiguous: they may be several rows, or one with line breaks in quotes. Give --quotes double if ' +
+  'quotes enclose fields. If they are plain text, give --quotes none and leave out --engine.'
 
 export function inWordsOfFlags(thrown: unknown, refusals: Refusals): LaplaceError {
   let error = thrown instanceof LaplaceError ? thrown : refusals.explain(thrown)
@@ -16,6 +19,7 @@ export function inWordsOfFlags(thrown: unknown, refusals: Refusals): LaplaceErro
 
   const { message } = error
   const [summary] = message.split('\n')
+  if (summary.includes(DOUBTFUL_QUOTES)) return invalidFile(DOUBTFUL_QUOTES)
   const file = [...message.matchAll(/^ {2}file = (.*)$/gm)].at(-1)?.[1] ?? 'a file'
   const [, row] = /CSV Error on Line: (\d+)/.exec(summary) ?? []
   if (row !== undefined) return invalidFile(`Row ${row} of ${file} ${faultOfRow(message)}. ${MORE_FORMS}`)

@@ -57,7 +57,7 @@ function expressionFor(column: string, described: readonly string[][], pattern: 
     // A subscript on text would pick a character.
     if (place === undefined || (steps.length > 0 && !/^(STRUCT|MAP|JSON|VARIANT)|\]$/.test(described[place][1])))
       continue
-    const subscripts = steps.map((step) => `[${/^\d+$/.test(step) ? Number(step) + 1 : textLiteral(step)}]`)
+    const subscripts = steps.map((step) => `[${/^(0|[1-9]\d*)$/.test(step) ? Number(step) + 1 : textLiteral(step)}]`)
     return `${identifier(names[place])}${subscripts.join('')}`
   }
   throw missingColumn(column, pattern, names)
