@@ -3,7 +3,7 @@
 
 /** The most cells in one call. A chunk's bits, noise and values fit the second-level cache together. */
 export const CHUNK: i32 = 8192
-/** Every loop runs to a multiple of this many cells. */
+/** No loop runs past the next multiple of this many cells. */
 export const PADDING: i32 = 8
 /** The polynomial rungs take a chunk in blocks, in several short loops: one long loop waits on its own latency. */
 export const BLOCK: i32 = 256

@@ -1,12 +1,12 @@
-// E = −ln U for a block of cells. Each logarithm divides U by a nearby number c whose own is known, and ln(U/c) is then
-// an odd polynomial in s = (U − c)/(U + c). The error bounds are in docs/exactness.md.
+// E = −ln U for a block of cells. Each logarithm divides U by a nearby number v whose own is known, and ln(U/v) is then
+// an odd polynomial in t = (U − v)/(U + v). The error bounds are in docs/exactness.md.
 import { NEAR_1, NEAR_3, SINGLE_1, SINGLE_3, SINGLE_5 } from './coefficients'
 import { pinned, pinnedF32, pinnedF64 } from './lanes'
 import { BITS, EXPONENTIALS, LOGS, SIGNS, UNIFORMS } from './layout'
 
 const ROOT_HALF_32: i32 = 0x3f3504f3
 
-/** From 32-bit words, with c the power of two 2^−k that leaves m = U/c from √½ to √2. `UNIFORMS` gets 2³¹·U as f32. */
+/** From 32-bit words, with v the power of two 2^−k that leaves m = U/v from √½ to √2. `UNIFORMS` gets 2³¹·U as f32. */
 export function singleLogarithms(first: i32, count: i32): void {
   const digitMask = pinned(i32x4.splat(0x7fffffff))
   // √½·2³¹, so that subtracting it leaves −k in the exponent field.
@@ -24,17 +24,17 @@ export function singleLogarithms(first: i32, count: i32): void {
     const shifted = i32x4.sub(u, pivot)
     const minusK = f32x4.convert_i32x4_s(i32x4.shr_s(shifted, 23))
     const m = i32x4.add(v128.and(shifted, mantissaMask), rootHalf)
-    const s = f32x4.div(f32x4.sub(m, one), f32x4.add(m, one))
-    const z = f32x4.mul(s, s)
+    const t = f32x4.div(f32x4.sub(m, one), f32x4.add(m, one))
+    const z = f32x4.mul(t, t)
     const series = f32x4.add(f32x4.mul(f32x4.add(f32x4.mul(c5, z), c3), z), c1)
     v128.store(at, u, UNIFORMS)
-    v128.store(at, f32x4.sub(f32x4.mul(minusK, minusLnTwo), f32x4.mul(s, series)), EXPONENTIALS)
+    v128.store(at, f32x4.sub(f32x4.mul(minusK, minusLnTwo), f32x4.mul(t, series)), EXPONENTIALS)
   }
 }
 
 /**
- * From words of 4 to 8 bytes, of which at most 52 digits are read. c is the middle of the 128th of a binade that U is
- * in, and `LOGS` has −ln c. Below U = 2⁻¹⁶ the result is meaningless. `UNIFORMS` gets U as f64, and `SIGNS` the words.
+ * From words of 4 to 8 bytes, of which at most 52 digits are read. v is the middle of the 128th of a binade that U is
+ * in, and `LOGS` has −ln v. Below U = 2⁻¹⁶ the result is meaningless. `UNIFORMS` gets U as f64, and `SIGNS` the words.
  */
 export function doubleLogarithms(first: i32, count: i32, wordBytes: i32): void {
   // Each lane loads the eight bytes that end with its word, and masks off those of the cell before.
@@ -46,10 +46,10 @@ export function doubleLogarithms(first: i32, count: i32, wordBytes: i32): void {
   for (let at = 0; at < 8 * count; at += 16, word += 2 * wordBytes) {
     const words = v128.load64_lane(word + wordBytes, v128.load64_zero(word), 1)
     const u = f64x2.sub(v128.or(v128.and(i64x2.shr_u(words, 11), digitMask), one), one)
-    const c = v128.or(v128.and(u, entryMask), halfEntry)
+    const v = v128.or(v128.and(u, entryMask), halfEntry)
     v128.store(at, words, SIGNS)
     v128.store(at, u, UNIFORMS)
-    v128.store(at, f64x2.div(f64x2.sub(u, c), f64x2.add(u, c)), EXPONENTIALS)
+    v128.store(at, f64x2.div(f64x2.sub(u, v), f64x2.add(u, v)), EXPONENTIALS)
   }
 
   const c1 = pinnedF64(NEAR_1)
@@ -58,7 +58,7 @@ export function doubleLogarithms(first: i32, count: i32, wordBytes: i32): void {
     // An entry's number is the last four bits of U's exponent and the first seven of its mantissa.
     const firstEntry = v128.load64_zero((load<u32>(at, UNIFORMS + 4) >> 10) & 0x3ff8, LOGS)
     const known = v128.load64_lane((load<u32>(at, UNIFORMS + 12) >> 10) & 0x3ff8, firstEntry, 1, LOGS)
-    const s = v128.load(at, EXPONENTIALS)
-    v128.store(at, f64x2.sub(known, f64x2.mul(s, f64x2.add(f64x2.mul(c3, f64x2.mul(s, s)), c1))), EXPONENTIALS)
+    const t = v128.load(at, EXPONENTIALS)
+    v128.store(at, f64x2.sub(known, f64x2.mul(t, f64x2.add(f64x2.mul(c3, f64x2.mul(t, t)), c1))), EXPONENTIALS)
   }
 }

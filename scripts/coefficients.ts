@@ -1,7 +1,7 @@
 // Prints the coefficients of each logarithm's polynomial, with its worst error:  npx tsx scripts/coefficients.ts
 //
-// With S = 2r/(1 + r²), ln((1 + s)/(1 − s)) = 4·Σ rⁿ·Tₙ(s/S)/n over odd n, where Tₙ is a Chebyshev polynomial. Since
-// |Tₙ| ≤ 1 for |s| ≤ S, stopping before term n is wrong by at most 4rⁿ/(n(1 − r²)). Rounding coefficient k by d adds d·Sᵏ.
+// With S = 2r/(1 + r²), ln((1 + t)/(1 − t)) = 4·Σ rⁿ·Tₙ(t/S)/n over odd n, where Tₙ is a Chebyshev polynomial. Since
+// |Tₙ| ≤ 1 for |t| ≤ S, stopping before term n is wrong by at most 4rⁿ/(n(1 − r²)). Rounding coefficient k by d adds d·Sᵏ.
 import { toDouble } from '../src/exact/dyadic.js'
 
 const PLACES = 256n
@@ -31,7 +31,7 @@ function polynomial(name: string, terms: number, millionthsOfR: bigint, round: (
     error += Math.abs(toNumber(times(exact - BigInt(rounded * Number(ONE)), power(reach, k))))
     return `export const ${name}_${k}: f64 = ${rounded}`
   })
-  const claim = `For |s| ≤ ${toNumber(reach).toPrecision(4)}, wrong by under ${(error * 1.01).toExponential(2)} in exact arithmetic.`
+  const claim = `For |t| ≤ ${toNumber(reach).toPrecision(4)}, wrong by under ${(error * 1.01).toExponential(2)} in exact arithmetic.`
   return [`// ${claim}`, ...lines].join('\n')
 }
 

@@ -78,8 +78,11 @@ export class ContinuousCell {
   }
 
   release(x: number, high: number, low: number): number {
-    const base = nearestOnGrid(x, this.margins.step)
-    const steps = this.#steps(x - base, high, low)
+    // `#steps` is written out: V8 inlines only so deep, and boxes each double that crosses a call.
+    const { scale, step, room } = this.margins
+    const base = nearestOnGrid(x, step)
+    const u = uniformOf(high, low)
+    const steps = decideSteps(x - base + negativeLog(u) * (signOf(high) * scale), u, step, room, this.#spread)
     // Both terms are exact, so their sum is the exact result rounded once.
     return Number.isNaN(steps) ? this.#specified(toDyadic(x), high, low) : base + steps
   }

@@ -58,8 +58,8 @@ export class Sampler {
   noiseNumber(x: number): number {
     const high = this.pool.int32()
     const low = this.pool.int32()
-    if (this.kind === 'continuous') return this.#continuous.release(x, high, low)
-    const k = this.#discrete.singleNoise(high, low)
+    if (this.kind === 'continuous') return (this.#continuousCell ?? this.#continuous).release(x, high, low)
+    const k = (this.#discreteCell ?? this.#discrete).singleNoise(high, low)
     return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
   }
 
@@ -124,9 +124,10 @@ export class Sampler {
   }
 
   #returnWorkspace(workspace: Workspace, length: number): void {
-    isScratchInUse = false
     workspace.wipe(Math.min(length, workspace.chunk))
     this.pool.wipeUsed()
+    // Last, so that a call cut short cannot leave the next one a table that it thinks is lent.
+    isScratchInUse = false
   }
 }
 

@@ -13,20 +13,20 @@ export function negativeLog(u: number): number {
   const k = Math.clz32(u * (Math.SQRT2 * 2 ** 30)) - 1
   if (k === 31) return Number.NaN
   const m = u * (1 << k)
-  const s = (m - 1) / (m + 1)
-  const z = s * s
+  const t = (m - 1) / (m + 1)
+  const z = t * t
   const zz = z * z
   // The DOUBLE polynomial of scripts/coefficients.ts. In exact arithmetic it is wrong by under 4.77e-15.
   const low = 0.6666666669990878 * z + 1.9999999999996492
   const middle = 0.2857246825997912 * z + 0.3999999101210203
   const high = 0.1973552791095646 * z + 0.22163959685947143
-  return k * Math.LN2 - s * ((high * zz + middle) * zz + low)
+  return k * Math.LN2 - t * ((high * zz + middle) * zz + low)
 }
 
-/** The same from −ln c, for a c within one part in 256 of u. It is the NEAR polynomial of assembly/coefficients.ts. */
-export function negativeLogNear(u: number, c: number, known: number): number {
-  const s = (u - c) / (u + c)
-  return known - s * (0.666668575726489 * (s * s) + 1.9999999999981777)
+/** The same from −ln v, for a v within one part in 256 of u. It is the NEAR polynomial of assembly/coefficients.ts. */
+export function negativeLogNear(u: number, v: number, known: number): number {
+  const t = (u - v) / (u + v)
+  return known - t * (0.666668575726489 * (t * t) + 1.9999999999981777)
 }
 
 /** |K| for every U from u to u + spread/λ, or −1 if that is not certain. `noise` is λ·`negativeLog(u)`. */

@@ -115,6 +115,18 @@ export interface LaplaceMechanism extends MechanismSettings<LaplaceLaw> {
 
 const MECHANISM_OPTIONS = ['epsilon', 'sensitivity', 'budget', 'backend', 'entropy']
 
+/** Holds what a mechanism works out only when it is asked. */
+const LAZY: unique symbol = /* @__PURE__ */ Symbol('lazy')
+type WithLazy = { readonly [LAZY]: Record<'noise' | 'backend', () => unknown> }
+
+function lazyNoise(this: WithLazy): unknown {
+  return this[LAZY].noise()
+}
+
+function lazyBackend(this: WithLazy): unknown {
+  return this[LAZY].backend()
+}
+
 function mechanism<Law>(
   name: string,
   kind: LawKind,
@@ -127,22 +139,27 @@ function mechanism<Law>(
   const budget = readBudget(options.budget)
   const sampler = new Sampler(kind, scaleFor(kind, sensitivity, epsilon, budget !== undefined), options)
   const releaser = new Releaser(sampler, epsilon, budget)
-  let noise: Law | undefined
-  return Object.freeze({
+  let law: Law | undefined
+  const noise = (): Law => {
+    law ??= lawOf(sampler)
+    return law
+  }
+  const made = {
     epsilon,
     sensitivity,
     scale: sampler.scale,
-    get noise() {
-      noise ??= lawOf(sampler)
-      return noise
-    },
-    get backend() {
-      return sampler.backend
-    },
     release: (input: unknown, releaseOptions?: ReleaseOptions<unknown>) => releaser.release(input, releaseOptions),
     releaseAsync: (input: unknown, asyncOptions?: AsyncReleaseOptions<unknown>) =>
       releaser.releaseAsync(input, asyncOptions),
-  })
+  }
+  // Getters of its own would turn the object into a hash table, which every call of `release` would then search.
+  return Object.freeze(
+    Object.defineProperties(made, {
+      [LAZY]: { value: { noise, backend: () => sampler.backend } },
+      noise: { enumerable: true, get: lazyNoise },
+      backend: { enumerable: true, get: lazyBackend },
+    }),
+  ) as typeof made & MechanismSettings<Law>
 }
 
 /**

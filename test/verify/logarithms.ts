@@ -46,6 +46,8 @@ export function doubleLogError(form, count) {
   let worst = 0
   for (let done = 0; done < count; done += block) {
     const digits = Array.from(words, (_, cell) => {
+      // The table's index wraps at the ends of a binade, and t is largest there.
+      if (done === 0 && cell < 2 * binades) return 2 ** (51 - (cell >> 1)) * (1 + (cell & 1)) - (cell & 1)
       const end = form === 'table' ? 1 + (1 + random.below(127)) / 128 : Math.SQRT2
       const leading = cell % 8 ? 1 + random.fraction() : end + (random.fraction() - 0.5) * 2 ** -random.below(52) * 1e-5
       return Math.floor(leading * 2 ** (51 - random.below(binades)))

@@ -11,6 +11,8 @@ const MUTANTS = [
   ['a wrong f64 coefficient', 'assembly/coefficients.ts', '0.666668', '0.667666', AGREEMENT],
   ['a wrong f32 coefficient', 'assembly/coefficients.ts', '0.666440', '0.666640', VERIFY],
   ['a wrong coefficient in JavaScript', 'src/kernel/scalar-rung.ts', '0.3999999101', '0.3999999201', AGREEMENT],
+  ['a wrong batch coefficient in JavaScript', 'src/kernel/scalar-rung.ts', '0.666668', '0.667666', VERIFY],
+  ['a U below the table of logarithms', 'src/kernel/margins.ts', 'step * 2 ** -17', 'step * 2 ** -18', AGREEMENT],
   ['a zero f64 margin', 'src/kernel/margins.ts', 'return step / 2 - (', 'return step / 2 - 0 * (', AGREEMENT],
   ['a zero f32 margin', 'src/kernel/margins.ts', /drift, room: 0\.5 - .*\)/, 'drift: 0, room: 0.5', AGREEMENT],
   [
