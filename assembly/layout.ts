@@ -1,8 +1,8 @@
 // Where everything lies in linear memory. There is no static data, so nothing that a user writes into an `allocate`
 // array's buffer can change what the kernel computes.
 
-/** The most cells in one call. A chunk's bits, noise and values fit the second-level cache together. */
-export const CHUNK: i32 = 8192
+/** The most cells in one call. A chunk's bits and values fit the second-level cache, and repay the call. */
+export const CHUNK: i32 = 32768
 /** No loop runs past the next multiple of this many cells. */
 export const PADDING: i32 = 8
 /** The polynomial rungs take a chunk in blocks, in several short loops: one long loop waits on its own latency. */

@@ -6,7 +6,7 @@ import { instantiate } from './loader.js'
 import { Workspace } from './workspace.js'
 
 /** Covers assembly/layout.ts, with one chunk of values. */
-const SHARED_MEMORY_BYTES: number = 6 * 65_536
+const SHARED_MEMORY_BYTES: number = 16 * 65_536
 
 let js: Workspace | undefined
 /** A failure is kept too: under a content security policy, every attempt to compile sends a report. */

@@ -12,14 +12,15 @@ const LARGEST_NARROW_SCALE = 2 ** 24
 export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
 
 /**
- * The fastest first rung for integers; each limit is where two neighbours measured alike. It depends on the scale and
- * the length alone, never on a table that happens to be built, so that a seeded source repeats.
+ * The fastest first rung for integers; each limit of scale is about where two neighbours take the kernel equally long.
+ * It depends on the scale and the length alone, never on a table that happens to be built, so that a seeded source
+ * repeats.
  */
 export function integerRung(scale: number, length: number): Rung {
   if (scale <= 1.4 && length >= 256) return { name: 'edges', wordBytes: 2 }
-  if (scale <= 300 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
-  if (scale <= 12_000) return { name: 'single', wordBytes: 4 }
-  return { name: 'double', wordBytes: scale <= 2 ** 21 ? 4 : scale <= 2 ** 29 ? 5 : 8 }
+  if (scale <= 128 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
+  if (scale <= 24_000) return { name: 'single', wordBytes: 4 }
+  return { name: 'double', wordBytes: scale <= 2 ** 19 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
 }
 
 /** The upper half of a cell's first 64 bits: its word's own bits, then fresh ones. */
