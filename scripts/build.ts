@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative, resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
 import { buildKernel } from './build-kernel.js'
 
@@ -42,6 +42,24 @@ const importedKernel: Plugin = {
   },
 }
 
+/**
+ * esbuild makes a chunk for each set of entries that share code, and each file costs Node about a millisecond. Once every
+ * other entry imports the main one, all of its code is in one chunk.
+ */
+const oneMainChunk: Plugin = {
+  name: 'one-main-chunk',
+  setup(bundler) {
+    // The import is dropped from the output, as intended.
+    bundler.initialOptions.logOverride = { 'ignored-bare-import': 'silent' }
+    bundler.onResolve({ filter: /^main-entry$/ }, () => ({ path: resolve('src/index.ts') }))
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
+      /^(testing|analysis|cli|node|sql)\b/.test(relative('src', path))
+        ? { contents: `${readFileSync(path, 'utf8')}\nimport 'main-entry'`, loader: 'ts' }
+        : undefined,
+    )
+  },
+}
+
 const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 'warning' }
 
 /**
@@ -71,7 +89,7 @@ async function buildSplit(entries: string[], options: BuildOptions): Promise<Met
 }
 
 async function buildModules(): Promise<void> {
-  const options = { outdir: 'dist/esm', chunkNames: 'chunks/[name]-[hash]', plugins: [lazyLoader] }
+  const options = { outdir: 'dist/esm', chunkNames: 'chunks/[name]-[hash]', plugins: [lazyLoader, oneMainChunk] }
   const { outputs } = await buildSplit([...ENTRIES, COMMAND], options)
   // The command is never required, so chunks that it alone imports are left out.
   const required = new Set(ENTRIES.map((entry) => `dist/esm/${entry}.js`))
