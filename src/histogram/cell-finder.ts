@@ -1,7 +1,7 @@
 import { describeType } from '../base/describe.js'
 import type { Batch, Column } from './columns.js'
 import { type Dimension, type Domain, type ListedDimension, MOST_KEYS, type PublicDimension } from './domain.js'
-import { ABSENT, KeyTable, NOT_A_KEY } from './key-table.js'
+import { ABSENT, KeyTable } from './key-table.js'
 import { integerOfText, isKey, isMissing, keyText, whyNoKey } from './keys.js'
 import type { KeyColumn } from './noisy-cells.js'
 import { RowError } from './row-error.js'
@@ -78,15 +78,12 @@ export class CellFinder {
   }
 }
 
-/** The id of each row's key in `table`, or `ABSENT`. Rows that are `ABSENT` in `among` are not read. */
+/** The id of each row's key in `table`, or `ABSENT`. Rows that are `ABSENT` in `among` are not looked up. */
 export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boolean, among?: Int32Array): Int32Array {
   const column = batch.columns.get(name) as Column
   const ids = new Int32Array(batch.rows)
-  for (let row = 0; row < ids.length; row++) {
-    const id = among !== undefined && among[row] === ABSENT ? ABSENT : table.idOf(column[row], mayAdd)
-    if (id === NOT_A_KEY) throw new RowError(name, row, whyNoKey(column[row]))
-    ids[row] = id
-  }
+  const badRow = table.findAll(column, ids, mayAdd, among)
+  if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(column[badRow]))
   return ids
 }
 

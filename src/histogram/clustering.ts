@@ -34,7 +34,7 @@ export function clusterByUnit(
   const rows = starts[2 * BUCKETS]
   const sorted = { units: new Int32Array(rows), cells: new Int32Array(rows), values: values && new Float64Array(rows) }
   scatter(kind === 'int32' ? (column as ArrayLike<number>) : undefined, cells, values, buckets, starts.slice(), sorted)
-  if (kind === 'int32') numberIntegers(table, sorted.units, sorted.units)
+  if (kind === 'int32') table.idsOfIntegers(sorted.units, sorted.units)
   else numberAny(table, column, cells, buckets, starts, sorted.units)
   return sorted
 }
@@ -84,10 +84,6 @@ function scatter(
   }
 }
 
-function numberIntegers(table: KeyTable, integers: Int32Array | Float64Array, units: Int32Array): void {
-  for (let at = 0; at < integers.length; at++) units[at] = table.idOfInteger(integers[at], true)
-}
-
 /** Strings lie in memory in about the order of their rows, so they are read in that order and copied to their buckets. */
 function numberAny(
   table: KeyTable,
@@ -119,7 +115,7 @@ function numberAny(
     }
   }
   for (let bucket = BUCKETS; bucket < 2 * BUCKETS; bucket++) numberTexts(bucket)
-  numberIntegers(table, integers, units)
+  table.idsOfIntegers(integers, units)
 }
 
 /** The safe integer that a string, a bigint or a number stands for, or NaN. */

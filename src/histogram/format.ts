@@ -10,7 +10,7 @@ import type { Measure, Protection } from './terms.js'
 export const FORMAT = 'laplace-dp/histogram'
 export const VERSION = 1
 /** With more, the text could pass the longest string that JavaScript can hold. */
-const MOST_STORED_VALUES = 2 ** 24
+export const MOST_STORED_VALUES: number = 2 ** 24
 
 export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
 

@@ -1,5 +1,6 @@
 import { LaplaceError } from '../base/errors.js'
 import { withRoom } from './growth.js'
+import { KeyRun, LEFT_OUT, RUN, TEXT } from './key-run.js'
 import { integerOfText, isKey, isMissing, keyText } from './keys.js'
 import { Texts } from './texts.js'
 
@@ -8,8 +9,8 @@ export const ABSENT = -1
 /** In place of an id: this is not a key at all. */
 export const NOT_A_KEY = -2
 
-/** A second word from this on is a text's. Neither the upper word of a safe integer nor an id is ever this large. */
-const TEXT = 2 ** 30
+/** A table of more keys than this has outgrown the second-level cache. */
+const CACHED_KEYS = 2 ** 14
 const RECENT = 2 ** 15
 
 /**
@@ -31,7 +32,7 @@ export class KeyTable {
   /** A short cut for small integers, which need no hash. It holds ids plus 1. */
   #direct: Int32Array = new Int32Array(0)
   readonly #texts: Texts = new Texts()
-  /** A hash and an id plus 1, for each of some texts lately found by `idsOfTexts`. It only suggests candidates. */
+  /** A first word and an id plus 1, for each of some keys lately found in a bucket. It only suggests candidates. */
   #recent: Int32Array = new Int32Array(0)
   /** Holds the one string that is being looked up. */
   readonly #sought: Texts = new Texts()
@@ -96,6 +97,85 @@ export class KeyTable {
       ids[place++] = id
     }
     return place
+  }
+
+  /** As `idsOfTexts`, for safe integers. It writes from the start of `ids`, which may be `integers` itself. */
+  idsOfIntegers(integers: Int32Array | Float64Array, ids: Int32Array): void {
+    this.#recent = withRoom(this.#recent, 2 * RECENT)
+    const recent = this.#recent
+    for (let at = 0; at < integers.length; at++) {
+      const key = integers[at]
+      if (key >= 0 && key < this.#direct.length) {
+        ids[at] = this.idOfInteger(key, true)
+        continue
+      }
+      const entry = 2 * ((Math.imul(key, 0x85ebca6b) >>> 17) & (RECENT - 1))
+      let id = recent[entry + 1] - 1
+      if (
+        recent[entry] !== (key | 0) ||
+        id < 0 ||
+        this.firstOf(id) !== (key | 0) ||
+        this.secondOf(id) !== Math.floor(key / 2 ** 32)
+      ) {
+        id = this.idOfInteger(key, true)
+        recent[entry] = key
+        recent[entry + 1] = id + 1
+      }
+      ids[at] = id
+    }
+  }
+
+  /**
+   * Sets `ids` to what `idOf` gives for each key, and to `ABSENT` where `among` is. It stops at the first that is
+   * `NOT_A_KEY` and gives its row, or else −1.
+   */
+  findAll(column: ArrayLike<unknown>, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
+    let run: KeyRun | undefined
+    for (let start = 0; start < ids.length; start += RUN) {
+      const count = Math.min(RUN, ids.length - start)
+      // Small integers find their ids directly, with one miss.
+      if (this.size > CACHED_KEYS && this.#direct.length < this.size) {
+        run ??= new KeyRun()
+        run.read(column, start, count, this.#seed)
+        this.#prefetch(run, count)
+      } else {
+        run = undefined
+      }
+      for (let at = 0, row = start; at < count; at++, row++) {
+        if (among !== undefined && among[row] === ABSENT) ids[row] = ABSENT
+        else if (run === undefined || run.seconds[at] === LEFT_OUT) ids[row] = this.idOf(column[row], mayAdd)
+        else if (run.seconds[at] < TEXT) ids[row] = this.idOfPair(run.firsts[at], run.seconds[at], mayAdd)
+        else ids[row] = this.#idOfText(run.texts, run.seconds[at] - TEXT, run.firsts[at], mayAdd)
+        if (ids[row] === NOT_A_KEY) return row
+      }
+    }
+    return -1
+  }
+
+  /**
+   * Reads what the run's lookups will. A lookup waits for three misses of the cache in turn, but in a loop
+   * with no branch the processor waits for many at once. No result depends on this.
+   */
+  #prefetch({ firsts, seconds, places, scratch }: KeyRun, count: number): void {
+    const slots = this.#slots
+    const words = this.#words
+    const mask = slots.length - 1
+    for (let at = 0; at < count; at++) places[at] = this.#hash(firsts[at], Math.min(seconds[at], TEXT)) & mask
+    for (let at = 0; at < count; at++) scratch[at] = slots[places[at]]
+    // The key is nearly always in its first slot or the next. An empty one stands in for id 0.
+    for (let at = 0; at < count; at++) {
+      const near = scratch[at] - 1
+      const far = slots[(places[at] + 1) & mask] - 1
+      places[at] = 2 * (far & ~(far >> 31))
+      scratch[at] = 2 * (near & ~(near >> 31))
+    }
+    for (let at = 0; at < count; at++) {
+      const difference = words[scratch[at]] ^ firsts[at]
+      const isFar = (difference | -difference) >> 31
+      scratch[at] = (words[scratch[at] + 1] & ~isFar) | (words[places[at] + 1] & isFar)
+    }
+    if (this.#texts.used === 0) return
+    for (let at = 0; at < count; at++) scratch[at] = scratch[at] >= TEXT ? this.#texts.sizeOf(scratch[at] - TEXT) : 0
   }
 
   firstOf(id: number): number {

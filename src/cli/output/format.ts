@@ -1,11 +1,9 @@
 import { type Command, Option } from 'commander'
+import { MOST_STORED_VALUES } from '../../histogram/format.js'
 import { usageError } from '../errors.js'
 import { escapeCharacter, figure, UNPRINTABLE } from './terminal.js'
 
 export type Format = 'csv' | 'json'
-
-/** The library's limit, which it can enforce only once the release has been paid for. */
-const MOST_JSON_CELLS = 2 ** 24
 
 export function addFormatFlag(command: Command): void {
   command.addOption(new Option('--format <format>', 'by default csv, unless -o ends in .json').choices(['csv', 'json']))
@@ -15,8 +13,9 @@ export function formatOf({ format, output }: { readonly format?: Format; readonl
   return format ?? (/\.json$/i.test(output ?? '') ? 'json' : 'csv')
 }
 
+/** The library can enforce its limit only once the release has been paid for. */
 export function checkFitsJson(cells: number, isMean: boolean): void {
-  const most = isMean ? MOST_JSON_CELLS / 4 : MOST_JSON_CELLS
+  const most = isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
   if (cells <= most) return
   throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }
