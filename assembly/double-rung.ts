@@ -88,6 +88,7 @@ function reals<Real>(values: i32, count: i32, wordBytes: i32, scale: f64, grid: 
   const rooms = pinnedF64(room)
   const spreads = pinnedF64(spread)
   const coarse = pinnedF64(TWO_TO_52 * grid)
+  const halfCoarse = pinnedF64(0.5 * TWO_TO_52 * grid)
   const rounder = pinnedF64(1.5 * TWO_TO_52 * grid)
   const signMask = pinnedF64(-0)
   const pair = 2 * <i32>sizeof<Real>()
@@ -98,8 +99,15 @@ function reals<Real>(values: i32, count: i32, wordBytes: i32, scale: f64, grid: 
     for (let at = 0; at < 8 * cells; at += 32, values += 2 * pair) {
       const xA = inline.always(loadPair<Real>(values))
       const xB = inline.always(loadPair<Real>(values + pair))
-      const baseA = inline.always(nearestOnGrid(xA, coarse, signMask))
-      const baseB = inline.always(nearestOnGrid(xB, coarse, signMask))
+      // Under 2⁵¹·g, as nearly all values are, one constant rounds both signs.
+      let baseA = f64x2.sub(f64x2.add(xA, rounder), rounder)
+      let baseB = f64x2.sub(f64x2.add(xB, rounder), rounder)
+      // The sum is at least either size. A NaN in the padding fails the test, and so hides no neighbour.
+      const sizes = f64x2.add(v128.andnot(xA, signMask), v128.andnot(xB, signMask))
+      if (i64x2.bitmask(f64x2.lt(sizes, halfCoarse)) !== 0b11) {
+        baseA = inline.always(nearestOnGrid(xA, coarse, signMask))
+        baseB = inline.always(nearestOnGrid(xB, coarse, signMask))
+      }
       const noiseA = inline.always(signed(f64x2.mul(v128.load(at, EXPONENTIALS), lambda), at, signMask))
       const noiseB = inline.always(signed(f64x2.mul(v128.load(at + 16, EXPONENTIALS), lambda), at + 16, signMask))
       const yA = f64x2.add(f64x2.sub(xA, baseA), noiseA)
