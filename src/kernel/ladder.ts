@@ -1,9 +1,10 @@
-// Runs a batch's first rung on a chunk, and takes each undecided cell down the ladder with the bits that it already has.
+// Chooses a batch's first rung, and takes a chunk through it and through the rungs below.
 import { isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
 import { type ContinuousCell, type DiscreteCell, storedDouble } from './cell.js'
-import type { Finish, Rung, Workspace } from './workspace.js'
+import { finishIntegers, finishReals } from './handover.js'
+import type { Rung, Workspace } from './workspace.js'
 
 /** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
 const LARGEST_NARROW_SCALE = 2 ** 24
@@ -18,24 +19,9 @@ export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
  */
 export function integerRung(scale: number, length: number): Rung {
   if (scale <= 1.4 && length >= 256) return { name: 'edges', wordBytes: 2 }
-  if (scale <= 128 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
-  if (scale <= 24_000) return { name: 'single', wordBytes: 4 }
+  if (scale <= 180 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
+  if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
   return { name: 'double', wordBytes: scale <= 2 ** 19 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
-}
-
-/** The upper half of a cell's first 64 bits: its word's own bits, then fresh ones. */
-function highHalf({ words }: Workspace, cell: number, wordBytes: number, bits: BitSource): number {
-  return extended(words.getInt32((cell + 1) * wordBytes + 4, true), 8 * wordBytes, bits)
-}
-
-function lowHalf({ words }: Workspace, cell: number, wordBytes: number, bits: BitSource): number {
-  return extended(words.getInt32((cell + 1) * wordBytes, true), 8 * wordBytes - 32, bits)
-}
-
-function extended(half: number, knownBits: number, bits: BitSource): number {
-  if (knownBits >= 32) return half
-  const freshMask = knownBits > 0 ? -1 >>> knownBits : -1
-  return (half & ~freshMask) | (bits.uint32() & freshMask)
 }
 
 /** Noises one chunk of integers. */
@@ -48,13 +34,14 @@ export function noiseIntegers(
   out: ResultArray,
 ): void {
   const { wordBytes } = rung
-  const finishNoise = (cell: number): number | bigint =>
-    law.noise(highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits))
   bits.fill(workspace.bits, values.length * wordBytes)
   if (wordBytes === 2 && out.BYTES_PER_ELEMENT === 4) {
-    // A K that a double rounds is beyond 2⁵³, and saturates all the same.
-    const finish: Finish = (cell, x) => Math.max(-(2 ** 31), Math.min(x + Number(finishNoise(cell)), 2 ** 31 - 1))
-    workspace.noiseInt32(rung, law.margins, values, out as Int32Array, finish)
+    workspace.noiseInt32(rung, law.margins, values, out as Int32Array, (listed, cells) =>
+      finishIntegers(workspace, listed, wordBytes, law, bits, (cell, k) => {
+        // A K that a double rounds is beyond 2⁵³, and saturates all the same.
+        cells[cell] = Math.max(-(2 ** 31), Math.min(cells[cell] + Number(k), 2 ** 31 - 1))
+      }),
+    )
     return
   }
 
@@ -65,13 +52,11 @@ export function noiseIntegers(
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
   const farResults: [cell: number, exact: bigint][] = []
-  for (let entry = 0; entry < listed; entry++) {
-    const cell = workspace.undecided[entry]
-    const k = finishNoise(cell)
+  finishIntegers(workspace, listed, wordBytes, law, bits, (cell, k) => {
     if (typeof k === 'number') noise[cell] = k
     else if (-largest < k && k < largest) noise[cell] = Number(k)
     else farResults.push([cell, BigInt(values[cell]) + k])
-  }
+  })
 
   if (isBigIntArray(values) && !isBigIntArray(out)) {
     for (let cell = 0; cell < values.length; cell++) out[cell] = Number(values[cell] + BigInt(noise[cell]))
@@ -101,7 +86,7 @@ export function noiseReals(
 ): void {
   const { wordBytes } = rung
   bits.fill(workspace.bits, values.length * wordBytes)
-  workspace.noiseReals(rung, law.margins, values, out, (cell, x) =>
-    law.release(x, highHalf(workspace, cell, wordBytes, bits), lowHalf(workspace, cell, wordBytes, bits)),
+  workspace.noiseReals(rung, law.margins, values, out, (listed, cells) =>
+    finishReals(workspace, listed, wordBytes, law, bits, cells),
   )
 }

@@ -11,8 +11,11 @@ export interface Rung {
   readonly wordBytes: number
 }
 
-/** Gives the released value of a cell that a rung could not decide. */
-export type Finish = (cell: number, x: number) => number
+/** Noises the first `listed` undecided of `cells`, which a rung has left alone. */
+export type Finish = (listed: number, cells: NumberArray) => void
+
+/** The undecided cells that are finished together. */
+export const HANDED_BLOCK = 128
 
 export class Workspace {
   /** The instance that runs in each `allocate` array's buffer. */
@@ -29,6 +32,11 @@ export class Workspace {
   readonly noise: Int32Array
   /** Each cell's discrete noise, at larger scales. */
   readonly wideNoise: Float64Array
+  /** The first 64 bits of each of a block of undecided cells, upper half first. */
+  readonly handedHalves: Int32Array = new Int32Array(2 * HANDED_BLOCK)
+  readonly handedBytes: Uint8Array = new Uint8Array(this.handedHalves.buffer)
+  /** Their −ln U. */
+  readonly handedExponentials: Float64Array = new Float64Array(HANDED_BLOCK)
   /** Where values begin, in every memory. */
   readonly valuesAt: number
   readonly #kernel: Kernel
@@ -151,10 +159,7 @@ export class Workspace {
     const cells = (own ? out : this.#stage(values, out)) as NumberArray
     const listed = runRung(own, cells.byteOffset)
     if (own) this.undecided.set(new Int32Array(own.buffer, this.undecided.byteOffset, listed))
-    for (let entry = 0, end = this.#withoutPadding(listed, out.length); entry < end; entry++) {
-      const cell = this.undecided[entry]
-      cells[cell] = finish(cell, cells[cell])
-    }
+    finish(this.#withoutPadding(listed, out.length), cells)
     if (!own) (out as NumberArray).set(cells)
   }
 
@@ -174,6 +179,8 @@ export class Workspace {
     this.#lentTable = undefined
     if (this.#visited) new Uint8Array(this.#visited.buffer, 0, this.valuesAt).fill(0)
     this.#visited = undefined
+    this.handedHalves.fill(0)
+    this.handedExponentials.fill(0)
     this.#kernel.wipe(count)
     ;(this.#staged.Float64Array as Float64Array).fill(0, 0, count + this.#padding)
   }

@@ -39,7 +39,9 @@ export function runRung(workspace, rung, kind, scale, cases) {
   const out = Float64Array.from(cases, ({ x }) => x)
   const undecided = new Set()
   if (kind === 'continuous') {
-    workspace.noiseReals(rung, margins, out, out, (cell) => undecided.add(cell).size)
+    workspace.noiseReals(rung, margins, out, out, (listed) => {
+      for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
+    })
   } else {
     const listed = workspace.sampleIntegers(rung, margins, cases.length, scale > 2 ** 24)
     workspace.addNoise(out, out, scale > 2 ** 24)

@@ -103,10 +103,23 @@ export function specifiedRelease(scale, x, string) {
  */
 export function sourceOf(string, wordBytes) {
   let known = 8 * wordBytes
+  let hasGivenWord = false
+  const invertedWhereKnown = (index) => {
+    const knownBits = Math.max(0, known - 32 * index)
+    return wordOf(string, index) ^ (knownBits >= 32 ? -1 : ~(-1 >>> knownBits))
+  }
   return {
-    fill: (bits) => writeWord(bits, 0, wordBytes, string),
+    fill(bits) {
+      if (hasGivenWord) {
+        new Int32Array(bits.buffer, bits.byteOffset, 2).set([0, 1].map(invertedWhereKnown))
+        known = 64
+      } else {
+        writeWord(bits, 0, wordBytes, string)
+      }
+      hasGivenWord = true
+    },
     uint32() {
-      const word = wordOf(string, known >> 5) ^ ~(-1 >>> (known % 32))
+      const word = invertedWhereKnown(known >> 5)
       known += 32 - (known % 32)
       return word >>> 0
     },

@@ -44,7 +44,7 @@ describe.each([
   })
 
   test('keeps the neighbours of a subarray', () => {
-    for (const length of [8, 13, 20_000, 20_001]) {
+    for (const length of [8, 13, 70_000, 70_001]) {
       const [cells, ordinary] = [filled(allocate(Cells, LENGTH)), filled(new Cells(LENGTH))]
       release(cells.subarray(3, 3 + length))
       ordinary.set(release(ordinary.slice(3, 3 + length)), 3)
@@ -61,9 +61,9 @@ describe.each([
 
 test('a NaN in an allocate array is found, and nothing is written', () => {
   const cells = allocate(Float64Array, LENGTH)
-  cells[9000] = Number.NaN
+  cells[40_000] = Number.NaN
   const mechanism = laplaceMechanism({ epsilon: 1, sensitivity: 1 })
-  expect(() => mechanism.release(cells, { out: cells })).toThrow(laplaceError('INVALID_VALUE', 'values[9000]'))
+  expect(() => mechanism.release(cells, { out: cells })).toThrow(laplaceError('INVALID_VALUE', 'values[40000]'))
   expect(cells.filter((x) => x !== 0)).toHaveLength(1)
 })
 

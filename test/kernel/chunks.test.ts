@@ -29,8 +29,12 @@ describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) =
     for (const count of [1, 7, 9, 255, 257, 1001]) {
       const values = Cells.from({ length: count }, (_, cell) => (kind === 'discrete' ? 1000 * cell : cell / 3))
       const strings = Array.from(values, (x, cell) => (cell % 3 ? randomString(random) : nextToBoundary(x)))
+      let fills = 0
       const bits = {
-        fill: (target) => strings.forEach((string, cell) => void writeWord(target, cell, rung.wordBytes, string)),
+        fill(target) {
+          if (fills++ > 0) target.fill(0xff)
+          else for (const [cell, string] of strings.entries()) writeWord(target, cell, rung.wordBytes, string)
+        },
         uint32: () => 0xffffffff,
       }
       const expected = Cells.from(strings, (string, cell) => caseOf(kind, scale, inOnes(string), values[cell]).expected)

@@ -40,7 +40,7 @@ describe.each(cases)('the %s law on the %s back end', (kind, backend) => {
     test('a large array fits, and neighbouring cells are independent', () => {
       const noise = mechanismAt(scale).release(new Cells(2e6))
       expectFit(kind, scale, noise, 0)
-      for (const lag of [1, 2, 4, 8, 256, 4096, 8192])
+      for (const lag of [1, 2, 4, 8, 256, 4096, 32_768])
         expect(areIndependent(kind, scale, noise.subarray(0, 1e6), lag), `lag ${lag}`).toBe(true)
     })
 

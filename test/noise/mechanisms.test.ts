@@ -72,7 +72,7 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
     [Float32Array, Float64Array, Float32Array],
   ])('the result follows the type of the input (case %#)', (Input, ...Results) => {
     for (const [index, make] of makers.entries()) {
-      for (const length of [0, 1, 7, 9, 8191, 8193, 20_001]) {
+      for (const length of [0, 1, 7, 9, 32_767, 32_769, 70_001]) {
         const plain = Array.from({ length }, (_, cell) => cell % 100)
         const input = Input.from(plain)
         const expected = seeded(make).release(Float64Array.from(plain))
@@ -117,17 +117,17 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
   test('a subclass with a constructor of its own works', async () => {
     class Fixed extends Float64Array {
       constructor() {
-        super(20_000)
+        super(70_000)
       }
     }
-    const expected = seeded(laplaceMechanism).release(new Float64Array(20_000).fill(1000)).join()
+    const expected = seeded(laplaceMechanism).release(new Float64Array(70_000).fill(1000)).join()
     expect(seeded(laplaceMechanism).release(new Fixed().fill(1000), { out: new Fixed() }).join()).toBe(expected)
     expect((await seeded(laplaceMechanism).releaseAsync(new Fixed().fill(1000))).join()).toBe(expected)
   })
 
   test('cells at the ends of their type saturate, and never wrap', () => {
     for (const scale of [1, 20, 5000, 2 ** 24]) {
-      const noise = seeded(discreteLaplaceMechanism, scale).release(new Int32Array(30_000))
+      const noise = seeded(discreteLaplaceMechanism, scale).release(new Int32Array(70_000))
       const ends = noise.map((_, cell) => (cell % 3 ? 2 ** 31 - 1 : -(2 ** 31)))
       const expected = ends.map((x, cell) => Math.max(-(2 ** 31), Math.min(x + noise[cell], 2 ** 31 - 1)))
       expect(seeded(discreteLaplaceMechanism, scale).release(ends).join()).toBe(expected.join())
@@ -150,7 +150,7 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
           Number.NEGATIVE_INFINITY,
           ...(make === laplaceMechanism ? [] : [31337.5]),
         ]) {
-          for (const length of [1, 8, 8193, 20_003]) {
+          for (const length of [1, 8, 32_769, 70_003]) {
             const values = new Input(length).fill(1)
             values[length - 1] = bad
             const fitsInPlace = Input !== Float32Array || make === laplaceMechanism

@@ -18,7 +18,7 @@ const SHORT_SCALES = [
   1 / Math.LN2,
   10 / 3,
   100,
-  128,
+  180,
 ]
 const SINGLE_SCALES = [
   2 ** -40,
@@ -32,7 +32,7 @@ const SINGLE_SCALES = [
   100,
   1024 - 2 ** -15,
   6553.6,
-  24_000,
+  20_000,
 ]
 // Much below ½, every boundary of the discrete law is so far out that a batch hands over all that is near one.
 const BOUNDARY_SCALES = {

@@ -32,9 +32,9 @@ const MUTANTS = [
   ],
   [
     'a redraw of undecided cells',
-    'src/kernel/ladder.ts',
-    'if (knownBits >= 32) return half',
-    'return bits.uint32() | 0',
+    'src/kernel/handover.ts',
+    'return count >= 32 ? -1 : count > 0 ? ~(-1 >>> count) : 0',
+    'return 0',
     AGREEMENT,
   ],
   ['a redraw on the last rung', 'src/kernel/cell.ts', 'BigInt(low >>> 0)', 'BigInt((low >>> 11) * 2048)', AGREEMENT],

@@ -1,0 +1,71 @@
+// Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. Up to one
+// cell in thirty comes here, so they go by blocks in short loops, where one cell's logarithm need not wait for the last's.
+import type { NumberArray } from '../base/arrays.js'
+import type { BitSource } from '../base/entropy.js'
+import type { ContinuousCell, DiscreteCell } from './cell.js'
+import { spreadOf } from './margins.js'
+import { decideSize, negativeLog, signOf, uniformOf } from './scalar-rung.js'
+import { HANDED_BLOCK, type Workspace } from './workspace.js'
+
+/** Selects the first `count` bits of 32. */
+function leadingBits(count: number): number {
+  return count >= 32 ? -1 : count > 0 ? ~(-1 >>> count) : 0
+}
+
+/** Sets `handedHalves` to the first 64 bits of a block of undecided cells: each word's own bits, then fresh ones. */
+function extendWords(workspace: Workspace, first: number, count: number, wordBytes: number, bits: BitSource): void {
+  const { words, undecided, handedHalves: halves } = workspace
+  const ownHigh = leadingBits(8 * wordBytes)
+  const ownLow = leadingBits(8 * wordBytes - 32)
+  bits.fill(workspace.handedBytes, 8 * count)
+  for (let at = 0; at < count; at++) {
+    const low = (undecided[first + at] + 1) * wordBytes
+    halves[2 * at] = (words.getInt32(low + 4, true) & ownHigh) | (halves[2 * at] & ~ownHigh)
+    halves[2 * at + 1] = (words.getInt32(low, true) & ownLow) | (halves[2 * at + 1] & ~ownLow)
+  }
+}
+
+/** Gives `store` the noise of each of the first `listed` undecided cells. */
+export function finishIntegers(
+  workspace: Workspace,
+  listed: number,
+  wordBytes: number,
+  law: DiscreteCell,
+  bits: BitSource,
+  store: (cell: number, k: number | bigint) => void,
+): void {
+  const { undecided, handedHalves: halves, handedExponentials: exponentials } = workspace
+  const { scale, offset, room } = law.margins
+  const spread = spreadOf(scale, 8)
+  for (let first = 0; first < listed; first += HANDED_BLOCK) {
+    const count = Math.min(listed - first, HANDED_BLOCK)
+    extendWords(workspace, first, count, wordBytes, bits)
+    for (let at = 0; at < count; at++) exponentials[at] = negativeLog(uniformOf(halves[2 * at], halves[2 * at + 1]))
+    for (let at = 0; at < count; at++) {
+      const high = halves[2 * at]
+      const low = halves[2 * at + 1]
+      const size = decideSize(exponentials[at] * scale, uniformOf(high, low), offset, room, spread)
+      store(undecided[first + at], size >= 0 ? signOf(high) * size + 0 : law.noise(high, low))
+    }
+  }
+}
+
+/** Noises the first `listed` undecided of `cells`, which still hold their values. */
+export function finishReals(
+  workspace: Workspace,
+  listed: number,
+  wordBytes: number,
+  law: ContinuousCell,
+  bits: BitSource,
+  cells: NumberArray,
+): void {
+  const { undecided, handedHalves: halves } = workspace
+  for (let first = 0; first < listed; first += HANDED_BLOCK) {
+    const count = Math.min(listed - first, HANDED_BLOCK)
+    extendWords(workspace, first, count, wordBytes, bits)
+    for (let at = 0; at < count; at++) {
+      const cell = undecided[first + at]
+      cells[cell] = law.release(cells[cell], halves[2 * at], halves[2 * at + 1])
+    }
+  }
+}
