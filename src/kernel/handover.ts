@@ -1,5 +1,5 @@
-// Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. Up to one
-// cell in thirty comes here, so they go by blocks in short loops, where one cell's logarithm need not wait for the last's.
+// Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. A few
+// in a hundred can come here, so they go by blocks in short loops, where one cell's logarithm need not wait for the last's.
 import type { NumberArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import type { ContinuousCell, DiscreteCell } from './cell.js'

@@ -21,6 +21,8 @@ export interface NoiseOptions {
 
 /** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
 let isScratchInUse = false
+/** A call can be cut short before its wipe. The next must finish that, or it could take a table for lent that is not. */
+let unwiped: Workspace | undefined
 
 /** Adds the noise of one law at one scale. Callers check the scale and the values. */
 export class Sampler {
@@ -119,15 +121,17 @@ export class Sampler {
   #borrowWorkspace(): Workspace {
     if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
     const workspace = (this.#wantsKernel && wasmWorkspace()) || jsWorkspace()
+    unwiped?.wipe(unwiped.chunk)
+    unwiped = workspace
     isScratchInUse = true
     return workspace
   }
 
   #returnWorkspace(workspace: Workspace, length: number): void {
+    isScratchInUse = false
     workspace.wipe(Math.min(length, workspace.chunk))
     this.pool.wipeUsed()
-    // Last, so that a call cut short cannot leave the next one a table that it thinks is lent.
-    isScratchInUse = false
+    unwiped = undefined
   }
 }
 

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 
 const AGREEMENT = 'test/kernel/agreement.test.ts'
+const HANDOVER = 'test/kernel/handover.test.ts'
 const VERIFY = 'test/verify/short-form.test.ts'
 
 const MUTANTS = [
@@ -37,6 +38,8 @@ const MUTANTS = [
     'return 0',
     AGREEMENT,
   ],
+  ['fresh bits for only half of a block', 'src/kernel/handover.ts', 'Bytes, 8 * count', 'Bytes, 4 * count', HANDOVER],
+  ['a table taken for lent', 'src/kernel/sampler.ts', 'unwiped?.wipe(unwiped.chunk)', '', HANDOVER],
   ['a redraw on the last rung', 'src/kernel/cell.ts', 'BigInt(low >>> 0)', 'BigInt((low >>> 11) * 2048)', AGREEMENT],
 ]
 
@@ -78,7 +81,7 @@ try {
     cpSync(path, join(copy, path), { recursive: true })
   }
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction')
-  const unplanted = firstFailure(AGREEMENT, VERIFY)
+  const unplanted = firstFailure(AGREEMENT, HANDOVER, VERIFY)
   if (unplanted) throw new Error(`"${unplanted}" fails with no fault planted.`)
 
   let missed = 0
