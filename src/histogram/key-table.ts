@@ -105,8 +105,9 @@ export class KeyTable {
     const recent = this.#recent
     for (let at = 0; at < integers.length; at++) {
       const key = integers[at]
-      if (key >= 0 && key < this.#direct.length) {
-        ids[at] = this.idOfInteger(key, true)
+      const direct = this.#direct
+      if (key >= 0 && key < direct.length && direct[key | 0] !== 0) {
+        ids[at] = direct[key | 0] - 1
         continue
       }
       const entry = 2 * ((Math.imul(key, 0x85ebca6b) >>> 17) & (RECENT - 1))
