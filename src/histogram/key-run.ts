@@ -4,7 +4,7 @@ import { Texts } from './texts.js'
 /** A second word from this on is a text's. Neither the upper word of a safe integer nor an id is ever this large. */
 export const TEXT: number = 2 ** 30
 /** As a second word: the key is not in the run, and must be looked up by itself. */
-export const LEFT_OUT: number = -TEXT
+export const LEFT_OUT: number = -(2 ** 30)
 /** The keys in a run. What their lookups read must fit the second-level cache. */
 export const RUN = 256
 const LONGEST_TEXT = 256
