@@ -50,14 +50,16 @@ export function arrowColumn(vector: ArrowVector): ArrayLike<unknown> {
   if (typeId === DATE || typeId === TIMESTAMP) {
     return Array.from(vector, (time) => (typeof time === 'number' ? new Date(time) : time))
   }
-  if (typeId === DECIMAL) return Array.from(vector, (digits) => (digits === null ? null : decimal(digits, scale)))
-  return Array.from(vector)
+  return typeId === DECIMAL ? decimals(vector, scale) : Array.from(vector)
 }
 
 /** Whole decimals may be long ids, whatever the scale of their column, so they keep every digit. */
-function decimal(stored: unknown, scale: number): number | bigint {
-  const digits = BigInt(String(stored))
+function decimals(vector: ArrowVector, scale: number): (number | bigint | null)[] {
   const power = 10n ** BigInt(Math.abs(scale))
-  if (scale <= 0) return digits * power
-  return digits % power === 0n ? digits / power : Number(`${digits}e${-scale}`)
+  return Array.from(vector, (stored) => {
+    if (stored === null) return null
+    const digits = BigInt(String(stored))
+    if (scale <= 0) return digits * power
+    return digits % power === 0n ? digits / power : Number(`${digits}e${-scale}`)
+  })
 }

@@ -4,7 +4,7 @@ import type { UnitRows } from './caps.js'
 import type { Column } from './columns.js'
 import { withRoom } from './growth.js'
 import { ABSENT, type KeyTable } from './key-table.js'
-import { integerOfText } from './keys.js'
+import { safeIntegerOf } from './keys.js'
 import { Texts } from './texts.js'
 
 /** There are this many buckets for integers, and then as many for texts. */
@@ -55,7 +55,7 @@ function chooseBuckets(
       bucket = bucketOfInteger(key)
     } else {
       if (typeof key !== 'string' && typeof key !== 'bigint' && !Number.isSafeInteger(key)) return undefined
-      const integer = integerOf(key)
+      const integer = safeIntegerOf(key)
       bucket = Number.isNaN(integer)
         ? BUCKETS + bucketOfText(typeof key === 'string' ? key : String(key))
         : bucketOfInteger(integer)
@@ -106,7 +106,7 @@ function numberAny(
     if (cells[row] === ABSENT) continue
     const bucket = buckets[row]
     if (bucket < BUCKETS) {
-      integers[next[bucket]++] = integerOf(column[row])
+      integers[next[bucket]++] = safeIntegerOf(column[row])
     } else {
       const key = column[row]
       const text = typeof key === 'string' ? key : String(key)
@@ -116,12 +116,6 @@ function numberAny(
   }
   for (let bucket = BUCKETS; bucket < 2 * BUCKETS; bucket++) numberTexts(bucket)
   table.idsOfIntegers(integers, units)
-}
-
-/** The safe integer that a string, a bigint or a number stands for, or NaN. */
-function integerOf(key: unknown): number {
-  const integer = typeof key === 'string' ? integerOfText(key) : Number(key)
-  return Number.isSafeInteger(integer) ? integer : Number.NaN
 }
 
 /** Runs of 1,024 consecutive ids share a bucket, since they share pages of the table too. */

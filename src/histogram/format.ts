@@ -10,7 +10,7 @@ import type { Measure, Protection } from './terms.js'
 export const FORMAT = 'laplace-dp/histogram'
 export const VERSION = 1
 /** With more, the text could pass the longest string that JavaScript can hold. */
-export const MOST_STORED_VALUES: number = 2 ** 24
+const MOST_STORED_VALUES = 2 ** 24
 
 export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
 
@@ -89,8 +89,12 @@ export function calibrationJson(description: Description): Pick<ReleaseJson, (ty
   }
 }
 
+export function mostStoredCells(isMean: boolean): number {
+  return isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
+}
+
 function checkStorable({ values, counts }: NoisyCells, hideBelow: number = Number.NEGATIVE_INFINITY): void {
-  const most = counts ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
+  const most = mostStoredCells(counts !== undefined)
   let shown = 0
   for (let at = 0; at < values.length; at++) {
     if (values[at] >= hideBelow && ++shown > most) {

@@ -1,4 +1,4 @@
-import { integerOfText } from './keys.js'
+import { safeIntegerOf } from './keys.js'
 import { Texts } from './texts.js'
 
 /** A second word from this on is a text's. Neither the upper word of a safe integer nor an id is ever this large. */
@@ -24,10 +24,10 @@ export class KeyRun {
     texts.used = 0
     for (let at = 0; at < count; at++) {
       const key = column[start + at]
-      const integer = typeof key === 'string' ? integerOfText(key) : typeof key === 'bigint' ? Number(key) : key
-      if (Number.isSafeInteger(integer)) {
-        firsts[at] = integer as number
-        seconds[at] = Math.floor((integer as number) / 2 ** 32)
+      const integer = safeIntegerOf(key)
+      if (!Number.isNaN(integer)) {
+        firsts[at] = integer
+        seconds[at] = Math.floor(integer / 2 ** 32)
       } else if (typeof key === 'string' && key.length <= LONGEST_TEXT) {
         const text = texts.write(key)
         firsts[at] = texts.hashOf(text, seed)

@@ -24,7 +24,8 @@ export function storedDouble(exact: Dyadic): number {
 
 export class DiscreteCell {
   readonly margins: DoubleMargins
-  readonly #spread: number
+  /** For a cell whose first 64 bits are known. */
+  readonly spread: number
   readonly #bits: BitSource
   readonly #specification: Decision<bigint>
   /** |K| by the first 12 digits, once enough single values have been drawn to repay it. It changes no result. */
@@ -33,7 +34,7 @@ export class DiscreteCell {
 
   constructor(scale: number, bits: BitSource) {
     this.margins = discreteMargins(scale)
-    this.#spread = spreadOf(scale, 8)
+    this.spread = spreadOf(scale, 8)
     this.#bits = bits
     this.#specification = discreteDecision(scale)
     this.#drawsBeforeTable = scale <= 50 ? 2000 : -1
@@ -57,11 +58,12 @@ export class DiscreteCell {
   noise(high: number, low: number): number | bigint {
     const { scale, offset, room } = this.margins
     const u = uniformOf(high, low)
-    const size = decideSize(negativeLog(u) * scale, u, offset, room, this.#spread)
-    return size >= 0 ? signOf(high) * size + 0 : this.#specified(high, low)
+    const size = decideSize(negativeLog(u) * scale, u, offset, room, this.spread)
+    return size >= 0 ? signOf(high) * size + 0 : this.specified(high, low)
   }
 
-  #specified(high: number, low: number): bigint {
+  /** K from the last rung, for a cell that the 64-bit rung has not decided. */
+  specified(high: number, low: number): bigint {
     return settle(prefixOf(high, low), () => this.#bits.uint32(), this.#specification)
   }
 }

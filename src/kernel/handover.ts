@@ -3,7 +3,6 @@
 import type { NumberArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import type { ContinuousCell, DiscreteCell } from './cell.js'
-import { spreadOf } from './margins.js'
 import { decideSize, negativeLog, signOf, uniformOf } from './scalar-rung.js'
 import { HANDED_BLOCK, type Workspace } from './workspace.js'
 
@@ -36,7 +35,7 @@ export function finishIntegers(
 ): void {
   const { undecided, handedHalves: halves, handedExponentials: exponentials } = workspace
   const { scale, offset, room } = law.margins
-  const spread = spreadOf(scale, 8)
+  const { spread } = law
   for (let first = 0; first < listed; first += HANDED_BLOCK) {
     const count = Math.min(listed - first, HANDED_BLOCK)
     extendWords(workspace, first, count, wordBytes, bits)
@@ -45,7 +44,7 @@ export function finishIntegers(
       const high = halves[2 * at]
       const low = halves[2 * at + 1]
       const size = decideSize(exponentials[at] * scale, uniformOf(high, low), offset, room, spread)
-      store(undecided[first + at], size >= 0 ? signOf(high) * size + 0 : law.noise(high, low))
+      store(undecided[first + at], size >= 0 ? signOf(high) * size + 0 : law.specified(high, low))
     }
   }
 }

@@ -60,6 +60,7 @@ export class Sampler {
   noiseNumber(x: number): number {
     const high = this.pool.int32()
     const low = this.pool.int32()
+    // Each field is read first, since V8 does not always inline a private getter.
     if (this.kind === 'continuous') return (this.#continuousCell ?? this.#continuous).release(x, high, low)
     const k = (this.#discreteCell ?? this.#discrete).singleNoise(high, low)
     return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))

@@ -4,8 +4,8 @@ import { duckdb } from '../../sql/duckdb.js'
 import { firstOf, textLiteral } from '../../sql/syntax.js'
 import { invalidFile } from '../errors.js'
 import { openBytes } from '../input/bytes.js'
-import { readTop } from '../input/delimited.js'
-import { NO_SEPARATOR, SPACES, splitter } from '../input/fields.js'
+import { QUOTED_BY_CUSTOM, readTop } from '../input/delimited.js'
+import { SPACES, splitter } from '../input/fields.js'
 import { findHeader, type Header } from '../input/header.js'
 import { isParquet } from '../input/open.js'
 import { type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../input/table.js'
@@ -133,7 +133,7 @@ function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly stri
   let condition = isData(fields, names)
   // Files with tabs or bars are often written with no thought for quotes. One person's `"a` and `b"` would then hide
   // every row between them.
-  if (quotes === undefined && ![',', ';', NO_SEPARATOR].includes(separator)) {
+  if (quotes === undefined && !QUOTED_BY_CUSTOM.includes(separator)) {
     const spansLines = `regexp_matches(concat(${fields.join(', ')}), '[\\r\\n]')`
     condition = firstOf([[spansLines, duckdb.fail(textLiteral(DOUBTFUL_QUOTES))]], condition)
   }

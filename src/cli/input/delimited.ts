@@ -2,7 +2,7 @@
 import { LaplaceError } from '../../base/errors.js'
 import { invalidFile } from '../errors.js'
 import { prepend } from './bytes.js'
-import { filledWidth, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
+import { filledWidth, fillsNames, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
 import { findHeader, type Header, SEARCHED_LINES } from './header.js'
 import { foldName } from './names.js'
 import { plainRows } from './plain-rows.js'
@@ -11,7 +11,7 @@ import { type Block, countLineEnds } from './text.js'
 import { looksLikeTotal } from './values.js'
 
 /** Files with these separators follow RFC 4180 as a rule. Those with tabs or bars often do not. */
-const QUOTED_BY_CUSTOM = [',', ';', SPACES, NO_SEPARATOR]
+export const QUOTED_BY_CUSTOM: readonly string[] = [',', ';', SPACES, NO_SEPARATOR]
 const LITERAL_QUOTES = 'If quotes are plain text in this file, give --quotes none.'
 
 export async function readDelimited(
@@ -137,10 +137,7 @@ class RowReader {
     const { separator, quotes, names } = this.header
     if (quotes) return
     const text = row.join(separator)
-    const isWholeRow = (line: string): boolean => {
-      const fields = line.split(separator)
-      return fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
-    }
+    const isWholeRow = (line: string): boolean => fillsNames(line.split(separator), names)
     if (!isWholeRow(text.slice(0, text.indexOf('\n'))) || !isWholeRow(text.slice(text.lastIndexOf('\n') + 1))) return
     const advice =
       'Give --quotes none if quotes are plain text in this file, or --quotes double if they enclose fields.'

@@ -63,3 +63,8 @@ export function isBlank(row: readonly string[]): boolean {
 export function filledWidth(row: readonly string[]): number {
   return row.findLastIndex((field) => field.trim() !== '') + 1
 }
+
+/** Whether there is a field for each of the names, and no more. */
+export function fillsNames(fields: readonly string[], names: readonly string[]): boolean {
+  return fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
+}

@@ -5,7 +5,7 @@
 // found. A title or comment that names the columns gives way to a later line, but never if the rows fit it too. So a
 // row can at worst make the run fail, as any malformed row can.
 import { invalidFile, usageError } from '../errors.js'
-import { filledWidth, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
+import { filledWidth, fillsNames, isBlank, NO_SEPARATOR, SPACES, splitter } from './fields.js'
 import { isSameColumn, missingColumn, placesOf, repeatedColumn } from './names.js'
 import type { Dialect, Quotes } from './table.js'
 import { countLineEnds } from './text.js'
@@ -154,10 +154,9 @@ class HeaderSearch {
     return this.starts.filter((at) => at >= first && at < end)
   }
 
-  /** Whether this line has a field for each of the names, and no more. */
   private fills({ separator, names }: Reading, at: number): boolean {
     const fields = this.rowAt(at, separator)?.fields
-    return fields !== undefined && fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
+    return fields !== undefined && fillsNames(fields, names)
   }
 
   /** Prose has a space after its commas. */

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { MOST_STORED_VALUES } from '../../histogram/format.js'
+import { mostStoredCells } from '../../histogram/format.js'
 import { usageError } from '../errors.js'
 import { escapeCharacter, figure, UNPRINTABLE } from './terminal.js'
 
@@ -15,7 +15,7 @@ export function formatOf({ format, output }: { readonly format?: Format; readonl
 
 /** The library can enforce its limit only once the release has been paid for. */
 export function checkFitsJson(cells: number, isMean: boolean): void {
-  const most = isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
+  const most = mostStoredCells(isMean)
   if (cells <= most) return
   throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }
