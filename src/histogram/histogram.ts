@@ -1,17 +1,17 @@
 import { LaplaceError } from '../base/errors.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
-import type { HistogramRecords } from './columns.js'
-import { charge, consumesCounts, noiseCells } from './noising.js'
 import type { ClippedColumn, HistogramOptions, ScaledColumn } from './options.js'
-import { planHistogram } from './plan.js'
+import { planHistogram } from './plan/plan.js'
+import type { HistogramRecords } from './records/columns.js'
+import { charge, consumesCounts, noiseCells } from './release/noising.js'
 import {
   type HistogramFacts,
   type HistogramPart,
   type HistogramResult,
   type HistogramRow,
   withFacts,
-} from './result.js'
-import { type HistogramDiagnostics, Tally } from './tally.js'
+} from './release/result.js'
+import { type HistogramDiagnostics, Tally } from './tally/tally.js'
 
 /** A histogram that is still taking records. It holds private data: only what `release` returns may be published. */
 export interface Histogram<Result = HistogramResult> extends HistogramFacts {

@@ -1,6 +1,6 @@
 import { LaplaceError } from '../base/errors.js'
 import { BUDGET_SLACK } from '../base/spending.js'
-import { divideUp, multiplyUp } from '../exact/rounding.js'
+import { divideDown, divideUp, multiplyUp } from '../exact/rounding.js'
 import type { LawKind } from '../kernel/sampler.js'
 
 const LEAST_SCALE = 2 ** -40
@@ -15,8 +15,18 @@ export function checkScale(kind: LawKind, scale: number, origin = 'The scale'): 
   )
 }
 
+/** What a scale becomes when its release is charged to a budget, whose slack it must repay. */
+export function widenedForBudget(scale: number): number {
+  return multiplyUp(scale, 1 + BUDGET_SLACK)
+}
+
+/** What a δ becomes when its release is charged to a budget. */
+export function shrunkForBudget(delta: number): number {
+  return divideDown(delta, 1 + BUDGET_SLACK)
+}
+
 /** The smallest double that is at least sensitivity/ε, widened by the budget's slack if it is charged to one. */
 export function scaleFor(kind: LawKind, sensitivity: number, epsilon: number, isBudgeted: boolean): number {
   const scale = divideUp(sensitivity, epsilon)
-  return checkScale(kind, isBudgeted ? multiplyUp(scale, 1 + BUDGET_SLACK) : scale, 'The scale, sensitivity/epsilon,')
+  return checkScale(kind, isBudgeted ? widenedForBudget(scale) : scale, 'The scale, sensitivity/epsilon,')
 }

@@ -4,7 +4,7 @@
 // in whatever order the engine sorts them. The order only makes the choice fair, and it comes from a hash of a seed and
 // of the unit's own rows: unlike `random()`, that is the same when it is evaluated twice or a task is run again, and no
 // other unit can change it. The seed need not be secret.
-import type { Grid } from '../histogram/grid.js'
+import type { Grid } from '../histogram/measures/grid.js'
 import type { Dialect, Label } from './dialect.js'
 import { type Chain, carried, doubleLiteral, firstOf } from './syntax.js'
 

@@ -1,6 +1,6 @@
 // Finds the cell of each row.
-import type { Dimension, Domain, ListedDimension, PublicDimension } from '../histogram/domain.js'
-import { keyText } from '../histogram/keys.js'
+import type { Dimension, Domain, ListedDimension, PublicDimension } from '../histogram/keys/domain.js'
+import { keyText } from '../histogram/keys/key-text.js'
 import type { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
 import { type Chain, carried, doubleLiteral, firstOf, isWellFormed, type Outputs } from './syntax.js'

@@ -1,7 +1,7 @@
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption, oneOf } from '../base/options.js'
 import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../histogram/options.js'
-import { type Plan, planHistogram } from '../histogram/plan.js'
+import { type Plan, planHistogram } from '../histogram/plan/plan.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
 import { identifier } from './syntax.js'

@@ -1,6 +1,6 @@
 // Writes the one query that gives the true cells of a plan, in the order that `Plan` lays down.
-import type { Grid } from '../histogram/grid.js'
-import type { Part, Plan } from '../histogram/plan.js'
+import type { Grid } from '../histogram/measures/grid.js'
+import type { Part, Plan } from '../histogram/plan/plan.js'
 import { keepCells, keepRows, namesOf, scaleUnits, stepsSql, type UnitRows } from './caps.js'
 import { isInDomain, searchCells } from './cells.js'
 import { ColumnReader } from './columns.js'

@@ -1,10 +1,10 @@
 // Reads the result of a query, and proves that all of it came, once.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import { MOST_KEYS } from '../histogram/domain.js'
-import { withRoom } from '../histogram/growth.js'
-import { emptyCells, type TrueCells } from '../histogram/noising.js'
-import type { Plan } from '../histogram/plan.js'
+import { withRoom } from '../base/growth.js'
+import { MOST_KEYS } from '../histogram/keys/domain.js'
+import type { Plan } from '../histogram/plan/plan.js'
+import { emptyCells, type TrueCells } from '../histogram/release/noising.js'
 import { namesOf } from './caps.js'
 import type { Label } from './dialect.js'
 

@@ -1,6 +1,6 @@
 import { histogram } from '../../src/histogram/histogram.js'
-import { planHistogram } from '../../src/histogram/plan.js'
-import { Tally } from '../../src/histogram/tally.js'
+import { planHistogram } from '../../src/histogram/plan/plan.js'
+import { Tally } from '../../src/histogram/tally/tally.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 
 /** A histogram whose ε is so large that counts get no noise, and sums almost none. */

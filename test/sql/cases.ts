@@ -2,7 +2,7 @@
 // is a relation with the bigints from 0 to count − 1 in a column `i`.
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { planHistogram } from '../../src/histogram/plan.js'
+import { planHistogram } from '../../src/histogram/plan/plan.js'
 import { histogram, privacyBudget } from '../../src/index.js'
 import { histogramSql, releaseFromSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'

@@ -1,6 +1,6 @@
 // Puts the same records in an engine and in memory. It shares no quoting with the code that it tests.
-import { planHistogram } from '../../src/histogram/plan.js'
-import { Tally } from '../../src/histogram/tally.js'
+import { planHistogram } from '../../src/histogram/plan/plan.js'
+import { Tally } from '../../src/histogram/tally/tally.js'
 import { readJob } from '../../src/sql/options.js'
 import { fetchTrueCells } from '../../src/sql/release.js'
 

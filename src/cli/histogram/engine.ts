@@ -1,5 +1,5 @@
 import type { HistogramOptions } from '../../histogram/options.js'
-import type { HistogramResult } from '../../histogram/result.js'
+import type { HistogramResult } from '../../histogram/release/result.js'
 import type { Source } from '../input/records.js'
 import type { Diagnostic } from '../output/summary.js'
 import type { Session } from '../session.js'

@@ -1,6 +1,6 @@
 // Public keys from a file: one a line, or columns of a table.
 import { LaplaceError } from '../../base/errors.js'
-import { MOST_KEYS } from '../../histogram/domain.js'
+import { MOST_KEYS } from '../../histogram/keys/domain.js'
 import { invalidFile } from '../errors.js'
 import { type Bytes, openBytes } from '../input/bytes.js'
 import { foldName } from '../input/names.js'

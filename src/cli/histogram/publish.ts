@@ -1,7 +1,7 @@
 // From a release to its output and its summary, whichever engine made it.
-import type { Description } from '../../histogram/plan.js'
-import type { HistogramResult } from '../../histogram/result.js'
-import type { Measure, Protection } from '../../histogram/terms.js'
+import type { Description } from '../../histogram/plan/plan.js'
+import type { Measure, Protection } from '../../histogram/plan/terms.js'
+import type { HistogramResult } from '../../histogram/release/result.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import type { Destination } from '../output/destination.js'

@@ -1,7 +1,7 @@
 // The default engine: streams the file through the library's `histogram`, in this process.
 import { histogram } from '../../histogram/histogram.js'
 import type { HistogramOptions } from '../../histogram/options.js'
-import { RowError } from '../../histogram/row-error.js'
+import { RowError } from '../../histogram/records/row-error.js'
 import { type Column, type Field, readRecords, type Source } from '../input/records.js'
 import type { Diagnostic } from '../output/summary.js'
 import type { Session } from '../session.js'

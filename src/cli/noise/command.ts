@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import type { PrivacyBudget } from '../../base/spending.js'
 import { histogram } from '../../histogram/histogram.js'
-import type { HistogramResult } from '../../histogram/result.js'
+import type { HistogramResult } from '../../histogram/release/result.js'
 import { discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from '../../noise/mechanisms.js'
 import { usageError } from '../errors.js'
 import {

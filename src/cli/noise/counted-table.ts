@@ -1,7 +1,7 @@
 // Reads a table with one row for each key, and sorts it: the order it came in may be its true ranking.
 import { LaplaceError } from '../../base/errors.js'
-import { MOST_KEYS } from '../../histogram/domain.js'
-import { KeyTable } from '../../histogram/key-table.js'
+import { MOST_KEYS } from '../../histogram/keys/domain.js'
+import { KeyTable } from '../../histogram/keys/key-table.js'
 import { nameOf } from '../input/bytes.js'
 import { type Field, readRecords, type Source, type Tally } from '../input/records.js'
 import { looksLikeTotal } from '../input/values.js'

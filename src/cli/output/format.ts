@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { mostStoredCells } from '../../histogram/format.js'
+import { mostStoredCells } from '../../histogram/release/format.js'
 import { usageError } from '../errors.js'
 import { escapeCharacter, figure, UNPRINTABLE } from './terminal.js'
 

@@ -1,0 +1,2 @@
+export type { Ledger } from './ledger.js'
+export { type PrivacyBudgetOptions, privacyBudget } from './privacy-budget.js'

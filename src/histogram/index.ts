@@ -1,0 +1,6 @@
+export { type Histogram, histogram } from './histogram.js'
+export type { HistogramDimension, HistogramKey, HistogramOptions } from './options.js'
+export type { HistogramRecords } from './records/columns.js'
+export { parseRelease } from './release/parse.js'
+export type { HistogramResult, HistogramRow } from './release/result.js'
+export type { HistogramDiagnostics } from './tally/tally.js'

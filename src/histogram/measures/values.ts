@@ -1,0 +1,50 @@
+import { describeType } from '../../base/describe.js'
+import { ABSENT } from '../keys/key-table.js'
+import { isMissing } from '../keys/key-text.js'
+import type { Batch, Column } from '../records/columns.js'
+import { RowError } from '../records/row-error.js'
+
+/** How a plan reads its column of numbers. */
+export interface ValueRule {
+  readonly column: string
+  /** Whether they must be counts: whole, safe and not negative. */
+  readonly areCounts: boolean
+  readonly skipsMissing: boolean
+}
+
+/** Checks and copies the value of each row that has a cell. A row that is skipped loses its cell. */
+export function readValues(rule: ValueRule, batch: Batch, cells: Int32Array): Float64Array {
+  const column = batch.columns.get(rule.column) as Column
+  const values = new Float64Array(batch.rows)
+  for (let row = 0; row < values.length; row++) {
+    if (cells[row] === ABSENT) continue
+    const given = column[row]
+    const value = typeof given === 'number' ? given : numberOf(rule.column, row, given)
+    if (!Number.isFinite(value)) {
+      if (!rule.skipsMissing) throw new RowError(rule.column, row, 'is missing or not finite.', true)
+      cells[row] = ABSENT
+    } else if (rule.areCounts && !(Number.isSafeInteger(value) && value >= 0)) {
+      throw new RowError(rule.column, row, 'is not a count: it must be a whole number from 0 to 2^53 - 1.')
+    } else {
+      values[row] = value
+    }
+  }
+  return values
+}
+
+function numberOf(name: string, row: number, value: unknown): number {
+  if (typeof value === 'bigint') return Math.min(Math.max(Number(value), -Number.MAX_VALUE), Number.MAX_VALUE)
+  if (isMissing(value)) return Number.NaN
+  throw new RowError(name, row, `is ${describeType(value)}, but it must be a number.`)
+}
+
+/** Clips the values of the rows that have a cell, and returns how many that changed. */
+export function clipValues(values: Float64Array, cells: Int32Array, lower: number, upper: number): number {
+  let clipped = 0
+  for (let row = 0; row < values.length; row++) {
+    if (cells[row] === ABSENT || (values[row] >= lower && values[row] <= upper)) continue
+    values[row] = values[row] < lower ? lower : upper
+    clipped++
+  }
+  return clipped
+}

@@ -1,0 +1,11 @@
+export { type AccuracyOptions, type EpsilonForOptions, epsilonFor, type Interval } from './accuracy.js'
+export { type DiscreteLaplaceLaw, discreteLaplace, type LaplaceLaw, laplace } from './laws.js'
+export {
+  type DiscreteLaplaceMechanism,
+  discreteLaplaceMechanism,
+  type LaplaceMechanism,
+  laplaceMechanism,
+  type MechanismOptions,
+} from './mechanisms.js'
+export { type MetricMechanism, type MetricMechanismOptions, metricMechanism } from './metric.js'
+export type { AsyncReleaseOptions, ReleaseOptions } from './release.js'

@@ -1,0 +1,5 @@
+export { clipNorm } from './clip-norm.js'
+export type { Neighbours } from './formulas.js'
+export type { Measurement } from './measure.js'
+export type { Query } from './queries.js'
+export { sensitivity } from './sensitivity.js'

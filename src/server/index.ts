@@ -1,0 +1,7 @@
+export {
+  type Answer,
+  type AskOptions,
+  type QueryServer,
+  type QueryServerOptions,
+  queryServer,
+} from './query-server.js'
