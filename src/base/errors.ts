@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'ABORTED'
   | 'INVALID_QUERY'
   | 'BUDGET_EXCEEDED'
+  | 'ALREADY_SPENT'
   | 'LEDGER_DAMAGED'
   | 'LEDGER_MISMATCH'
   | 'LEDGER_IN_USE'
