@@ -1,9 +1,8 @@
-import { BUDGET_SLACK } from '../base/spending.js'
 import { shareOf, unitsFor } from '../budget/units.js'
 import { divideUp, multiplyUp } from '../exact/rounding.js'
 import { type LawKind, type NoiseOptions, Sampler } from '../kernel/sampler.js'
 import { continuousLawOf, type DiscreteLaplaceLaw, discreteLawOf, type LaplaceLaw } from '../noise/laws.js'
-import { checkScale } from '../noise/scale.js'
+import { checkScale, widenedForBudget } from '../noise/scale.js'
 import type { CheckedQuery } from '../sensitivity/queries.js'
 import type { Charge } from './loads.js'
 
@@ -81,8 +80,8 @@ export class Pricing {
   }
 
   #noise(kind: LawKind, sensitivity: number, epsilon: number, numerator = "the query's sensitivity"): Noise {
-    let scale = multiplyUp(divideUp(sensitivity, epsilon), 1 + BUDGET_SLACK)
-    if (this.#terms.isBudgeted) scale = multiplyUp(scale, 1 + BUDGET_SLACK)
+    let scale = widenedForBudget(divideUp(sensitivity, epsilon))
+    if (this.#terms.isBudgeted) scale = widenedForBudget(scale)
     checkScale(kind, scale, `The scale, ${numerator}/epsilon,`)
     const sampler = new Sampler(kind, scale, this.#terms.noiseOptions)
     return { sampler, law: kind === 'discrete' ? discreteLawOf(sampler) : continuousLawOf(sampler) }
