@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import * as fs from 'node:fs'
+import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
 import { prepareDestination } from '../../src/cli/output/destination.js'
 import { BUILT, cells, command, EXACT, failure, scratch, words } from './command.js'
@@ -30,6 +31,14 @@ describe('keys', () => {
       expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
     }
   })
+})
+
+test('on a terminal, the bars line up after wide and long keys, and the summary fits', async () => {
+  const table = `key,n\n東京,5\n👩‍👩‍👧,5\ne\u0301,5\n${'長'.repeat(60)},5\n`
+  const lines = (await command([NOISE, EXACT], { input: table, terminal: true })).stderr.split('\n')
+  const starts = lines.filter((line) => line.includes('█')).map((line) => stringWidth(line.split('█')[0]))
+  expect(starts).toEqual([39, 39, 39, 39])
+  expect(lines.filter((line) => stringWidth(line) > 80)).toEqual([])
 })
 
 describe('-o', () => {

@@ -23,22 +23,23 @@ test('the manual lists every flag', async () => {
   }
 })
 
-test('a parser is loaded only for its own format', () => {
+test('a library is loaded only for its own format, or for a terminal or a file', () => {
   const { file } = scratch()
   const hooks = file(
     'hooks.mjs',
     `import { appendFileSync } from 'node:fs'
      export function resolve(name, context, next) {
-       if (/^(papaparse|hyparquet|@duckdb)/.test(name)) appendFileSync(${JSON.stringify(file('loaded'))}, name)
+       if (/^(papaparse|hyparquet|@duckdb|string-width|wrap-ansi|cli-truncate|signal-exit)/.test(name)) appendFileSync(${JSON.stringify(file('loaded'))}, name)
        return next(name, context)
      }`,
   )
-  const loadedFor = (input) => {
+  const loadedFor = (input, ...flags) => {
     const log = file('loaded', '')
-    const args = words([['--loader', hooks, BUILT], 'histogram --row-is-unit --epsilon 1'])
+    const args = words([['--loader', hooks, BUILT], 'histogram --row-is-unit --epsilon 1', flags])
     execFileSync(process.execPath, args, { input, stdio: 'pipe' })
     return readFileSync(log, 'utf8')
   }
   expect(loadedFor('{"a":1}\n')).toBe('')
   expect(loadedFor('a,b\n1,2\n')).toBe('papaparse')
+  expect(loadedFor('{"a":1}\n', '-o', file('out.csv'))).toBe('signal-exit')
 })

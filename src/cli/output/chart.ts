@@ -1,4 +1,4 @@
-import { displayWidth, figure, printable, toWidth } from './terminal.js'
+import { figure, type Layout, printable } from './terminal.js'
 
 const MOST_BARS = 12
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉']
@@ -9,7 +9,7 @@ export interface Bar {
 }
 
 /** Draws released values: all of them in order if they are few, and otherwise the largest. */
-export function barChart(bars: Iterable<Bar>, width: number): string {
+export function barChart(bars: Iterable<Bar>, width: number, { displayWidth, toWidth }: Layout): string {
   let shown: Bar[] = []
   let count = 0
   for (const bar of bars) {
@@ -21,7 +21,7 @@ export function barChart(bars: Iterable<Bar>, width: number): string {
 
   const labels = shown.map(({ keys }) => printable(keys.join(' · ').slice(0, width)))
   const figures = shown.map(({ value }) => figure(value))
-  const labelWidth = Math.min(Math.max(...labels.map(displayWidth)), Math.floor(width * 0.4))
+  const labelWidth = Math.min(Math.max(...labels.map((label) => displayWidth(label))), Math.floor(width * 0.4))
   const figureWidth = Math.max(...figures.map(({ length }) => length))
   const room = Math.max(1, width - labelWidth - figureWidth - 7)
   const largest = Math.max(...shown.map(({ value }) => Math.abs(value))) || 1

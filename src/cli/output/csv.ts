@@ -1,15 +1,15 @@
-import { plainNumber } from '../input/values.js'
 import { printable } from './terminal.js'
 
 const CHUNK_LENGTH = 65_536
 /** A key that already starts with apostrophes gets one more, so that two keys never become one. */
 const FORMULA = /^'*(\s*[=+\-@＝＋－＠]|[\t\r])/
+const SIGNED_NUMBER = /^[+-](?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 /** Some spreadsheets split at semicolons and tabs, which could start a new cell with a formula. */
 const NEEDS_QUOTES = /[",;\t\r\n]/
 
 function field(value: unknown, isForTerminal: boolean): string {
   if (typeof value !== 'string') return String(value)
-  let text = FORMULA.test(value) && Number.isNaN(plainNumber(value)) ? `'${value}` : value
+  let text = FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value
   if (isForTerminal) text = printable(text)
   return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text
 }

@@ -1,24 +1,10 @@
 // Where a release goes. A file appears whole or not at all.
 import { randomUUID } from 'node:crypto'
-import {
-  accessSync,
-  type BigIntStats,
-  closeSync,
-  constants,
-  fstatSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs'
+import * as fs from 'node:fs'
 import { open, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { ioError, usageError } from '../errors.js'
-import { STANDARD_INPUT } from '../input/bytes.js'
-import type { Screen, Streams } from '../session.js'
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const
+import { loadLayout, type Screen } from './terminal.js'
 
 export interface Destination {
   /** Undefined for standard output. */
@@ -35,7 +21,7 @@ export type KeptFile = readonly [role: string, path: string]
 export function prepareDestination(
   { output: path, ledger }: { readonly output?: string; readonly ledger?: string },
   inputs: readonly KeptFile[],
-  streams: Streams,
+  streams: { readonly stdin: { readonly fd?: number }; readonly stdout: Screen; readonly stderr: Screen },
 ): Destination {
   const kept: readonly KeptFile[] = ledger === undefined ? inputs : [...inputs, ['the ledger', ledger]]
   const { stdout } = streams
@@ -43,11 +29,19 @@ export function prepareDestination(
   const existing = statsOf(isStandard ? stdout.fd : path)
   for (const [role, other] of kept) {
     const isSame = existing
-      ? isSameFile(existing, statsOf(other === STANDARD_INPUT ? streams.stdin.fd : other))
+      ? isSameFile(existing, statsOf(other === '-' ? streams.stdin.fd : other))
       : !isStandard && resolved(path) === resolved(other)
     if (isSame) throw usageError(`The output would overwrite ${role}. Write it to another file.`)
   }
-  if (isStandard) return { path: undefined, isTerminal: !!stdout.isTTY, write: (chunks) => writeStream(stdout, chunks) }
+  // The summary that follows the release is drawn at once, so its layout is loaded meanwhile.
+  const finished = async (name: string, writing: Promise<void>): Promise<boolean> =>
+    (await Promise.all([unlessClosed(name, writing), loadLayout(streams.stderr)]))[0]
+  if (isStandard)
+    return {
+      path: undefined,
+      isTerminal: !!stdout.isTTY,
+      write: (chunks) => finished('to standard output', writeStream(stdout, chunks)),
+    }
 
   if (existing?.isDirectory() || /[\\/]$|^$/.test(path)) throw usageError(`-o must name a file, but it is "${path}".`)
   if (/\.(gz|zip|parquet|xlsx?)$/i.test(path)) {
@@ -57,12 +51,12 @@ export function prepareDestination(
   const isSpecial = existing !== undefined && !existing.isFile()
   const target = resolved(path)
   try {
-    if (existing) accessSync(path, constants.W_OK)
-    else statSync(path, { throwIfNoEntry: false })
+    if (existing) fs.accessSync(path, fs.constants.W_OK)
+    else fs.statSync(path, { throwIfNoEntry: false })
     if (!isSpecial) {
       const probe = temporaryBeside(target)
-      closeSync(openSync(probe, 'wx'))
-      rmSync(probe)
+      fs.closeSync(fs.openSync(probe, 'wx'))
+      fs.rmSync(probe)
     }
   } catch (error) {
     throw ioError(`write ${path}`, error)
@@ -71,28 +65,28 @@ export function prepareDestination(
   return {
     path,
     isTerminal: isSpecial && existing.isCharacterDevice(),
-    write: (chunks) => unlessClosed(path, isSpecial ? writeFile(path, chunks) : replaceFile(target, mode, chunks)),
+    write: (chunks) => finished(path, isSpecial ? writeFile(path, chunks) : replaceFile(target, mode, chunks)),
   }
 }
 
-export function statsOf(file: string | number | undefined): BigIntStats | undefined {
+export function statsOf(file: string | number | undefined): fs.BigIntStats | undefined {
   try {
     if (file === undefined) return undefined
-    return typeof file === 'number' ? fstatSync(file, { bigint: true }) : statSync(file, { bigint: true })
+    return typeof file === 'number' ? fs.fstatSync(file, { bigint: true }) : fs.statSync(file, { bigint: true })
   } catch {
     // Whatever opens the file will say what is wrong with it.
     return undefined
   }
 }
 
-export function isSameFile(a: BigIntStats | undefined, b: BigIntStats | undefined): boolean {
+export function isSameFile(a: fs.BigIntStats | undefined, b: fs.BigIntStats | undefined): boolean {
   return a !== undefined && b !== undefined && a.isFile() && a.dev === b.dev && a.ino === b.ino
 }
 
 /** The path with its links followed, as far as it exists. */
 function resolved(path: string): string {
   try {
-    return realpathSync(path)
+    return fs.realpathSync(path)
   } catch {
     return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path))
   }
@@ -104,18 +98,11 @@ function temporaryBeside(target: string): string {
 
 async function replaceFile(target: string, mode: number | undefined, chunks: Iterable<string>): Promise<void> {
   const temporary = temporaryBeside(target)
-  const cleanUp = (): void => {
-    for (const signal of SIGNALS) process.off(signal, stop)
-    rmSync(temporary, { force: true })
-  }
-  const stop = (signal: NodeJS.Signals): void => {
-    cleanUp()
-    process.kill(process.pid, signal)
-  }
-  for (const signal of SIGNALS) process.on(signal, stop)
+  const remove = (): void => fs.rmSync(temporary, { force: true })
+  const stopWatching = (await import('signal-exit')).onExit(remove)
   try {
     // It is made at once, so that a signal cannot come between the request and the file.
-    closeSync(openSync(temporary, 'wx', mode === undefined ? undefined : 0o600))
+    fs.closeSync(fs.openSync(temporary, 'wx', mode === undefined ? undefined : 0o600))
     const file = await open(temporary, 'r+')
     try {
       await writeFile(file, chunks)
@@ -124,19 +111,17 @@ async function replaceFile(target: string, mode: number | undefined, chunks: Ite
     } finally {
       await file.close()
     }
-    renameSync(temporary, target)
+    fs.renameSync(temporary, target)
   } finally {
-    cleanUp()
+    remove()
+    stopWatching()
   }
 }
 
-function writeStream(stream: Screen, chunks: Iterable<string>): Promise<boolean> {
-  async function writeAll(): Promise<void> {
-    for (const chunk of chunks) {
-      await new Promise<void>((done, fail) => stream.write(chunk, (error) => (error ? fail(error) : done())))
-    }
+async function writeStream(stream: Screen, chunks: Iterable<string>): Promise<void> {
+  for (const chunk of chunks) {
+    await new Promise<void>((done, fail) => stream.write(chunk, (error) => (error ? fail(error) : done())))
   }
-  return unlessClosed('to standard output', writeAll())
 }
 
 async function unlessClosed(name: string, writing: Promise<void>): Promise<boolean> {

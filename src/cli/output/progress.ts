@@ -1,5 +1,4 @@
-import type { Screen } from '../session.js'
-import { figure, printable, toWidth, widthOf } from './terminal.js'
+import { figure, layoutOf, printable, type Screen, widthOf } from './terminal.js'
 
 const INTERVAL_MS = 100
 const ERASE_LINE = '\r\x1b[K'
@@ -13,11 +12,11 @@ export class Progress {
 
   /** `done` is a part of `total`, or else a number of bytes. */
   show(task: string, done: number, total: number | undefined): void {
-    if (!this.screen.isTTY || performance.now() < this.due) return
+    const layout = layoutOf(this.screen)
+    if (!layout || performance.now() < this.due) return
     this.due = performance.now() + INTERVAL_MS
     const amount = total ? `${Math.floor((100 * done) / total)}%` : `${figure(done / 1e6)} MB`
-    const line = `${toWidth(printable(task), widthOf(this.screen) - 12).trimEnd()}  ${amount}`
-    this.screen.write(ERASE_LINE + line)
+    this.screen.write(`${ERASE_LINE}${layout.truncate(printable(task), widthOf(this.screen) - 12)}  ${amount}`)
     this.isShown = true
   }
 

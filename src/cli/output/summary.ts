@@ -1,9 +1,8 @@
 // What is said on standard error once a release is written.
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { Accuracy } from '../../noise/accuracy.js'
-import type { Session } from '../session.js'
 import { type Bar, barChart } from './chart.js'
-import { bound, figure, paragraph, setting, widthOf } from './terminal.js'
+import { bound, figure, layoutOf, paragraph, type Screen, setting, widthOf } from './terminal.js'
 
 const BETA = 0.05
 const LABEL_WIDTH = 10
@@ -21,13 +20,20 @@ export interface Summary {
   readonly diagnostics: readonly Diagnostic[] | undefined
 }
 
-export function printSummary({ streams: { stderr }, warnings }: Session, summary: Summary): void {
+export function printSummary(
+  {
+    streams: { stderr },
+    warnings,
+  }: { readonly streams: { readonly stderr: Screen }; readonly warnings: Iterable<string> },
+  summary: Summary,
+): void {
   const { budget, diagnostics } = summary
   const lines = [...summary.lines]
   if (budget) lines.push(['Budget', spending(budget)])
   for (const warning of warnings) lines.push(['Warning', warning])
   const parts = [lines.map(([label, text]) => paragraph(stderr, label.padEnd(LABEL_WIDTH), text)).join('')]
-  if (stderr.isTTY) parts.unshift(barChart(summary.bars, widthOf(stderr)))
+  const layout = layoutOf(stderr)
+  if (layout) parts.unshift(barChart(summary.bars, widthOf(stderr), layout))
   if (diagnostics) {
     const width = Math.max(...diagnostics.map(([, count]) => figure(count).length))
     const rows = diagnostics.map(([what, count]) => `  ${figure(count).padStart(width)}  ${what}\n`)

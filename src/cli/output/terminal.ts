@@ -1,11 +1,24 @@
 // Text for people to read.
-import type { Screen } from '../session.js'
+import type { Writable } from 'node:stream'
+
+export type Screen = Writable & { readonly fd?: number; readonly isTTY?: boolean; readonly columns?: number }
+export type Layout = typeof import('./layout.js')
 
 /** Control codes, line separators, and the marks that reorder text. */
 export const UNPRINTABLE: RegExp = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu
 const WIDEST = 100
-const WIDE =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\u30fc\uff01-\uff60]/u
+
+let layout: Layout | undefined
+
+/** Call it before writing to a screen, which until then is treated as a log. */
+export async function loadLayout(screen: Screen): Promise<void> {
+  if (screen.isTTY) layout ??= await import('./layout.js')
+}
+
+/** Undefined for a log or a pipe. */
+export function layoutOf(screen: Screen): Layout | undefined {
+  return screen.isTTY ? layout : undefined
+}
 
 export function escapeCharacter(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
@@ -20,37 +33,12 @@ export function widthOf(screen: Screen): number {
   return Math.min(screen.columns || 80, WIDEST)
 }
 
-/** The text, cut or padded to fill this many columns. */
-export function toWidth(text: string, columns: number): string {
-  const isCut = displayWidth(text) > columns
-  let kept = ''
-  let used = isCut ? 1 : 0
-  for (const character of text) {
-    const width = displayWidth(character)
-    if (used + width > columns) break
-    kept += character
-    used += width
-  }
-  return `${kept}${isCut ? '…' : ''}${' '.repeat(Math.max(0, columns - used))}`
-}
-
-export function displayWidth(text: string): number {
-  let width = 0
-  for (const character of text) width += /[\p{Mn}\p{Cf}]/u.test(character) ? 0 : WIDE.test(character) ? 2 : 1
-  return width
-}
-
 /** A paragraph after its label. It is wrapped on a terminal, and is one line in a log. */
 export function paragraph(screen: Screen, label: string, text: string): string {
-  if (!screen.isTTY) return `${label}${printable(text)}\n`
-  const room = widthOf(screen) - label.length - 1
-  const lines: string[] = []
-  for (const word of printable(text).split(' ')) {
-    const last = lines.at(-1)
-    if (last !== undefined && last.length + 1 + word.length <= room) lines[lines.length - 1] = `${last} ${word}`
-    else lines.push(word)
-  }
-  return `${label}${lines.join(`\n${' '.repeat(label.length)}`)}\n`
+  const line = printable(text)
+  // A long word, such as a path, is left whole so that it can be copied.
+  const wrapped = layoutOf(screen)?.wrap(line, widthOf(screen) - label.length - 1) ?? line
+  return `${label}${wrapped.replaceAll('\n', `\n${' '.repeat(label.length)}`)}\n`
 }
 
 /** A figure to read, not to compute with: whole numbers in full, and others to about three digits. */
