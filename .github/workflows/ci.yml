@@ -11,17 +11,27 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { node: 20, command: .ci/run }
+          - { node: lts/*, command: npm test }
+    env:
+      # The matrix runs it, side by side with the rest.
+      SKIP_NEWEST_LTS: true
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: ${{ matrix.node }}
+          check-latest: true
           cache: npm
       # This puts micromamba on PATH, and the Trino test installs its server with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: .ci/run
+      - run: ${{ matrix.command }}
