@@ -142,6 +142,8 @@ rmSync('dist', { recursive: true, force: true })
 await buildKernel()
 await Promise.all([buildModules(), buildForWorkerd(), buildBrowserFile()])
 buildDeclarations()
-// The loader is part of AssemblyScript and under its licence, which its own package leaves out.
-copyFileSync('node_modules/assemblyscript/LICENSE', 'dist/LICENSE.assemblyscript-loader')
+// The loader is part of AssemblyScript and under its licence and notice, which its own package leaves out.
+for (const name of ['LICENSE', 'NOTICE']) {
+  copyFileSync(`node_modules/assemblyscript/${name}`, `dist/${name}.assemblyscript-loader`)
+}
 writeFileSync('build/finished', '')

@@ -17,10 +17,24 @@ function run(command) {
   execSync(command, { stdio: ['ignore', 2, 2] })
 }
 
-if (lastChange('node_modules/.package-lock.json') < lastChange('package-lock.json')) {
-  run('npm ci --include=dev --ignore-scripts')
+// The test runner needs `require` of ES modules, and without it fails with a message that does not say so.
+if (process.env.npm_lifecycle_event === 'test' && !process.features.require_module) {
+  console.error(`The tests need Node 20.19, 22.12 or a later release, but this is Node ${process.versions.node}.`)
+  process.exit(1)
 }
-const sources = ['src', 'assembly', 'scripts', 'asconfig.json', 'package-lock.json']
+if (lastChange('node_modules/.package-lock.json') < lastChange('package-lock.json')) {
+  // npm hands its flags down to scripts, so those of `npm pack --dry-run` or `npm install --global` are undone.
+  run('npm ci --include=dev --ignore-scripts --no-dry-run --no-global')
+}
+const sources = [
+  'src',
+  'assembly',
+  'scripts',
+  'asconfig.json',
+  'tsconfig.json',
+  'tsconfig.build.json',
+  'package-lock.json',
+]
 if (!existsSync('dist') || lastChange('build/finished') < Math.max(...sources.map(lastChange))) {
   run('npm run --silent build')
 }

@@ -16,6 +16,9 @@ const COMMANDS = {
 /** These show data or output, and are not code. */
 const NOT_CODE = ['text', 'csv', 'json']
 
+/** Windows has no bash, and lets only an administrator link to a file. */
+const HAS_SHELL = process.platform !== 'win32'
+
 const blocks = codeBlocks(join(CHECKOUT, 'README.md'))
 let folder: string
 
@@ -24,7 +27,7 @@ beforeAll(() => {
   mkdirSync(join(folder, 'node_modules/.bin'), { recursive: true })
   writeFileSync(join(folder, 'package.json'), '{}')
   symlinkSync(CHECKOUT, join(folder, 'node_modules/laplace-dp'), 'junction')
-  symlinkSync('../laplace-dp/dist/esm/cli/main.js', join(folder, 'node_modules/.bin/laplace-dp'))
+  if (HAS_SHELL) symlinkSync('../laplace-dp/dist/esm/cli/main.js', join(folder, 'node_modules/.bin/laplace-dp'))
   cpSync(join(CHECKOUT, 'examples'), join(folder, 'examples'), { recursive: true })
 })
 afterAll(() => rmSync(folder, { recursive: true, force: true }))
@@ -35,9 +38,10 @@ test('the README has code, and all of it is in a language that is run', () => {
 })
 
 // test/package/readme.ts runs the blocks that call npm.
-test.each(blocks.filter((block) => block.language in COMMANDS && !callsNpm(block)))(
+test.for(blocks.filter((block) => block.language in COMMANDS && !callsNpm(block)))(
   'the $language block on line $line of the README runs',
-  async ({ language, code }) => {
+  async ({ language, code }, { skip }) => {
+    skip(language === 'sh' && !HAS_SHELL, 'Windows has no bash')
     const [program, ...args] = COMMANDS[language](code)
     // An exit code other than 0 rejects, with what was printed.
     const { stdout } = await promisify(execFile)(program, args, {

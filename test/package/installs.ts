@@ -17,10 +17,9 @@ export function snapshot(folder: string): void {
   run(folder, 'git', ...settings, 'commit', '--quiet', '--no-verify', '--message', 'Snapshot')
 }
 
-/** Packs the checkout as it is built now, and gives the tarball's path. */
-export function pack(folder: string): string {
-  const name = run(CHECKOUT, 'npm', 'pack', '--silent', '--pack-destination', folder).trim().split('\n').at(-1)
-  return join(folder, name)
+/** Clones with the setting that Git for Windows has by default, which asks for CRLF line ends. */
+export function clone(repository: string, folder: string): void {
+  run(repository, 'git', 'clone', '--quiet', '--config', 'core.autocrlf=true', '.', folder)
 }
 
 /** The tools are too heavy to be dev dependencies. They lie apart, so that they cannot supply what the package lacks. */
@@ -40,10 +39,13 @@ export function installTools(folder: string): void {
   run(folder, 'npm', 'install')
 }
 
-/** Installs the package into an empty folder, and then adds a small project that uses it. */
-export function installProject(folder: string, source: string): void {
+/** Makes a project that has nothing but the given dependencies. */
+export function makeProject(folder: string, dependencies = {}): void {
   mkdirSync(folder)
-  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module' }))
-  run(folder, 'npm', 'install', source)
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module', dependencies }))
+}
+
+/** Adds small programs that use the package. */
+export function addConsumer(folder: string): void {
   cpSync(join(CHECKOUT, 'test/package/consumer'), folder, { recursive: true })
 }

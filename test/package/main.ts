@@ -1,20 +1,35 @@
 // `npm run test:package`: installs the package outside the checkout, and uses it as its users would.
 import assert from 'node:assert/strict'
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { BUNDLERS, checkBuiltSite } from './bundlers.js'
 import { checkRelease } from './expected.js'
-import { installProject, installTools, pack, snapshot } from './installs.js'
-import { npmBlocks, runNpmBlock } from './readme.js'
+import { addConsumer, clone, installTools, makeProject, snapshot } from './installs.js'
+import { deadLinks } from './links.js'
+import { npmBlocks, runAsWritten, runWatched } from './readme.js'
 import { run } from './shell.js'
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'laplace-dp-package-')))
 const [repository, tools] = [join(root, 'repository'), join(root, 'tools')]
-const tool = (name) => join(tools, 'node_modules/.bin', name)
+const tool = (name) => toolPath('.bin', name)
 const filters = process.argv.slice(2)
 let [passes, failures] = [0, 0]
+
+/** The tools are installed on first use, since a run of a few checks may need none. */
+function toolPath(...parts: string[]): string {
+  if (!existsSync(tools)) installTools(tools)
+  return join(tools, 'node_modules', ...parts)
+}
 
 /** Reports one check and goes on, so that a run shows every failure. Arguments pick checks by a word of their names. */
 async function check(name: string, body: () => unknown): Promise<void> {
@@ -48,6 +63,13 @@ async function checkInstall(kind: string, project: string): Promise<void> {
       ['pet,value', 'cat,1', 'dog,2'],
     )
   })
+  const installed = join(project, 'node_modules/laplace-dp')
+  await check(`${kind}: the manual has no dead links`, () => assert.deepEqual(deadLinks(installed), []))
+  await check(`${kind}: the loader's licence and notice are there`, () => {
+    const text = (name) => readFileSync(join(installed, `dist/${name}.assemblyscript-loader`), 'utf8')
+    assert.match(text('LICENSE'), /Apache License/)
+    assert.match(text('NOTICE'), /contributions to AssemblyScript/)
+  })
   cpSync(join(project, 'types.ts'), join(project, 'types.cts'))
   for (const compiler of ['typescript', 'oldest-typescript']) {
     for (const [resolution, module, ...files] of [
@@ -65,7 +87,7 @@ async function checkInstall(kind: string, project: string): Promise<void> {
           '--moduleResolution',
           resolution,
         ]
-        run(project, 'node', join(tools, 'node_modules', compiler, 'bin/tsc'), ...settings, ...files)
+        run(project, 'node', toolPath(compiler, 'bin/tsc'), ...settings, ...files)
       })
     }
   }
@@ -80,7 +102,7 @@ async function checkInstall(kind: string, project: string): Promise<void> {
 async function checkRuntimes(project: string): Promise<void> {
   for (const environment of ['node', 'jsdom']) {
     await check(`Jest requires it under ${environment}`, () => {
-      const testEnvironment = join(tools, `node_modules/jest-environment-${environment}`)
+      const testEnvironment = toolPath(`jest-environment-${environment}`)
       const settings = { rootDir: project, testEnvironment, testRegex: String.raw`\.jest\.cjs$`, cache: false }
       run(project, tool('jest'), '--config', JSON.stringify(settings))
     })
@@ -99,20 +121,46 @@ async function checkRuntimes(project: string): Promise<void> {
   })
 }
 
+/** Every DuckDB package is a prerelease, which ranges treat apart, so a real one is installed. */
+function checkOldPeers(tarball: string): void {
+  const project = join(root, 'old-peers')
+  makeProject(project, { '@duckdb/node-api': '1.3.4-alpha.27', pg: '7.18.2' })
+  run(project, 'npm', 'install')
+  run(project, 'npm', 'install', tarball)
+  writeFileSync(join(project, 'pets.csv'), 'pet\ndog\n')
+  const args = 'laplace-dp histogram pets.csv --by pet --keys pet=cat,dog --row-is-unit --epsilon 1e9'.split(' ')
+  assert.match(run(project, 'npx', ...args), /dog,1/)
+  assert.throws(() => run(project, 'npx', ...args, '--engine', 'duckdb'), /but\s+found\s+v1\.3\.4/)
+}
+
 try {
   console.log(`Packing and installing in ${root}`)
+  const blocks = npmBlocks()
+  const [packed, tried] = [join(root, 'laplace-dp'), join(root, 'second-clone')]
   snapshot(repository)
-  const tarball = pack(root)
-  installTools(tools)
+  clone(repository, packed)
+  await check('a clone keeps its line ends', () => {
+    assert.doesNotMatch(run(packed, 'git', 'ls-files', '--eol'), /^i\/lf +w\/crlf/m)
+  })
+  runAsWritten(blocks.pack, packed)
+  const tarball = join(
+    packed,
+    readdirSync(packed).find((name) => name.endsWith('.tgz')),
+  )
   await check('publint finds nothing', () => run(root, tool('publint'), 'run', tarball, '--strict'))
   await check('attw finds nothing', () => run(root, tool('attw'), tarball, '--no-definitely-typed'))
-  for (const [kind, source] of Object.entries({ tarball, git: `git+${pathToFileURL(repository)}` })) {
-    installProject(join(root, kind), source)
-    await checkInstall(kind, join(root, kind))
+  for (const kind of ['tarball', 'git']) {
+    const project = join(root, kind)
+    makeProject(project)
+    runAsWritten(blocks[kind], project)
+    addConsumer(project)
+    await checkInstall(kind, project)
   }
+  await check('it installs beside old peers, and refuses an old DuckDB only on use', () => checkOldPeers(tarball))
   await checkRuntimes(join(root, 'tarball'))
-  for (const block of npmBlocks(repository)) {
-    await check(`the README's block on line ${block.line} runs`, () => runNpmBlock(block, repository, tarball))
+  clone(repository, tried)
+  for (const block of blocks.others) {
+    await check(`the README's block on line ${block.line} runs`, () => runWatched(block, tried))
   }
 } finally {
   rmSync(root, { recursive: true, force: true })

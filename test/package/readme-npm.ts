@@ -5,14 +5,13 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { pathToFileURL } from 'node:url'
 import { run } from './shell.js'
 
 /** A server never ends, and the full benchmarks and proofs take minutes. */
 const LONG_SCRIPTS = /^run (demo|bench|verify)\b/
 const WATCHED_MILLISECONDS = 15_000
 
-const [clone, tarball, ...args] = process.argv.slice(2)
+const [clone, ...args] = process.argv.slice(2)
 const command = args.join(' ')
 
 /** Starts a script, and fails if it prints nothing or fails while it is watched. */
@@ -35,20 +34,16 @@ async function watch(): Promise<void> {
   assert.ok(!exitCode && !signalCode && output !== '', `npm ${command} failed.\n${output}`)
 }
 
-/** The package comes from this checkout, wherever the README says that it is kept. */
-function local(source: string): string {
-  if (/^(git\+|github:)/.test(source)) return `git+${pathToFileURL(clone)}`
-  return /(^|\/)laplace-dp(@.*|-.*\.tgz)?$/.test(source) ? tarball : source
-}
-
 if (readFileSync(join(clone, '.ci/run'), 'utf8').split('\n').includes(`npm ${command}`)) {
   console.log(`.ci/run runs npm ${command} itself.`)
 } else if (/^(t|test|run test\S*)( |$)/.test(command)) {
   assert.fail(`npm ${command} could run this test again. Only the forms in .ci/run may stand in the README.`)
 } else if (args.includes('-g') || args.includes('--global')) {
   assert.fail(`npm ${command} would change the machine that runs this test.`)
+} else if (/^(install|i) (.* )?laplace-dp(@| |$)/.test(command)) {
+  assert.fail(`npm ${command} would install from the registry, and not this checkout.`)
 } else if (LONG_SCRIPTS.test(command)) {
   await watch()
 } else {
-  process.stdout.write(run('.', 'npm', ...(/^(install|i) /.test(command) ? args.map(local) : args)))
+  process.stdout.write(run('.', 'npm', ...args))
 }
