@@ -1,11 +1,11 @@
 // Where everything lies in linear memory. There is no static data, so nothing that a user writes into an `allocate`
 // array's buffer can change what the kernel computes.
 
-/** The most cells in one call. A chunk's bits and values fit the second-level cache, and repay the call. */
+/** The most cells in one call. A chunk's bits and values fit the second-level cache, and outweigh the cost of the call. */
 export const CHUNK: i32 = 32768
 /** No loop runs past the next multiple of this many cells. */
 export const PADDING: i32 = 8
-/** The polynomial rungs take a chunk in blocks, in several short loops: one long loop waits on its own latency. */
+/** The polynomial rungs take a chunk in blocks, in short loops, so that the processor can overlap more cells. */
 export const BLOCK: i32 = 256
 
 /** Copies are slow between addresses that are alike in their low twelve bits, so regions are kept out of step. */

@@ -36,7 +36,7 @@ const importedKernel: Plugin = {
   name: 'imported-kernel',
   setup(bundler) {
     bundler.onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, external: true, sideEffects: false }))
-    bundler.onLoad({ filter: /[\\/]kernel[\\/]compile\.ts$/ }, () => ({
+    bundler.onLoad({ filter: /[\\/]backend[\\/]compile\.ts$/ }, () => ({
       contents: `import kernel from './kernel.wasm'\nexport const compileKernel = () => kernel`,
     }))
   },

@@ -40,7 +40,7 @@ test('every file is in a layer, and imports only from its own or an earlier one'
 
 test('outside node/ and cli/, the one import from elsewhere is the loader', () => {
   const outside = imports.filter(({ path, target }) => !target.startsWith('.') && !/^(node|cli)\//.test(path))
-  expect(outside).toEqual([{ path: 'kernel/loader.ts', target: '@assemblyscript/loader' }])
+  expect(outside).toEqual([{ path: 'kernel/backend/loader.ts', target: '@assemblyscript/loader' }])
 })
 
 test('no source uses Math.random', () => {

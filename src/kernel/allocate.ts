@@ -2,8 +2,8 @@ import { allocateOrRefuse, type ResultArrays, type ResultType, type TypedArray }
 import { describeSetting } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { wholeNumber } from '../base/options.js'
-import { wasmWorkspace } from './backends.js'
-import { instantiate } from './loader.js'
+import { wasmWorkspace } from './backend/backends.js'
+import { instantiate } from './backend/loader.js'
 
 const TYPES: readonly string[] = ['Int32Array', 'Float32Array', 'Float64Array', 'BigInt64Array']
 /** Below this a copy costs less than a memory does, and a browser allows only about 125 memories at a time. */
@@ -40,7 +40,7 @@ interface ArrayType {
 
 function inOwnMemory(type: ArrayType, length: number): TypedArray | undefined {
   const bytes = length * type.BYTES_PER_ELEMENT
-  const shared = bytes >= LEAST_OWN_BYTES && bytes <= MOST_OWN_BYTES ? wasmWorkspace() : undefined
+  const shared = bytes >= LEAST_OWN_BYTES && bytes <= MOST_OWN_BYTES ? wasmWorkspace()?.placement : undefined
   if (shared === undefined) return undefined
   try {
     const instance = instantiate(shared.valuesAt + bytes)

@@ -2,12 +2,10 @@
 import { isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
-import { type ContinuousCell, type DiscreteCell, storedDouble } from './cell.js'
-import { finishIntegers, finishReals } from './handover.js'
-import type { Rung, Workspace } from './workspace.js'
-
-/** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
-const LARGEST_NARROW_SCALE = 2 ** 24
+import type { Workspace } from './backend/workspace.js'
+import { addNoise, inOnePass, isWide, type Rung, realRung, sampleIntegers, shortRung } from './first-rung.js'
+import { type ContinuousCell, type DiscreteCell, storedDouble } from './rungs/cell.js'
+import { finishIntegers, finishReals } from './rungs/handover.js'
 
 /** For reals. It hands over about one cell in a thousand, which costs less than a sixth byte for all. */
 export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
@@ -36,19 +34,20 @@ export function noiseIntegers(
   const { wordBytes } = rung
   bits.fill(workspace.bits, values.length * wordBytes)
   if (wordBytes === 2 && out.BYTES_PER_ELEMENT === 4) {
-    workspace.noiseInt32(rung, law.margins, values, out as Int32Array, (listed, cells) =>
+    const noiseChunk = inOnePass(workspace, rung, shortRung(workspace, rung, law.margins))
+    noiseChunk(values, out, (listed, cells) =>
       finishIntegers(workspace, listed, wordBytes, law, bits, (cell, k) => {
-        // A K that a double rounds is beyond 2⁵³, and saturates all the same.
+        // Number(k) is inexact only beyond 2⁵³, where the sum saturates anyway.
         cells[cell] = Math.max(-(2 ** 31), Math.min(cells[cell] + Number(k), 2 ** 31 - 1))
       }),
     )
     return
   }
 
-  const isWide = law.margins.scale > LARGEST_NARROW_SCALE
-  const noise = isWide ? workspace.wideNoise : workspace.noise
-  const largest = isWide ? 2 ** 52 : 2 ** 30
-  const listed = workspace.sampleIntegers(rung, law.margins, values.length, isWide)
+  const wide = isWide(law.margins.scale)
+  const noise = wide ? workspace.wideNoise : workspace.noise
+  const largest = wide ? 2 ** 52 : 2 ** 30
+  const listed = sampleIntegers(workspace, rung, law.margins, values.length)
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
   const farResults: [cell: number, exact: bigint][] = []
@@ -61,7 +60,7 @@ export function noiseIntegers(
   if (isBigIntArray(values) && !isBigIntArray(out)) {
     for (let cell = 0; cell < values.length; cell++) out[cell] = Number(values[cell] + BigInt(noise[cell]))
   } else {
-    workspace.addNoise(values, out, isWide)
+    addNoise(workspace, values, out, wide)
   }
   for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
 }
@@ -86,7 +85,6 @@ export function noiseReals(
 ): void {
   const { wordBytes } = rung
   bits.fill(workspace.bits, values.length * wordBytes)
-  workspace.noiseReals(rung, law.margins, values, out, (listed, cells) =>
-    finishReals(workspace, listed, wordBytes, law, bits, cells),
-  )
+  const noiseChunk = inOnePass(workspace, rung, realRung(workspace, rung, law.margins))
+  noiseChunk(values, out, (listed, cells) => finishReals(workspace, listed, wordBytes, law, bits, cells))
 }

@@ -3,10 +3,10 @@ import { type Entropy, type EntropyPool, entropyFailure, poolFor } from '../base
 import { LaplaceError } from '../base/errors.js'
 import { oneOf } from '../base/options.js'
 import { type Dyadic, toDyadic } from '../exact/dyadic.js'
-import { jsWorkspace, requireKernel, wasmWorkspace } from './backends.js'
-import { ContinuousCell, DiscreteCell, storedDouble } from './cell.js'
+import { jsWorkspace, requireKernel, wasmWorkspace } from './backend/backends.js'
+import type { Workspace } from './backend/workspace.js'
 import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
-import type { Workspace } from './workspace.js'
+import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
 
 /** Which of the two laws: for integers or for reals. */
 export type LawKind = 'discrete' | 'continuous'
@@ -21,7 +21,7 @@ export interface NoiseOptions {
 
 /** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
 let isScratchInUse = false
-/** A call can be cut short before its wipe. The next must finish that, or it could take a table for lent that is not. */
+/** A stack overflow can skip a call's wipe. The next call redoes it, or a stale lookup table would be trusted. */
 let unwiped: Workspace | undefined
 
 /** Adds the noise of one law at one scale. Callers check the scale and the values. */
@@ -41,7 +41,7 @@ export class Sampler {
     if (backend === 'wasm') requireKernel()
   }
 
-  /** The back end for arrays. One value has no lanes to fill, so it never waits for the kernel to start. */
+  /** The back end for arrays. A single value is noised in JavaScript, so it never starts the kernel. */
   get backend(): 'wasm' | 'js' {
     return this.#wantsKernel && wasmWorkspace() ? 'wasm' : 'js'
   }
@@ -83,7 +83,7 @@ export class Sampler {
     try {
       for (let start = 0; start < values.length; start += workspace.chunk) {
         const chunk = chunkOf(values, start, workspace.chunk)
-        if (workspace.areValid(chunk, mustBeWhole)) continue
+        if (workspace.placement.areValid(chunk, mustBeWhole)) continue
         const index = chunk.findIndex((x) => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x)))
         if (index >= 0) return start + index
       }

@@ -1,9 +1,10 @@
 // Runs strings through a back end's rungs, and counts where they differ from the specification.
 import { toDouble } from '../../src/exact/dyadic.js'
-import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backends.js'
-import { ContinuousCell, DiscreteCell } from '../../src/kernel/cell.js'
+import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backend/backends.js'
+import { addNoise, inOnePass, realRung, sampleIntegers } from '../../src/kernel/first-rung.js'
 import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
-import { continuousMargins, discreteMargins } from '../../src/kernel/margins.js'
+import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
+import { continuousMargins, discreteMargins } from '../../src/kernel/rungs/margins.js'
 import { sourceOf, specifiedNoise, specifiedRelease, writeWord } from './strings.js'
 
 export const workspaces = { wasm: wasmWorkspace, js: jsWorkspace }
@@ -39,12 +40,12 @@ export function runRung(workspace, rung, kind, scale, cases) {
   const out = Float64Array.from(cases, ({ x }) => x)
   const undecided = new Set()
   if (kind === 'continuous') {
-    workspace.noiseReals(rung, margins, out, out, (listed) => {
+    inOnePass(workspace, rung, realRung(workspace, rung, margins))(out, out, (listed) => {
       for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
     })
   } else {
-    const listed = workspace.sampleIntegers(rung, margins, cases.length, scale > 2 ** 24)
-    workspace.addNoise(out, out, scale > 2 ** 24)
+    const listed = sampleIntegers(workspace, rung, margins, cases.length)
+    addNoise(workspace, out, out, scale > 2 ** 24)
     for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
   }
   const wrong = cases.filter(({ expected }, cell) => !undecided.has(cell) && !Object.is(out[cell], expected)).length

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { toDouble } from '../../src/exact/dyadic.js'
-import { ContinuousCell } from '../../src/kernel/cell.js'
+import { ContinuousCell } from '../../src/kernel/rungs/cell.js'
 import { awkwardReals, caseOf, DOUBLES, ladderFrom, marginsOf, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
 import {
   boundaryStrings,

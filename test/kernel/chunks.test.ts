@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import { discreteLaplaceMechanism } from '../../src/index.js'
-import { ContinuousCell, DiscreteCell } from '../../src/kernel/cell.js'
 import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { caseOf, DOUBLES, EDGES, SINGLE, TABLE, workspaces } from '../helpers/rungs.js'
 import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '../helpers/strings.js'

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { allocate, discreteLaplaceMechanism, laplaceMechanism, privacyBudget } from '../../src/index.js'
-import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backends.js'
+import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backend/backends.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
 

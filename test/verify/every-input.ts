@@ -1,6 +1,7 @@
 // Puts every input of the short rungs against the specification.
 import { discreteDecision } from '../../src/exact/specification.js'
-import { discreteMargins } from '../../src/kernel/margins.js'
+import { sampleIntegers } from '../../src/kernel/first-rung.js'
+import { discreteMargins } from '../../src/kernel/rungs/margins.js'
 import { workspaces } from '../helpers/rungs.js'
 
 /** No rung gives this as noise, and it is its own negative in 32 bits. */
@@ -28,7 +29,7 @@ export function checkEveryInput(backend, rung, scale, from = 0, to = 2 ** (8 * r
   let [runSize, runEnd] = [UNDECIDED, 0]
   for (let start = from; start < to; start += half) {
     writeWords(words, start, half, 1 << length)
-    const listed = workspace.sampleIntegers(rung, margins, 2 * half, false)
+    const listed = sampleIntegers(workspace, rung, margins, 2 * half)
     tally.undecided += listed
     for (let entry = 0; entry < listed; entry++) noise[undecided[entry]] = UNDECIDED
     for (let cell = 0; cell < half; cell++) {

@@ -1,21 +1,21 @@
 // Measures each polynomial's worst error, and finds what the rungs' margins allow for it.
 import { lnBounds } from '../../src/exact/bounds.js'
 import { add, toDouble, toDyadic } from '../../src/exact/dyadic.js'
-import { instantiate } from '../../src/kernel/loader.js'
+import { instantiate } from '../../src/kernel/backend/loader.js'
 import {
   continuousMargins,
   DOUBLE_LOG_ERROR,
   discreteMargins,
   SINGLE_LOG_ERROR,
   singleMargins,
-} from '../../src/kernel/margins.js'
-import { negativeLog, negativeLogNear } from '../../src/kernel/scalar-rung.js'
-import { centreOf, Tables } from '../../src/kernel/table.js'
+} from '../../src/kernel/rungs/margins.js'
+import { negativeLog, negativeLogNear } from '../../src/kernel/rungs/scalar-rung.js'
+import { centreOf, Tables } from '../../src/kernel/rungs/table.js'
 import { seededRandom } from '../helpers/strings.js'
 
 function bareKernel() {
   const { kernel, buffer } = instantiate(2 ** 20)
-  new Tables({ kernel, buffer }).logs()
+  new Tables(buffer, kernel.TABLE.value, kernel.LOGS.value).logs()
   const view = (Type, place) => new Type(buffer, kernel[place].value, kernel.BLOCK.value)
   return { kernel, view, block: kernel.BLOCK.value }
 }

@@ -1,10 +1,23 @@
 // Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. A few
-// in a hundred can come here, so they go by blocks in short loops, where one cell's logarithm need not wait for the last's.
-import type { NumberArray } from '../base/arrays.js'
-import type { BitSource } from '../base/entropy.js'
+// in a hundred can come here, so they go by blocks in short loops, which lets the processor overlap their logarithms.
+import type { NumberArray } from '../../base/arrays.js'
+import type { BitSource } from '../../base/entropy.js'
 import type { ContinuousCell, DiscreteCell } from './cell.js'
 import { decideSize, negativeLog, signOf, uniformOf } from './scalar-rung.js'
-import { HANDED_BLOCK, type Workspace } from './workspace.js'
+
+/** The undecided cells that are finished together. */
+export const HANDED_BLOCK = 128
+
+export interface Handed {
+  /** The cells' words from 8 bytes before their start, so that 8 bytes can be read that end with any word. */
+  readonly words: DataView
+  /** The cells that the last rung handed over, in order. */
+  readonly undecided: Int32Array
+  /** The first 64 bits of each of a block of them, upper half first; the same as bytes; and each one's −ln U. */
+  readonly handedHalves: Int32Array
+  readonly handedBytes: Uint8Array
+  readonly handedExponentials: Float64Array
+}
 
 /** Selects the first `count` bits of 32. */
 function leadingBits(count: number): number {
@@ -12,7 +25,7 @@ function leadingBits(count: number): number {
 }
 
 /** Sets `handedHalves` to the first 64 bits of a block of undecided cells: each word's own bits, then fresh ones. */
-function extendWords(workspace: Workspace, first: number, count: number, wordBytes: number, bits: BitSource): void {
+function extendWords(workspace: Handed, first: number, count: number, wordBytes: number, bits: BitSource): void {
   const { words, undecided, handedHalves: halves } = workspace
   const ownHigh = leadingBits(8 * wordBytes)
   const ownLow = leadingBits(8 * wordBytes - 32)
@@ -26,7 +39,7 @@ function extendWords(workspace: Workspace, first: number, count: number, wordByt
 
 /** Gives `store` the noise of each of the first `listed` undecided cells. */
 export function finishIntegers(
-  workspace: Workspace,
+  workspace: Handed,
   listed: number,
   wordBytes: number,
   law: DiscreteCell,
@@ -51,7 +64,7 @@ export function finishIntegers(
 
 /** Noises the first `listed` undecided of `cells`, which still hold their values. */
 export function finishReals(
-  workspace: Workspace,
+  workspace: Handed,
   listed: number,
   wordBytes: number,
   law: ContinuousCell,

@@ -7,5 +7,5 @@ test('both back ends hold the coefficients that the script derives', () => {
   const [single, near, double] = derived.split('\n\n')
   expect(readFileSync('assembly/coefficients.ts', 'utf8')).toContain(`${single}\n\n${near}\n`)
   const coefficientsIn = (text) => text.match(/\d\.\d{12,}/g).sort()
-  expect(coefficientsIn(readFileSync('src/kernel/scalar-rung.ts', 'utf8'))).toEqual(coefficientsIn(near + double))
+  expect(coefficientsIn(readFileSync('src/kernel/rungs/scalar-rung.ts', 'utf8'))).toEqual(coefficientsIn(near + double))
 })

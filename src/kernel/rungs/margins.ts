@@ -1,6 +1,6 @@
 // How wrong the polynomial rungs can be. docs/exactness.md derives each bound, and `npm run verify` measures it.
-import { multiply, powerOfTwo, toDouble, toDyadic } from '../exact/dyadic.js'
-import { gridExponent, offsetBounds } from '../exact/specification.js'
+import { multiply, powerOfTwo, toDouble, toDyadic } from '../../exact/dyadic.js'
+import { gridExponent, offsetBounds } from '../../exact/specification.js'
 
 /** The f32 logarithm of a 31-digit U is within this, times 1 + E, of E = −ln U. */
 export const SINGLE_LOG_ERROR: number = 1.25 * 2 ** -23

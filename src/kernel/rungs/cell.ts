@@ -1,6 +1,6 @@
 // The last two rungs of the ladder, for one cell whose first 64 bits are known.
-import type { BitSource } from '../base/entropy.js'
-import { add, type Dyadic, floor, subtract, toDouble, toDyadic } from '../exact/dyadic.js'
+import type { BitSource } from '../../base/entropy.js'
+import { add, type Dyadic, floor, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import {
   continuousDecision,
   type Decision,
@@ -8,7 +8,7 @@ import {
   gridExponent,
   type Prefix,
   settle,
-} from '../exact/specification.js'
+} from '../../exact/specification.js'
 import { continuousMargins, type DoubleMargins, discreteMargins, spreadOf } from './margins.js'
 import { decideSize, decideSteps, nearestOnGrid, negativeLog, signOf, uniformOf } from './scalar-rung.js'
 import { buildTable } from './table.js'
@@ -28,7 +28,7 @@ export class DiscreteCell {
   readonly spread: number
   readonly #bits: BitSource
   readonly #specification: Decision<bigint>
-  /** |K| by the first 12 digits, once enough single values have been drawn to repay it. It changes no result. */
+  /** |K| by the first 12 digits, built once enough single values have been drawn to be worth it. It changes no result. */
   #table: Int16Array | undefined
   #drawsBeforeTable: number
 
@@ -80,7 +80,7 @@ export class ContinuousCell {
   }
 
   release(x: number, high: number, low: number): number {
-    // `#steps` is written out: V8 inlines only so deep, and boxes each double that crosses a call.
+    // This repeats `#steps`, because V8 would not inline that call and would allocate each double that crosses it.
     const { scale, step, room } = this.margins
     const base = nearestOnGrid(x, step)
     const u = uniformOf(high, low)

@@ -28,7 +28,7 @@ export type Kernel = Record<Place, { readonly value: number }> & {
   areValid(values: number, count: number, isSingle: boolean, mustBeWhole: boolean): boolean | number
   wipe(count: number): void
 
-  // These pay only with SIMD. Without them the table and the 64-bit rung read the same words.
+  // These are fast only with SIMD. The JavaScript back end gives their words to the table and the 64-bit rung.
   readonly EDGES?: { readonly value: number }
   edgeRung?(values: number, count: number): number
   singleRung?(count: number, scale: number, offset: number, room: number, drift: number): number

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest'
-import { allocate, discreteLaplaceMechanism } from '../../src/index.js'
-import { finishReals } from '../../src/kernel/handover.js'
-import { insecureSeededEntropy } from '../../src/testing.js'
-import { laplaceError } from '../helpers/errors.js'
-import { workspaces } from '../helpers/rungs.js'
+import { allocate, discreteLaplaceMechanism } from '../../../src/index.js'
+import { finishReals } from '../../../src/kernel/rungs/handover.js'
+import { insecureSeededEntropy } from '../../../src/testing.js'
+import { laplaceError } from '../../helpers/errors.js'
+import { workspaces } from '../../helpers/rungs.js'
 
 const LISTED = 300
 

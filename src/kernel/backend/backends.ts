@@ -1,5 +1,5 @@
 // The one workspace of each back end, started on first use.
-import { LaplaceError, messageOf } from '../base/errors.js'
+import { LaplaceError, messageOf } from '../../base/errors.js'
 import { isLittleEndian } from './instance.js'
 import { jsInstance } from './js-kernel.js'
 import { instantiate } from './loader.js'

@@ -1,4 +1,4 @@
-import { KERNEL_BASE64 } from './kernel.generated.js'
+import { KERNEL_BASE64 } from '../kernel.generated.js'
 
 /** Compiles the embedded kernel. It throws wherever WebAssembly or its SIMD is absent or forbidden. */
 export function compileKernel(): WebAssembly.Module {

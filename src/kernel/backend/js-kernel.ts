@@ -1,8 +1,9 @@
 // The JavaScript back end: the kernel's functions on an ordinary buffer. The loops are closures over constant views,
 // because V8 then drops the type check and the address load that it otherwise repeats at every access.
+
+import { decideSize, decideSteps, nearestOnGrid, negativeLogNear, signOf, uniformOf } from '../rungs/scalar-rung.js'
+import { centreOf, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
 import { type Instance, isLittleEndian } from './instance.js'
-import { decideSize, decideSteps, nearestOnGrid, negativeLogNear, signOf, uniformOf } from './scalar-rung.js'
-import { centreOf, LOG_ENTRIES, TABLE_ENTRIES } from './table.js'
 
 export function jsInstance(): Instance {
   const CHUNK = 4096
@@ -30,7 +31,7 @@ export function jsInstance(): Instance {
   const exponentials = new Float64Array(CHUNK)
   const lowHalf = isLittleEndian() ? 0 : 1
 
-  /** As in the kernel, several short loops beat one long one, which waits on its own latency. */
+  /** As in the kernel, short loops are faster than one long one, since the processor can overlap more cells. */
   const logarithms = (count: number, wordBytes: number): void => {
     // The bits of a word's lower half that belong to its own cell.
     const lowMask = wordBytes === 4 ? 0 : -1 << (64 - 8 * wordBytes)

@@ -1,6 +1,5 @@
 // What the rungs look up: |K| by the first digits of U, the edges at which it first steps up, and logarithms.
-import { powerOfTwo } from '../exact/dyadic.js'
-import type { Instance } from './instance.js'
+import { powerOfTwo } from '../../exact/dyadic.js'
 import type { DoubleMargins } from './margins.js'
 import { decideSize, negativeLog } from './scalar-rung.js'
 
@@ -66,10 +65,10 @@ export class Tables {
   #edgesScale = 0
   #hasLogs = false
 
-  constructor({ kernel, buffer }: Instance) {
-    this.#sizes = new Int16Array(buffer, kernel.TABLE.value, TABLE_ENTRIES)
-    this.#edges = kernel.EDGES && new Int16Array(buffer, kernel.EDGES.value, 8)
-    this.#logs = new Float64Array(buffer, kernel.LOGS.value, LOG_ENTRIES)
+  constructor(buffer: ArrayBuffer, sizesAt: number, logsAt: number, edgesAt?: number) {
+    this.#sizes = new Int16Array(buffer, sizesAt, TABLE_ENTRIES)
+    this.#edges = edgesAt ? new Int16Array(buffer, edgesAt, 8) : undefined
+    this.#logs = new Float64Array(buffer, logsAt, LOG_ENTRIES)
   }
 
   sizes(margins: DoubleMargins): Int16Array {
