@@ -1,0 +1,4 @@
+import { memory } from './engines.js'
+import { defineMatrix } from './matrix.js'
+
+defineMatrix(memory)

@@ -1,0 +1,116 @@
+// Every way to release. Each sensitivity is worked out here by hand, and never read from the code under test.
+//
+// A new way joins by adding a row to ROWS:
+//
+//   name                      words by which a pattern picks its tests
+//   epsilon                   one at which no part's scale is much over what one ordinary row adds to it
+//   options(cells)            the options but for ε, δ, budget, back end and entropy, over the keys 0 to cells − 1
+//   release(source, options)  makes the release from a source of engines.ts
+//   read(result)              its noisy numbers, as [key, { part: number }] in the order released
+//   parts                     { part: { kind, sensitivity, share, law(result) } }, where `share` is its part of ε
+//   units                     blocks that are each one unit. The first must move every part by its whole sensitivity
+//   showsEmpty                whether every cell with no rows is released
+//   selection                 for unknown keys, the count that picks them: { sensitivity, share, spreads, threshold(result) }.
+//                             A spread is [keys, rows on each], a worst way for a unit to hold keys alone
+import { histogram } from '../../src/index.js'
+import { releaseFromSql } from '../../src/sql/index.js'
+
+const HUGE = 1e6
+const oneUnit = (keys, rowsEach, amount, visits = 1) => ({
+  firstKey: 0,
+  keys,
+  rowsEach,
+  amount,
+  visits,
+  isOneUnit: true,
+})
+const HEAVY = [oneUnit(8, 8, -HUGE), oneUnit(1, 9, HUGE)]
+
+// `rows` is the most that one unit adds to all counts together.
+// biome-ignore format: one cap a line
+const CAPS = {
+  rowIsUnit: { options: { rowIsUnit: true }, rows: 1, spreads: [[1, 1]], units: [oneUnit(1, 1, -HUGE), oneUnit(1, 1, HUGE)] },
+  maxContributions: { options: { unit: 'person', maxContributions: 3 }, rows: 3, spreads: [[1, 3], [3, 1]], units: HEAVY },
+  maxCells: { options: { unit: 'person', maxCells: 3, maxPerCell: 2 }, rows: 6, spreads: [[3, 2]], units: HEAVY },
+  'no cap': { options: { unit: 'person' }, rows: 1, units: HEAVY },
+  'capped elsewhere': { options: { counted: { column: 'visits', sensitivity: 4 } }, rows: 4, units: [oneUnit(2, 1, 0, 2)] },
+}
+const ROW_CAPS = ['rowIsUnit', 'maxContributions', 'maxCells']
+
+const KEYS = {
+  public: { isPublic: true, options: (count) => ({ by: { key: { count } } }) },
+  'public hideBelow': { isPublic: true, options: (count) => ({ by: { key: { count } }, hideBelow: 0.5 }) },
+  unknown: { options: () => ({ by: { key: 'unknown' } }) },
+  'unknown hideBelow': { options: () => ({ by: { key: 'unknown' }, hideBelow: 0.5 }) },
+  mixed: { options: () => ({ by: { side: ['a', 'b'], key: 'unknown' } }) },
+}
+
+// The lower bound is the larger, so that taking the upper one or the width for it shows.
+const clipped = { column: 'amount', lower: -5, upper: 4.5 }
+const counts = (sensitivity, law = (result) => result.noise) => ({ kind: 'discrete', sensitivity, law })
+const sums = (sensitivity, law = (result) => result.noise) => ({ kind: 'continuous', sensitivity, law })
+
+function readMean({ count, sum, value }) {
+  const mean = count < 1 ? -0.25 : Math.min(Math.max(sum / count, -5), 4.5)
+  if (Math.abs(value - mean) > 1e-12) throw new Error('A mean does not follow from its noisy count and sum.')
+  return { count, sum }
+}
+
+// `halves` says whether ε is split in two: always for a mean, and for a sum whose keys a count must pick.
+const MEASURES = {
+  count: { caps: ROW_CAPS, halves: () => false, parts: (rows) => ({ value: counts(rows) }) },
+  counted: { caps: ['capped elsewhere'], halves: () => false, parts: (rows) => ({ value: counts(rows) }) },
+  'clipped sum': {
+    options: { sum: clipped },
+    caps: ROW_CAPS,
+    halves: (isPublic) => !isPublic,
+    parts: (rows) => ({ value: sums(5 * rows) }),
+  },
+  'maxTotal sum': {
+    options: { sum: { column: 'amount', maxTotal: 4.5 } },
+    caps: [...ROW_CAPS, 'no cap'],
+    halves: (isPublic) => !isPublic,
+    parts: () => ({ value: sums(4.5) }),
+  },
+  mean: {
+    options: { mean: clipped },
+    caps: ROW_CAPS,
+    halves: () => true,
+    parts: (rows) => ({
+      count: counts(rows, (result) => result.count.noise),
+      sum: sums(5 * rows, (result) => result.sum.noise),
+    }),
+    read: readMean,
+  },
+}
+
+function releaseHistogram({ records, ...database }, options) {
+  return records ? histogram(options).add(records).release() : releaseFromSql({ ...database, ...options })
+}
+
+function histogramRow(measureName, keysName, capName) {
+  const [measure, keys, cap] = [MEASURES[measureName], KEYS[keysName], CAPS[capName]]
+  const share = measure.halves(keys.isPublic) ? 0.5 : 1
+  const parts = Object.entries(measure.parts(cap.rows)).map(([name, part]) => [name, { ...part, share }])
+  const read = measure.read ?? (({ value }) => ({ value }))
+  return {
+    name: `${measureName}, ${keysName} keys, ${capName}`,
+    epsilon: (0.9 * cap.rows) / share,
+    options: (cells) => ({ ...measure.options, ...keys.options(cells), ...cap.options }),
+    release: releaseHistogram,
+    read: (result) => Array.from(result.rows(), (row) => [Number(row.key), read(row)]),
+    parts: Object.fromEntries(parts),
+    units: cap.units,
+    showsEmpty: keysName === 'public',
+    selection: keys.isPublic
+      ? undefined
+      : { sensitivity: cap.rows, share, spreads: cap.spreads, threshold: (result) => result.threshold },
+  }
+}
+
+export const ROWS = Object.entries(MEASURES).flatMap(([measure, { caps }]) =>
+  Object.keys(KEYS).flatMap((keys) =>
+    // Unknown keys need a cap on how many of them a unit holds.
+    caps.filter((cap) => KEYS[keys].isPublic || CAPS[cap].spreads).map((cap) => histogramRow(measure, keys, cap)),
+  ),
+)
