@@ -2,11 +2,16 @@
 // One pass of a radix sort puts the rows of a few thousand units together, after which they pay for almost none.
 
 import { withRoom } from '../../base/growth.js'
-import { ABSENT, type KeyTable } from '../keys/key-table.js'
+import type { KeyTable } from '../keys/key-table.js'
 import { safeIntegerOf } from '../keys/key-text.js'
 import { Texts } from '../keys/texts.js'
 import type { Column } from '../records/columns.js'
-import type { UnitRows } from './caps.js'
+import { ABSENT, type Rows } from '../records/rows.js'
+
+/** Rows with the id of each one's unit. */
+export interface UnitRows extends Rows {
+  readonly ids: Int32Array
+}
 
 /** There are this many buckets for integers, and then as many for texts. */
 const BUCKETS = 256
@@ -20,12 +25,7 @@ const LEAST_ROWS = 2 ** 17
  * The rows that have a cell, reordered, with their units numbered by `table`. Gives undefined, having changed nothing,
  * unless the batch is large and each of those rows has a string, a bigint or a safe integer for its unit.
  */
-export function clusterByUnit(
-  table: KeyTable,
-  column: Column,
-  cells: Int32Array,
-  values: Float64Array | undefined,
-): UnitRows | undefined {
+export function clusterByUnit(table: KeyTable, column: Column, { cells, values }: Rows): UnitRows | undefined {
   if (cells.length < LEAST_ROWS) return undefined
   const buckets = new Uint16Array(cells.length)
   const starts = new Int32Array(2 * BUCKETS + 1)
@@ -33,10 +33,14 @@ export function clusterByUnit(
   if (kind === undefined) return undefined
   for (let bucket = 0; bucket < 2 * BUCKETS; bucket++) starts[bucket + 1] += starts[bucket]
   const rows = starts[2 * BUCKETS]
-  const sorted = { units: new Int32Array(rows), cells: new Int32Array(rows), values: values && new Float64Array(rows) }
+  const sorted = {
+    ids: new Int32Array(rows),
+    cells: new Int32Array(rows),
+    values: values.map(() => new Float64Array(rows)),
+  }
   scatter(kind === 'int32' ? (column as ArrayLike<number>) : undefined, cells, values, buckets, starts.slice(), sorted)
-  if (kind === 'int32') table.idsOfIntegers(sorted.units, sorted.units)
-  else numberAny(table, column, cells, buckets, starts, sorted.units)
+  if (kind === 'int32') table.idsOfIntegers(sorted.ids, sorted.ids)
+  else numberAny(table, column, cells, buckets, starts, sorted.ids)
   return sorted
 }
 
@@ -71,17 +75,17 @@ function chooseBuckets(
 function scatter(
   units: ArrayLike<number> | undefined,
   cells: Int32Array,
-  values: Float64Array | undefined,
+  values: readonly Float64Array[],
   buckets: Uint16Array,
   next: Int32Array,
-  { units: sortedUnits, cells: sortedCells, values: sortedValues }: UnitRows,
+  { ids: sortedUnits, cells: sortedCells, values: sortedValues }: UnitRows,
 ): void {
   for (let row = 0; row < cells.length; row++) {
     if (cells[row] === ABSENT) continue
     const place = next[buckets[row]]++
     if (units !== undefined) sortedUnits[place] = units[row]
     sortedCells[place] = cells[row]
-    if (values !== undefined && sortedValues !== undefined) sortedValues[place] = values[row]
+    for (let column = 0; column < values.length; column++) sortedValues[column][place] = values[column][row]
   }
 }
 

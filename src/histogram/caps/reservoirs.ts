@@ -1,7 +1,7 @@
 import type { EntropyPool } from '../../base/entropy.js'
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { ABSENT } from '../keys/key-table.js'
+import { ABSENT } from '../records/rows.js'
 import { Choices } from './choices.js'
 
 /** The most rows of one group, and the most places for all groups together. */
@@ -13,7 +13,7 @@ const DROPPED = -1
 /** The random choices for one batch. Until one of its methods is called, the reservoirs are in between two states. */
 export interface Offer {
   /** Stores what was chosen. It cannot fail. */
-  keep(items: Int32Array, values: Float64Array | undefined): void
+  keep(items: Int32Array, values?: readonly Float64Array[]): void
   withdraw(): void
 }
 
@@ -25,18 +25,17 @@ export interface Offer {
  */
 export class Reservoirs {
   items: Int32Array = new Int32Array(0)
-  /** Parallel to `items`, if there are values. */
-  values: Float64Array = new Float64Array(0)
+  /** Each is parallel to `items`. */
+  values: Float64Array[]
   readonly #cap: number
-  readonly #hasValues: boolean
   readonly #pool: EntropyPool
   #seen: Int32Array = new Int32Array(0)
   #starts: Int32Array = new Int32Array(0)
   #used = 0
 
-  constructor(cap: number, hasValues: boolean, pool: EntropyPool) {
+  constructor(cap: number, valueColumns: number, pool: EntropyPool) {
     this.#cap = Math.min(cap, MOST) | 0
-    this.#hasValues = hasValues
+    this.values = Array.from({ length: valueColumns }, () => new Float64Array(0))
     this.#pool = pool
   }
 
@@ -58,7 +57,7 @@ export class Reservoirs {
     this.#starts = withRoom(this.#starts, groupCount)
     const slots = this.#chooseSlots(groups)
     return {
-      keep: (items, values) => this.#store(groups, slots, items, values),
+      keep: (items, values = []) => this.#store(groups, slots, items, values),
       withdraw: () => this.#unsee(groups, groups.length),
     }
   }
@@ -91,7 +90,7 @@ export class Reservoirs {
       }
       if (needed > MOST) throw tooManyRows()
       this.items = withRoom(this.items, needed)
-      if (this.#hasValues) this.values = withRoom(this.values, needed)
+      this.values = this.values.map((column) => withRoom(column, needed))
     } catch (error) {
       this.#unsee(groups, row)
       throw error
@@ -105,7 +104,7 @@ export class Reservoirs {
     for (let row = 0; row < rows; row++) if (groups[row] !== ABSENT) this.#seen[groups[row]]--
   }
 
-  #store(groups: Int32Array, slots: Int32Array, newItems: Int32Array, newValues: Float64Array | undefined): void {
+  #store(groups: Int32Array, slots: Int32Array, newItems: Int32Array, newValues: readonly Float64Array[]): void {
     const { items, values } = this
     const starts = this.#starts
     for (let row = 0; row < groups.length; row++) {
@@ -117,13 +116,13 @@ export class Reservoirs {
         const from = starts[group]
         const to = this.#used
         for (let at = 0; at < slot; at++) items[to + at] = items[from + at]
-        if (newValues !== undefined) for (let at = 0; at < slot; at++) values[to + at] = values[from + at]
+        if (slot > 0) for (const column of values) column.copyWithin(to, from, from + slot)
         starts[group] = to
         this.#used += block
       }
       const place = starts[group] + (slot < 0 ? -2 - slot : slot)
       items[place] = newItems[row]
-      if (newValues !== undefined) values[place] = newValues[row]
+      for (let column = 0; column < values.length; column++) values[column][place] = newValues[column][row]
     }
   }
 }

@@ -1,9 +1,10 @@
 import { describeType } from '../../base/describe.js'
 import type { Batch, Column } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
+import { ABSENT } from '../records/rows.js'
 import type { KeyColumn } from '../release/noisy-cells.js'
 import { type Dimension, type Domain, type ListedDimension, MOST_KEYS, type PublicDimension } from './domain.js'
-import { ABSENT, KeyTable } from './key-table.js'
+import { KeyTable } from './key-table.js'
 import { integerOfText, isKey, isMissing, keyText, whyNoKey } from './key-text.js'
 
 const TOO_MANY_KEYS = `There are more than ${MOST_KEYS} distinct unknown keys. Use coarser keys, or laplace-dp/sql.`
@@ -80,7 +81,7 @@ export class CellFinder {
 
 /** The id of each row's key in `table`, or `ABSENT`. Rows that are `ABSENT` in `among` are not looked up. */
 export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boolean, among?: Int32Array): Int32Array {
-  const column = batch.columns.get(name) as Column
+  const column = batch.column(name)
   const ids = new Int32Array(batch.rows)
   const badRow = table.findAll(column, ids, mayAdd, among)
   if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(column[badRow]))
@@ -104,7 +105,7 @@ function nest(outer: Int32Array, inner: Int32Array, size: number): Int32Array {
 }
 
 function publicIndices(dimension: PublicDimension, batch: Batch): Int32Array {
-  const column = batch.columns.get(dimension.name) as Column
+  const column = batch.column(dimension.name)
   if (dimension.kind === 'count') return integerIndices(dimension.name, column, dimension.size)
   if (dimension.kind === 'edges') return binIndices(dimension.name, column, dimension.edges)
   return listedIndices(dimension, batch)

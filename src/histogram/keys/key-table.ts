@@ -1,11 +1,10 @@
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
+import { ABSENT } from '../records/rows.js'
 import { KeyRun, LEFT_OUT, RUN, TEXT } from './key-run.js'
 import { integerOfText, isKey, isMissing, keyText } from './key-text.js'
 import { Texts } from './texts.js'
 
-/** In place of an id: the key is missing, or is not in the table. */
-export const ABSENT = -1
 /** In place of an id: this is not a key at all. */
 export const NOT_A_KEY = -2
 
@@ -264,5 +263,16 @@ export class KeyTable {
     hash = Math.imul(hash ^ (hash >>> 16) ^ second, 0x85ebca6b)
     hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35)
     return hash ^ (hash >>> 16)
+  }
+}
+
+/** Runs `work`. If it throws, the tables forget whatever it added to them. */
+export function allOrNone(tables: readonly KeyTable[], work: () => void): void {
+  const sizes = tables.map((table) => table.size)
+  try {
+    work()
+  } catch (error) {
+    for (const [index, table] of tables.entries()) table.truncate(sizes[index])
+    throw error
   }
 }

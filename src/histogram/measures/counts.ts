@@ -1,6 +1,6 @@
 import { allocateOrRefuse } from '../../base/arrays.js'
-import { ABSENT } from '../keys/key-table.js'
 import type { Plan } from '../plan/plan.js'
+import { ABSENT } from '../records/rows.js'
 
 /** One number a cell. Which type it is follows from the plan, never from the data. */
 export type CellValues = Float64Array | Int32Array

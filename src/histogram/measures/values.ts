@@ -1,8 +1,8 @@
 import { describeType } from '../../base/describe.js'
-import { ABSENT } from '../keys/key-table.js'
 import { isMissing } from '../keys/key-text.js'
-import type { Batch, Column } from '../records/columns.js'
+import type { Batch } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
+import { ABSENT } from '../records/rows.js'
 
 /** How a plan reads its column of numbers. */
 export interface ValueRule {
@@ -14,7 +14,7 @@ export interface ValueRule {
 
 /** Checks and copies the value of each row that has a cell. A row that is skipped loses its cell. */
 export function readValues(rule: ValueRule, batch: Batch, cells: Int32Array): Float64Array {
-  const column = batch.columns.get(rule.column) as Column
+  const column = batch.column(rule.column)
   const values = new Float64Array(batch.rows)
   for (let row = 0; row < values.length; row++) {
     if (cells[row] === ABSENT) continue

@@ -11,7 +11,12 @@ export type Column = ArrayLike<unknown>
 
 export interface Batch {
   readonly rows: number
-  readonly columns: ReadonlyMap<string, Column>
+  /** One of the columns that were asked for. */
+  column(name: string): Column
+}
+
+export function batchOf(rows: number, columns: ReadonlyMap<string, Column>): Batch {
+  return { rows, column: (name) => columns.get(name) as Column }
 }
 
 /** Gives the named columns of `records`, all of one length. */
@@ -36,7 +41,7 @@ function fromRows(rows: readonly Record<string, unknown>[], names: readonly stri
     const column = rows.map((row) => (mustBeOwn && !has(row) ? undefined : row[name]))
     columns.set(name, column)
   }
-  return { rows: rows.length, columns }
+  return batchOf(rows.length, columns)
 }
 
 function fromArrow(table: ArrowTable, names: readonly string[]): Batch {
@@ -47,7 +52,7 @@ function fromArrow(table: ArrowTable, names: readonly string[]): Batch {
     if (!vector) throw missingColumn(name, present)
     columns.set(name, arrowColumn(vector))
   }
-  return { rows: table.numRows, columns }
+  return batchOf(table.numRows, columns)
 }
 
 function fromColumns(given: Record<string, unknown>, names: readonly string[]): Batch {
@@ -67,7 +72,7 @@ function fromColumns(given: Record<string, unknown>, names: readonly string[]): 
     }
     columns.set(name, column)
   }
-  return { rows: rows as number, columns }
+  return batchOf(rows as number, columns)
 }
 
 function asColumn(name: string, column: unknown): Column {

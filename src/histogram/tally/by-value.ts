@@ -2,7 +2,7 @@
 // pass, and only the distinct values are then looked up.
 import { typedArrayName } from '../../base/arrays.js'
 import type { Plan } from '../plan/plan.js'
-import type { Batch, Column } from '../records/columns.js'
+import { type Batch, batchOf, type Column } from '../records/columns.js'
 
 /** The integers from `least` on, among which lie all that can be keys of a dimension. */
 export interface IntegerRange {
@@ -33,13 +33,13 @@ export function integerRangeOf({ domain, protection, measure }: Plan): IntegerRa
 
 /** Each integer of the range, once. */
 export function batchOfRange({ column, least, size }: IntegerRange): Batch {
-  return { rows: size, columns: new Map([[column, new Int32Array(size).map((_, offset) => least + offset)]]) }
+  return batchOf(size, new Map([[column, new Int32Array(size).map((_, offset) => least + offset)]]))
 }
 
 /** How many rows hold each integer of the range, if all are 32-bit integers and there are enough to repay it. */
 export function countByValue({ column: name, least, size }: IntegerRange, batch: Batch): Int32Array | undefined {
   if (batch.rows < 2 * size + 64 || batch.rows >= 2 ** 31) return undefined
-  const column = batch.columns.get(name) as Column
+  const column = batch.column(name)
   const type = typedArrayName(column)
   const tallies = new Int32Array(size)
   // Each loop sees few types of array, which keeps the engine's code for it fast.

@@ -1,5 +1,4 @@
-import { withRoom } from '../../base/growth.js'
-import type { Cap } from '../caps/caps.js'
+import type { Cap } from '../caps/cap.js'
 import { scaleToTotal, stepsOf } from '../measures/grid.js'
 import type { Plan } from '../plan/plan.js'
 import type { TrueCells } from '../release/noising.js'
@@ -8,40 +7,21 @@ import type { TrueCells } from '../release/noising.js'
 export function addKeptRows(
   { measure, grid }: Plan,
   cap: Cap,
-  units: number,
   { counts, sums }: TrueCells,
-): { rowsKept: number; unitsCapped: number } {
-  const { rows } = cap
-  let rowsKept = 0
-  let unitsCapped = 0
-  let unitCells = new Int32Array(0)
-  let unitSteps = new Float64Array(0)
-  for (let unit = 0; unit < units; unit++) {
-    let isCapped = cap.hasLostGroups(unit)
-    let kept = 0
-    for (let index = 0; index < cap.groupCountOf(unit); index++) {
-      const group = cap.groupOf(unit, index)
-      const start = rows.startOf(group)
-      const length = rows.keptBy(group)
-      isCapped ||= rows.isOverCap(group)
-      if (counts) for (let at = start; at < start + length; at++) counts[rows.items[at]]++
-      if (grid) {
-        unitCells = withRoom(unitCells, kept + length)
-        unitSteps = withRoom(unitSteps, kept + length)
-        for (let at = 0; at < length; at++) {
-          unitCells[kept + at] = rows.items[start + at]
-          unitSteps[kept + at] = rows.values[start + at]
-        }
-      }
-      kept += length
+): { rowsKept: number; units: number; unitsCapped: number } {
+  const found = { rowsKept: 0, units: 0, unitsCapped: 0 }
+  for (const { cells, values, units } of cap.kept()) {
+    if (counts) for (const cell of cells) counts[cell]++
+    for (let unit = 0, start = 0; unit < units.ends.length; start = units.ends[unit++]) {
+      const steps = values[0]?.subarray(start, units.ends[unit])
+      if (grid && 'lower' in measure)
+        steps.set(steps.map((x) => stepsOf(grid, Math.min(Math.max(x, measure.lower), measure.upper))))
+      else if (grid && scaleToTotal(grid, steps, steps.length)) units.isCapped[unit] = 1
+      found.unitsCapped += units.isCapped[unit]
     }
-    if (grid) {
-      if (measure.kind === 'scaledSum') isCapped = scaleToTotal(grid, unitSteps, kept) || isCapped
-      else for (let at = 0; at < kept; at++) unitSteps[at] = stepsOf(grid, unitSteps[at])
-      if (sums) for (let at = 0; at < kept; at++) sums.add(unitCells[at], unitSteps[at])
-    }
-    rowsKept += kept
-    if (isCapped) unitsCapped++
+    for (let row = 0; sums && row < cells.length; row++) sums.add(cells[row], values[0][row])
+    found.rowsKept += cells.length
+    found.units += units.ends.length
   }
-  return { rowsKept, unitsCapped }
+  return found
 }

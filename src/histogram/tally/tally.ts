@@ -1,21 +1,17 @@
 import { withRoom } from '../../base/growth.js'
-import { type Cap, capFor, type UnitRows } from '../caps/caps.js'
-import { clusterByUnit } from '../caps/clustering.js'
-import { CellFinder, idsOf } from '../keys/cell-finder.js'
-import { ABSENT, KeyTable } from '../keys/key-table.js'
+import { Cap } from '../caps/cap.js'
+import { CellFinder } from '../keys/cell-finder.js'
+import { allOrNone } from '../keys/key-table.js'
 import { addCounts, addTallies, type CellValues, newCounts } from '../measures/counts.js'
 import { ExactSums } from '../measures/exact-sums.js'
 import { type Grid, stepsOf } from '../measures/grid.js'
 import { clipValues, readValues } from '../measures/values.js'
 import { columnsOf, type Part, type Plan } from '../plan/plan.js'
-import { type Batch, type Column, readBatch } from '../records/columns.js'
-import { RowError } from '../records/row-error.js'
+import { type Batch, readBatch } from '../records/columns.js'
+import { ABSENT } from '../records/rows.js'
 import type { TrueCells } from '../release/noising.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
 import { addKeptRows } from './kept-rows.js'
-
-/** The most distinct units of one histogram. */
-export const MOST_UNITS: number = 2 ** 25
 
 /** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
 export interface HistogramDiagnostics {
@@ -44,7 +40,7 @@ export class Tally {
   readonly #finder: CellFinder
   readonly #range: IntegerRange | undefined
   /** With a unit column, rows wait here, since a later batch may displace them. */
-  readonly #capped: { readonly column: string; readonly units: KeyTable; readonly cap: Cap } | undefined
+  readonly #capped: Cap | undefined
   /** Without one, rows go straight into these. */
   #counts: CellValues | undefined
   readonly #sums: ExactSums | undefined
@@ -59,10 +55,20 @@ export class Tally {
     this.#finder = new CellFinder(plan.domain)
     this.#range = integerRangeOf(plan)
     if ('unit' in plan.protection) {
-      const refusal = `There are more than ${MOST_UNITS} units. Cap and count them in a database, with laplace-dp/sql.`
+      const { protection, skipsMissing } = plan
       const { pool } = ((plan.count ?? plan.sum) as Part).sampler
-      const cap = capFor(plan.protection, plan.sum !== undefined, pool)
-      this.#capped = { column: plan.protection.unit, units: new KeyTable(MOST_UNITS, refusal), cap }
+      const [maxCells, maxRows] =
+        protection.kind === 'maxCells'
+          ? [protection.maxCells, protection.maxPerCell]
+          : [undefined, protection.kind === 'maxContributions' ? protection.maxContributions : Number.POSITIVE_INFINITY]
+      this.#capped = new Cap({
+        unit: protection.unit,
+        maxCells,
+        maxRows,
+        valueColumns: plan.sum ? 1 : 0,
+        skipsMissing,
+        pool,
+      })
     } else {
       const { counts, sums } = this.#emptyCells()
       this.#counts = counts
@@ -74,14 +80,7 @@ export class Tally {
   add(records: unknown): void {
     const batch = readBatch(records, this.#columns)
     if (this.#range && this.#addByValue(this.#range, batch)) return
-    const tables = [...this.#finder.tables, ...(this.#capped ? [this.#capped.units, ...this.#capped.cap.tables] : [])]
-    const sizes = tables.map((table) => table.size)
-    try {
-      this.#addBatch(batch)
-    } catch (error) {
-      for (const [index, table] of tables.entries()) table.truncate(sizes[index])
-      throw error
-    }
+    allOrNone(this.#finder.tables, () => this.#addBatch(batch))
   }
 
   /** The true cells so far, and what became of the rows. */
@@ -93,10 +92,9 @@ export class Tally {
 
   /** The same walk over the units adds the rows that they keep to `cells`. */
   diagnostics(cells: TrueCells = {}): HistogramDiagnostics {
-    const units = this.#capped?.units.size ?? 0
-    const { rowsKept, unitsCapped } = this.#capped
-      ? addKeptRows(this.#plan, this.#capped.cap, units, cells)
-      : { rowsKept: this.#rowsComplete, unitsCapped: 0 }
+    const { rowsKept, units, unitsCapped } = this.#capped
+      ? addKeptRows(this.#plan, this.#capped, cells)
+      : { rowsKept: this.#rowsComplete, units: 0, unitsCapped: 0 }
     return {
       rows: this.#rows,
       rowsOutsideDomain: this.#rows - this.#rowsInDomain,
@@ -134,31 +132,13 @@ export class Tally {
     const column = 'column' in protection ? protection.column : 'column' in measure ? measure.column : undefined
     const areCounts = protection.kind === 'counted'
     const values = column === undefined ? undefined : readValues({ column, areCounts, skipsMissing }, batch, cells)
-    const unitRows = this.#withUnits(batch, cells, values)
-    const complete = unitRows ?? { cells, values }
-    const valuesClipped = complete.values ? this.#clip(complete.values, complete.cells) : 0
-
-    if (this.#capped && unitRows) this.#capped.cap.add(unitRows, this.#capped.units.size)
-    else this.#addDirectly(cells, values)
+    this.#capped?.add(batch, { cells, values: values ? [values] : [] })
+    const valuesClipped = values ? this.#clip(values, cells) : 0
+    if (!this.#capped) this.#addDirectly(cells, values)
     this.#rows += batch.rows
     this.#rowsInDomain += rowsInDomain
     this.#rowsComplete += skipsMissing ? countPresent(cells) : rowsInDomain
     this.#valuesClipped += valuesClipped
-  }
-
-  /** Numbers the units, if there is a unit column. A row that is skipped loses its cell. */
-  #withUnits(batch: Batch, cells: Int32Array, values: Float64Array | undefined): UnitRows | undefined {
-    if (this.#capped === undefined) return undefined
-    const { column } = this.#capped
-    const clustered = clusterByUnit(this.#capped.units, batch.columns.get(column) as Column, cells, values)
-    if (clustered !== undefined) return clustered
-    const units = idsOf(this.#capped.units, column, batch, true, cells)
-    for (let row = units.indexOf(ABSENT); row >= 0 && row < units.length; row++) {
-      if (units[row] !== ABSENT || cells[row] === ABSENT) continue
-      if (!this.#plan.skipsMissing) throw new RowError(column, row, 'is missing, so the row has no unit.', true)
-      cells[row] = ABSENT
-    }
-    return { units, cells, values }
   }
 
   #clip(values: Float64Array, cells: Int32Array): number {

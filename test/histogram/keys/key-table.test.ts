@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
-import { ABSENT, KeyTable } from '../../../src/histogram/keys/key-table.js'
+import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { keyText } from '../../../src/histogram/keys/key-text.js'
+import { ABSENT } from '../../../src/histogram/records/rows.js'
 import { seededRandom } from '../../helpers/strings.js'
 import { times } from '../cases.js'
 
