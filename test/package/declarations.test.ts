@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 
 const { exports: entries } = JSON.parse(readFileSync('package.json', 'utf8'))
@@ -14,14 +15,17 @@ function exportsOf(module) {
     const names = list.split(',').map((name) => name.trim().replace(/^type | as \w+$/g, ''))
     return exportsOf(join(dirname(module), path)).filter(({ name }) => names.includes(name))
   })
-  return [...own, ...passedOn]
+  const whole = [...text.matchAll(/^export (?:type )?\* from '(.+)'/gm)].flatMap(([, path]) =>
+    exportsOf(join(dirname(module), path)),
+  )
+  return [...own, ...passedOn, ...whole]
 }
 
 test.each(Object.keys(entries).filter((entry) => entries[entry].import))(
   'every name that the entry %s exports has a doc comment',
   async (entry) => {
     const found = exportsOf(entries[entry].import)
-    const values = Object.keys(await import(join(process.cwd(), entries[entry].import)))
+    const values = Object.keys(await import(pathToFileURL(entries[entry].import).href))
     expect(found.map(({ name }) => name)).toEqual(expect.arrayContaining(values))
     const bare = found.filter(({ name, text }) => !new RegExp(`\\*/\\n${DECLARATION} ${name}\\b`, 'm').test(text))
     expect(bare.map(({ name }) => name)).toEqual([])
