@@ -1,7 +1,7 @@
 // `npm run reference` writes docs/reference/ from the doc comments. With `--check` it only says whether that is current.
 // Either way it fails if a public name has no doc comment, or a public signature has a type that cannot be imported.
-import { execSync, spawnSync } from 'node:child_process'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { execFileSync, execSync, spawnSync } from 'node:child_process'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 
@@ -44,6 +44,15 @@ function generate(): string[] {
     .filter((line) => line.includes('[warning]') && !TOTAL.test(line) && !INLINE_FIELD.test(line))
 }
 
+/** Biome lays out the signatures better than TypeDoc does, and the linter holds these pages to its format too. */
+function format(): void {
+  for (const name of list(FRESH_PAGES)) {
+    const path = join(FRESH_PAGES, name)
+    const command = ['node_modules/@biomejs/biome/bin/biome', 'format', `--stdin-file-path=${PAGES}/${name}`]
+    writeFileSync(path, execFileSync(process.execPath, command, { input: readFileSync(path) }))
+  }
+}
+
 function stalePages(): string[] {
   const names = new Set([...list(PAGES), ...list(FRESH_PAGES)])
   return [...names].filter((name) => read(join(PAGES, name)) !== read(join(FRESH_PAGES, name)))
@@ -52,6 +61,7 @@ function stalePages(): string[] {
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values
 installTools()
 const warnings = generate()
+format()
 if (!check) {
   rmSync(PAGES, { recursive: true, force: true })
   cpSync(FRESH_PAGES, PAGES, { recursive: true })
