@@ -2,7 +2,7 @@ import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
 import { ABSENT } from '../records/rows.js'
 import { KeyRun, LEFT_OUT, RUN, TEXT } from './key-run.js'
-import { integerOfText, isKey, isMissing, keyText } from './key-text.js'
+import { integerOfText, isDataKey, isMissing, keyText } from './key-text.js'
 import { Texts } from './texts.js'
 
 /** In place of an id: this is not a key at all. */
@@ -48,7 +48,7 @@ export class KeyTable {
     if (typeof key === 'string') return this.#idOfString(key, mayAdd)
     if (typeof key === 'bigint' && Number.isSafeInteger(Number(key))) return this.idOfInteger(Number(key), mayAdd)
     if (isMissing(key)) return ABSENT
-    return isKey(key) ? this.#idOfString(keyText(key), mayAdd) : NOT_A_KEY
+    return isDataKey(key) ? this.#idOfString(keyText(key), mayAdd) : NOT_A_KEY
   }
 
   idOfInteger(key: number, mayAdd: boolean): number {

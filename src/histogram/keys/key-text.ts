@@ -1,5 +1,21 @@
+// The text by which keys and units are compared.
+import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
+import { LaplaceError } from '../../base/errors.js'
 import type { HistogramKey } from '../options.js'
+
+/** The longest run of combining marks that is normalised. The time to do so is quadratic in a run's length. */
+export const MOST_MARKS = 256
+/** What counts as a mark, for JavaScript, RE2 and Java alike. The two Kirat Rai vowel signs combine, but are letters. */
+export const MARK = '[\\p{M}\u{16D67}\u{16D68}]'
+
+/** It is tried only from the start of a run, so the search takes linear time. */
+const TOO_MANY_MARKS = /* @__PURE__ */ new RegExp(`(?<!${MARK})${MARK}{${MOST_MARKS + 1}}`, 'u')
+const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true })
+const encoder = /* @__PURE__ */ new TextEncoder()
+
+/** A key or a unit in the data. Bytes cannot be listed as public keys, but they match the text that they spell. */
+export type DataKey = HistogramKey | Uint8Array
 
 export function isDate(value: unknown): value is Date {
   return typeof value === 'object' && Object.prototype.toString.call(value) === '[object Date]'
@@ -11,10 +27,19 @@ export function isMissing(value: unknown): boolean {
   return value === null || value === undefined || (isDate(value) && Number.isNaN(value.getTime()))
 }
 
-/** Whether something that is not missing can serve as a key or a unit. */
+/** Whether something that is not missing can be listed as a public key. */
 export function isKey(value: unknown): value is HistogramKey {
   if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER
   return typeof value === 'string' || typeof value === 'bigint' || typeof value === 'boolean' || isDate(value)
+}
+
+/** Whether something that is not missing can serve as a key or a unit in the data. */
+export function isDataKey(value: unknown): value is DataKey {
+  return isKey(value) || isBytes(value)
+}
+
+function isBytes(value: unknown): value is Uint8Array {
+  return typedArrayName(value) === 'Uint8Array'
 }
 
 /** Finishes a sentence about something that `isKey` refused, without quoting it. */
@@ -24,12 +49,44 @@ export function whyNoKey(value: unknown): string {
     : `is ${describeType(value)}, but it must be a string, a number, a bigint, a boolean or a Date.`
 }
 
-/** The text by which keys and units are compared. */
-export function keyText(key: HistogramKey): string {
-  if (typeof key === 'string') return key.normalize('NFC')
+/** The NFC form of a text. It refuses a run of more than `MOST_MARKS` combining marks. */
+export function normalized(text: string): string {
+  if (text.length > MOST_MARKS && TOO_MANY_MARKS.test(text)) {
+    const message = `A text has more than ${MOST_MARKS} combining marks in a row. Remove them, or leave its row out.`
+    throw new LaplaceError('LIMIT_EXCEEDED', message)
+  }
+  return text.normalize('NFC')
+}
+
+/** Two keys or units are the same if their texts are. */
+export function keyText(key: DataKey): string {
+  if (typeof key === 'string') return normalized(key)
   if (typeof key !== 'object') return String(key)
+  if (isBytes(key)) return textOfBytes(key)
   const text = key.toISOString()
   return text.endsWith('T00:00:00.000Z') ? text.slice(0, text.indexOf('T')) : text
+}
+
+/**
+ * Bytes that spell NFC text in UTF-8, with no backslash, are that text. Others are escaped as DuckDB casts a BLOB to
+ * VARCHAR. Only those have a backslash, and both forms can be undone, so no two strings of bytes share a text.
+ */
+function textOfBytes(bytes: Uint8Array): string {
+  const text = decoder.decode(bytes)
+  if (!text.includes('\\') && isDecodedWhole(bytes, text) && normalized(text) === text) return text
+  let escaped = ''
+  for (const byte of bytes) {
+    const isPlain = byte >= 0x20 && byte < 0x7f && byte !== 0x5c && byte !== 0x22 && byte !== 0x27
+    escaped += isPlain ? String.fromCharCode(byte) : `\\x${byte.toString(16).toUpperCase().padStart(2, '0')}`
+  }
+  return escaped
+}
+
+/** A decoder that throws on bad bytes would cost microseconds for each binary id. */
+function isDecodedWhole(bytes: Uint8Array, text: string): boolean {
+  if (!text.includes('\ufffd')) return true
+  const encoded = encoder.encode(text)
+  return encoded.length === bytes.length && encoded.every((byte, at) => byte === bytes[at])
 }
 
 /** The safe integer whose text this is, or NaN. So `'-12'` is one, and `'012'`, `'-0'` and `'1e3'` are not. */

@@ -1,5 +1,6 @@
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
+import { normalized } from './key-text.js'
 
 /** Comes before the two bytes of a code unit that does not fit in one. */
 const ESCAPE = 0xff
@@ -39,7 +40,7 @@ export class Texts {
     for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at)
       if (code >= ESCAPE) {
-        if (code >= FIRST_COMBINING && !isNormal) return this.write(text.normalize('NFC'), true)
+        if (code >= FIRST_COMBINING && !isNormal) return this.write(normalized(text), true)
         bytes[end++] = ESCAPE
         bytes[end++] = code >> 8
       }

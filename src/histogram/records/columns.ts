@@ -2,21 +2,55 @@
 import { checkAttached, type TypedArray, typedArrayName } from '../../base/arrays.js'
 import { describeType, listInWords, nearestName } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
-import { type ArrowTable, arrowColumn, isArrowTable, isArrowVector } from './arrow.js'
+import {
+  type ArrowTable,
+  type ArrowVector,
+  arrowChunks,
+  arrowColumn,
+  isArrowTable,
+  isArrowVector,
+  isFloat32Vector,
+} from './arrow.js'
+import { type Chunk, type Column, chunkOf } from './chunks.js'
 
 /** An array of row objects, an object of columns (arrays, typed arrays or Arrow vectors), or an Arrow table. */
 export type HistogramRecords = readonly object[] | object
 
-export type Column = ArrayLike<unknown>
+export type { Column }
 
+/** The columns that were asked for, all of one length. */
 export interface Batch {
   readonly rows: number
-  /** One of the columns that were asked for. */
+  /** A column's values. Those of an Arrow vector are made when first asked for. */
   column(name: string): Column
+  /** A column as it is stored, which is the cheaper form to read keys from. */
+  chunks(name: string): readonly Chunk[]
+  /** Whether `column` would give a `Float32Array`. */
+  isFloat32(name: string): boolean
 }
 
-export function batchOf(rows: number, columns: ReadonlyMap<string, Column>): Batch {
-  return { rows, column: (name) => columns.get(name) as Column }
+type Source = Column | ArrowVector
+
+export function batchOf(rows: number, sources: ReadonlyMap<string, Source>): Batch {
+  const made = new Map<string, Column>()
+  const sourceOf = (name: string): Source => sources.get(name) as Source
+  return {
+    rows,
+    column(name) {
+      const source = sourceOf(name)
+      if (!isArrowVector(source)) return source
+      if (!made.has(name)) made.set(name, arrowColumn(source))
+      return made.get(name) as Column
+    },
+    chunks(name) {
+      const source = sourceOf(name)
+      return isArrowVector(source) ? arrowChunks(source) : [chunkOf(source)]
+    },
+    isFloat32(name) {
+      const source = sourceOf(name)
+      return isArrowVector(source) ? isFloat32Vector(source) : typedArrayName(source) === 'Float32Array'
+    },
+  }
 }
 
 /** Gives the named columns of `records`, all of one length. */
@@ -45,12 +79,12 @@ function fromRows(rows: readonly Record<string, unknown>[], names: readonly stri
 }
 
 function fromArrow(table: ArrowTable, names: readonly string[]): Batch {
-  const columns = new Map<string, Column>()
+  const columns = new Map<string, Source>()
   const present = table.schema.fields.map((field) => field.name)
   for (const name of names) {
     const vector = table.getChild(name)
     if (!vector) throw missingColumn(name, present)
-    columns.set(name, arrowColumn(vector))
+    columns.set(name, vector)
   }
   return batchOf(table.numRows, columns)
 }
@@ -60,7 +94,7 @@ function fromColumns(given: Record<string, unknown>, names: readonly string[]): 
   // A plan that reads no column still needs the number of rows.
   const read = names.length > 0 ? names : present
   if (read.length === 0) throw invalidInput('add was given no columns, so it cannot tell how many rows there are.')
-  const columns = new Map<string, Column>()
+  const columns = new Map<string, Source>()
   let rows: number | undefined
   for (const name of read) {
     if (!Object.hasOwn(given, name)) throw missingColumn(name, present)
@@ -75,9 +109,8 @@ function fromColumns(given: Record<string, unknown>, names: readonly string[]): 
   return batchOf(rows as number, columns)
 }
 
-function asColumn(name: string, column: unknown): Column {
-  if (Array.isArray(column)) return column
-  if (isArrowVector(column)) return arrowColumn(column)
+function asColumn(name: string, column: unknown): Source {
+  if (Array.isArray(column) || isArrowVector(column)) return column
   if (typedArrayName(column) === undefined) {
     throw invalidInput(
       `The column ${JSON.stringify(name)} must be an array, but it is ${describeType(column)}. ` +
