@@ -7,6 +7,7 @@ import { discreteLaplaceMechanism, laplaceMechanism } from '../noise/mechanisms.
 import { usageError } from './errors.js'
 import { chance, examples, notNegative, positive, whole } from './flags.js'
 import { addCapFlags, type CapFlags, capOf } from './histogram/options.js'
+import { prepareDestination } from './output/destination.js'
 import { bound, figure, roundedUp, setting } from './output/terminal.js'
 import type { Session } from './session.js'
 
@@ -45,10 +46,11 @@ export function defineAccuracy(command: Command, { streams }: Session): void {
         'How common a key must be to be shown': 'accuracy --epsilon 1 --delta 1e-6 --max-contributions 3',
       }),
     )
-    .action((flags: AccuracyFlags) => {
+    .action(async (flags: AccuracyFlags) => {
       const rows = accuracyRows(flags)
       const width = Math.max(...rows.map(([label]) => label.length)) + 2
-      streams.stdout.write(rows.map(([label, value]) => `${label.padEnd(width)}${value}\n`).join(''))
+      const text = rows.map(([label, value]) => `${label.padEnd(width)}${value}\n`).join('')
+      await prepareDestination({}, [], streams).write([text])
     })
 }
 

@@ -1,14 +1,19 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import * as fs from 'node:fs'
+import { Writable } from 'node:stream'
+import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
 import { prepareDestination } from '../../src/cli/output/destination.js'
+import { jsonText } from '../../src/cli/output/json.js'
+import { replaceFiles } from '../../src/cli/output/replace.js'
 import { BUILT, cells, command, EXACT, failure, scratch, words } from './command.js'
 
 const NOISE = 'noise --by key --column n --sensitivity 1'
 const input = 'key,n\na,1\n'
 const large = () => `key,n\n${Array.from({ length: 200_000 }, (_, key) => `${key},1\n`).join('')}`
+const posix = test.skipIf(process.platform === 'win32')
 const read = (path) => fs.readFileSync(path, 'utf8')
 
 describe('keys', () => {
@@ -42,7 +47,7 @@ test('on a terminal, the bars line up after wide and long keys, and the summary 
 })
 
 describe('-o', () => {
-  test('replaces a file through its link, and keeps its permissions', async () => {
+  posix('replaces a file through its link, and keeps its permissions', async () => {
     const { folder, file } = scratch()
     fs.chmodSync(file('out.csv', 'old'), 0o640)
     fs.symlinkSync(file('out.csv'), file('link.csv'))
@@ -52,7 +57,7 @@ describe('-o', () => {
     expect(fs.readdirSync(folder).sort()).toEqual(['link.csv', 'out.csv'])
   })
 
-  test('never overwrites the input, under any name', async () => {
+  posix('never overwrites the input, under any name', async () => {
     const { folder, file } = scratch()
     const path = file('in.csv', input)
     fs.symlinkSync(path, file('soft.csv'))
@@ -80,7 +85,7 @@ describe('-o', () => {
     expect(read(path)).toBe('old')
   })
 
-  test.for(['SIGINT', 'SIGTERM'])('so does %s in the middle of writing', async (signal) => {
+  posix.for(['SIGINT', 'SIGTERM'])('so does %s in the middle of writing', async (signal) => {
     const { folder, file } = scratch()
     const path = file('out.csv', 'old')
     const child = spawn(process.execPath, words([[BUILT], NOISE, EXACT, ['-o', path]]))
@@ -94,6 +99,104 @@ describe('-o', () => {
     const text = read(path)
     if (text === 'old') expect(endedBy).toBe(signal)
     else expect(text.length).toBe(large().length)
+  })
+})
+
+describe('several files', () => {
+  const failing = {
+    [Symbol.iterator]() {
+      throw new Error('disk full')
+    },
+  }
+  const contents = (folder) =>
+    Object.fromEntries(fs.readdirSync(folder).map((name) => [name, name === 'folder' || read(`${folder}/${name}`)]))
+
+  test('are all written', async () => {
+    const { folder, file } = scratch()
+    await replaceFiles(
+      [file('a', 'old'), file('b'), file('c', 'old')].map((path, at) => ({ path, chunks: ['new', `${at}`] })),
+    )
+    expect(contents(folder)).toEqual({ a: 'new0', b: 'new1', c: 'new2' })
+  })
+
+  test.for([
+    ['written', 'c', failing],
+    ['renamed', 'folder', ['new']],
+  ])('are all left as they were if the last cannot be %s', async ([, name, chunks]) => {
+    const { folder, file } = scratch()
+    fs.mkdirSync(file('folder'))
+    const first = [file('a', 'old'), file('b')].map((path) => ({ path, chunks: ['new'] }))
+    await expect(replaceFiles([...first, { path: file(name), chunks }])).rejects.toThrow()
+    expect(contents(folder)).toEqual({ a: 'old', folder: true })
+  })
+})
+
+describe('a full disk', () => {
+  const HISTOGRAM = 'histogram --row-is-unit --by n --count n=5000 --epsilon 1'
+  /** Runs the built command in a folder, where no file can grow past so many blocks. */
+  function limited(blocks, args, cwd) {
+    const script = `ulimit -f ${blocks}; exec "$0" "$@" > stdout`
+    return spawnSync('sh', ['-c', script, process.execPath, ...words([[BUILT], args])], {
+      cwd,
+      input,
+      encoding: 'utf8',
+    })
+  }
+
+  posix.for([
+    [8, HISTOGRAM],
+    [8, `${HISTOGRAM} --format json`],
+    [0, 'accuracy --epsilon 1'],
+  ])('under standard output is an error, at %i blocks of %s', ([blocks, args]) => {
+    const stderr = 'error: Cannot write to standard output: file too large.\n'
+    expect(limited(blocks, args, scratch().folder)).toMatchObject({ status: 1, stderr })
+  })
+
+  posix('under -o is an error, and leaves the old file', () => {
+    const { folder, file } = scratch()
+    const path = file('out.csv', 'old')
+    const stderr = 'error: Cannot write out.csv: file too large.\n'
+    expect(limited(8, `${HISTOGRAM} -o out.csv`, folder)).toMatchObject({ status: 1, stderr })
+    expect(fs.readdirSync(folder).sort()).toEqual(['out.csv', 'stdout'])
+    expect(read(path)).toBe('old')
+  })
+
+  posix('with room, standard output gets every row', () => {
+    const { folder, file } = scratch()
+    expect(limited(1000, HISTOGRAM, folder).status).toBe(0)
+    expect(read(file('stdout'))).toMatch(/^n,value\n(\d+,-?\d+\n){5000}$/)
+  })
+})
+
+describe('JSON in pieces', () => {
+  const text = (data) => [...jsonText(data)].join('')
+
+  test('means what JSON.stringify gives, and holds no control code', () => {
+    const property = fc.property(fc.jsonValue({ stringUnit: 'binary' }), (value) => {
+      const data = { absent: undefined, value, marks: '\x9b\u202e' }
+      expect(JSON.stringify(JSON.parse(text(data)))).toBe(JSON.stringify(data))
+      expect(text(data)).toMatch(/^[^\p{Cc}\u202e]*\n$/u)
+    })
+    fc.assert(property, { seed: 1, numRuns: 300 })
+  })
+
+  test('writes long lists and typed arrays alike, and never in one piece', () => {
+    const values = Array.from({ length: 50_000 }, (_, at) => at / 7)
+    const keys = [values.map(String), values.map((value, at) => (at % 5000 ? value : 'text'))]
+    expect(text({ keys, values: Float64Array.from(values) })).toBe(`${JSON.stringify({ keys, values })}\n`)
+    expect(Math.max(...[...jsonText({ keys, values })].map(({ length }) => length))).toBeLessThan(200_000)
+  })
+
+  test.for([
+    [2 ** 8, /^$/],
+    [2 ** 9, /^warning: The JSON is whole, but its 536,870,912 characters .* streaming JSON parser/],
+  ])('says how to read it only if no string can hold it: %i MB', async ([megabytes, said]) => {
+    let text = ''
+    const stdout = new Writable({ decodeStrings: false, write: (_, __, done) => done() })
+    const stderr = { write: (line) => (text += line) }
+    const chunks = Array(megabytes).fill('x'.repeat(2 ** 20))
+    expect(await prepareDestination({ format: 'json' }, [], { stdout, stderr }).write(chunks)).toBe(true)
+    expect(text).toMatch(said)
   })
 })
 

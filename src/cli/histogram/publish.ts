@@ -35,7 +35,7 @@ export function* barsOf(result: HistogramResult, by: readonly string[], { domain
   }
 }
 
-export function describeRelease(result: HistogramResult, destination: Destination): Line[] {
+export function describeRelease(result: HistogramResult, destination: Destination, plan?: Description): Line[] {
   const { measure, protection, threshold, hideBelow, values } = result
   const shown = hideBelow === undefined ? values.length : values.reduce((n, value) => n + Number(value >= hideBelow), 0)
   const noun = measure.kind === 'scaledSum' ? 'sum' : measure.kind
@@ -50,6 +50,14 @@ export function describeRelease(result: HistogramResult, destination: Destinatio
     lines.push([
       'Keys',
       `A key is shown only if its noisy count is at least ${figure(threshold)}, so rare keys are absent.`,
+    ])
+  }
+  for (const dimension of plan?.domain.dimensions ?? []) {
+    const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
+    if (top === undefined || top === Number.POSITIVE_INFINITY) continue
+    lines.push([
+      'Bins',
+      `A value of "${dimension.name}" equal to the top edge, ${setting(top)}, is left out: a bin includes only its lower edge.`,
     ])
   }
   // The threshold picks keys by their noise, so no bound holds for all of those shown.

@@ -1,7 +1,10 @@
+import { constants } from 'node:buffer'
 import { type Command, Option } from 'commander'
 import { mostStoredCells } from '../../histogram/release/format.js'
+import type { HistogramResult } from '../../histogram/release/result.js'
 import { usageError } from '../errors.js'
-import { escapeCharacter, figure, UNPRINTABLE } from './terminal.js'
+import { jsonText } from './json.js'
+import { figure, paragraph, type Screen } from './terminal.js'
 
 export type Format = 'csv' | 'json'
 
@@ -13,14 +16,23 @@ export function formatOf({ format, output }: { readonly format?: Format; readonl
   return format ?? (/\.json$/i.test(output ?? '') ? 'json' : 'csv')
 }
 
-/** The library can enforce its limit only once the release has been paid for. */
+/** Refuses, before anything is spent, a release that is known to pass the limit of `toJSON`. */
 export function checkFitsJson(cells: number, isMean: boolean): void {
   const most = mostStoredCells(isMean)
   if (cells <= most) return
   throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }
 
-/** The library's JSON. `stringify` lets some control codes through; escaped, they mean the same and do no harm. */
-export function jsonChunks(release: object): string[] {
-  return [JSON.stringify(release).replace(UNPRINTABLE, escapeCharacter), '\n']
+/** The library's JSON, with no limit on its size: by now the release has been paid for. */
+export function jsonChunks(result: HistogramResult): Iterable<string> {
+  return jsonText(result.toJSON())
+}
+
+/** Says how to read JSON back, if it has more characters than a string can hold. */
+export function warnOfLongJson(length: number, stderr: Screen): void {
+  if (length <= constants.MAX_STRING_LENGTH) return
+  const text =
+    `The JSON is whole, but its ${figure(length)} characters are more than a JavaScript string can hold. ` +
+    'Read it with a streaming JSON parser and give parseRelease the object, or read it in another language.'
+  stderr.write(paragraph(stderr, 'warning: ', text))
 }
