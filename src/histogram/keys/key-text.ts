@@ -3,6 +3,7 @@ import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import type { HistogramKey } from '../options.js'
+import { decodeUtf8 } from '../records/utf8.js'
 
 /** The longest run of combining marks that is normalised. The time to do so is quadratic in a run's length. */
 export const MOST_MARKS = 256
@@ -11,8 +12,6 @@ export const MARK = '[\\p{M}\u{16D67}\u{16D68}]'
 
 /** It is tried only from the start of a run, so the search takes linear time. */
 const TOO_MANY_MARKS = /* @__PURE__ */ new RegExp(`(?<!${MARK})${MARK}{${MOST_MARKS + 1}}`, 'u')
-const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true })
-const encoder = /* @__PURE__ */ new TextEncoder()
 
 /** A key or a unit in the data. Bytes cannot be listed as public keys, but they match the text that they spell. */
 export type DataKey = HistogramKey | Uint8Array
@@ -72,7 +71,7 @@ export function keyText(key: DataKey): string {
  * VARCHAR. Only those have a backslash, and both forms can be undone, so no two strings of bytes share a text.
  */
 function textOfBytes(bytes: Uint8Array): string {
-  const text = decoder.decode(bytes)
+  const text = decodeUtf8(bytes)
   if (!text.includes('\\') && isDecodedWhole(bytes, text) && normalized(text) === text) return text
   let escaped = ''
   for (const byte of bytes) {
@@ -85,7 +84,7 @@ function textOfBytes(bytes: Uint8Array): string {
 /** A decoder that throws on bad bytes would cost microseconds for each binary id. */
 function isDecodedWhole(bytes: Uint8Array, text: string): boolean {
   if (!text.includes('\ufffd')) return true
-  const encoded = encoder.encode(text)
+  const encoded = new TextEncoder().encode(text)
   return encoded.length === bytes.length && encoded.every((byte, at) => byte === bytes[at])
 }
 

@@ -1,4 +1,5 @@
 // A column as it is stored. Keys and units are read from this form, so that no string need be made for a row.
+import { decodeUtf8 } from './utf8.js'
 
 /** A column with one JavaScript value a row. */
 export type Column = ArrayLike<unknown>
@@ -12,8 +13,6 @@ export interface Chunk {
   readonly entries: Column | ByteStrings
   readonly indices?: Int32Array
 }
-
-const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true })
 
 /** Strings of bytes, end to end. Entry i runs from `offsets[i]` to `offsets[i + 1]`. */
 export class ByteStrings {
@@ -32,7 +31,7 @@ export class ByteStrings {
 
   at(index: number): string | Uint8Array {
     const bytes = this.bytes.subarray(this.offsets[index], this.offsets[index + 1])
-    return this.isText ? decoder.decode(bytes) : bytes
+    return this.isText ? decodeUtf8(bytes) : bytes
   }
 }
 

@@ -1,0 +1,8 @@
+/** It is made on first use, since Jest's jsdom has no `TextDecoder` and must still be able to import the library. */
+let decoder: InstanceType<typeof TextDecoder> | undefined
+
+/** The text of UTF-8 bytes, with a byte order mark kept and U+FFFD for each fault. */
+export function decodeUtf8(bytes: Uint8Array): string {
+  decoder ??= new TextDecoder('utf-8', { ignoreBOM: true })
+  return decoder.decode(bytes)
+}
