@@ -23,6 +23,15 @@ function waterLevel(cells: Float64Array, total: number): number {
   }
 }
 
+/** Moves the cells to the nearest ones that are not negative and add up to `total`. */
+export function project(cells: Float64Array, total: number): void {
+  // Moving all cells alike leaves the result as it is, and keeps cells far larger than the total from rounding it away.
+  const largest = cells.reduce((a, b) => Math.max(a, b))
+  if (Math.abs(largest) > 2 * total) for (let index = 0; index < cells.length; index++) cells[index] -= largest
+  const level = waterLevel(cells, total)
+  for (let index = 0; index < cells.length; index++) cells[index] = Math.max(cells[index] - level, 0)
+}
+
 /**
  * The histogram with no negative cell and the given total that is nearest to the released one, in Euclidean distance.
  * Its cells need not be whole. If the total is the true one, it is never further from the truth than the release was.
@@ -37,10 +46,6 @@ export function nearestHistogram(released: Cells, options: NearestHistogramOptio
     throw invalidOption('total', `a number from 0 to ${LARGEST_SIZE}`, total)
   }
   const cells = readCells('released', released)
-  // Moving all cells alike leaves the result as it is, and keeps cells far larger than the total from rounding it away.
-  const largest = cells.reduce((a, b) => Math.max(a, b))
-  if (Math.abs(largest) > 2 * total) for (let index = 0; index < cells.length; index++) cells[index] -= largest
-  const level = waterLevel(cells, total)
-  for (let index = 0; index < cells.length; index++) cells[index] = Math.max(cells[index] - level, 0)
+  project(cells, total)
   return cells
 }
