@@ -5,7 +5,9 @@ import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 
+/** The law of a release's noise, of either kind. */
 export type Law = LaplaceLaw | DiscreteLaplaceLaw
+/** One value for each cell, in a plain or a typed array. */
 export type Cells = readonly number[] | TypedArray
 
 /** What an analysis must know about a release. */

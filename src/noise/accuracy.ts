@@ -19,7 +19,9 @@ export interface AccuracyOptions {
 
 /** A range that includes both of its ends. */
 export interface Interval<End = number> {
+  /** The least value in the range. */
   readonly lower: End
+  /** The greatest value in the range. */
   readonly upper: End
 }
 

@@ -19,6 +19,7 @@ export interface Distribution {
   quantile(p: number): number
 }
 
+/** The functions of the Laplace distribution. */
 export interface ContinuousDistribution extends Distribution {
   /** The density at y. */
   pdf(y: number): number
@@ -26,6 +27,7 @@ export interface ContinuousDistribution extends Distribution {
   logPdf(y: number): number
 }
 
+/** The functions of the discrete Laplace distribution. */
 export interface DiscreteDistribution extends Distribution {
   /** The chance that the noise is k: 0 for a fraction. */
   pmf(k: number): number
