@@ -38,8 +38,12 @@ test('every file is in a layer, and imports only from its own or an earlier one'
   )
 })
 
-test('outside node/ and cli/, the one import from elsewhere is the loader', () => {
-  const outside = imports.filter(({ path, target }) => !target.startsWith('.') && !/^(node|cli)\//.test(path))
+test('table/ imports nothing from Node', () => {
+  expect(imports.filter(({ path, target }) => path.startsWith('table/') && target.startsWith('node:'))).toEqual([])
+})
+
+test('outside table/, node/ and cli/, the one import from elsewhere is the loader', () => {
+  const outside = imports.filter(({ path, target }) => !target.startsWith('.') && !/^(table|node|cli)\//.test(path))
   expect(outside).toEqual([{ path: 'kernel/backend/loader.ts', target: '@assemblyscript/loader' }])
 })
 

@@ -10,3 +10,7 @@ export function withRoom<Cells extends Growable>(array: Cells, length: number, m
   grown.set(array)
   return grown
 }
+
+export function newDoubles(size: number): Float64Array {
+  return allocateOrRefuse(size, () => new Float64Array(size))
+}

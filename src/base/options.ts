@@ -6,6 +6,11 @@ export function invalidOption(name: string, expected: string, value: unknown): L
   return new LaplaceError('INVALID_OPTION', `${name} must be ${expected}, but it is ${describeSetting(value)}.`)
 }
 
+/** The error for settings that do not go together. */
+export function conflict(message: string): LaplaceError {
+  return new LaplaceError('INVALID_OPTION', message)
+}
+
 /** Checks that `options` is an object with no names but the `known` ones. `owner` is the function that takes it. */
 export function checkOptions(owner: string, options: unknown, known: readonly string[]): void {
   if (typeof options !== 'object' || options === null || Array.isArray(options) || ArrayBuffer.isView(options)) {

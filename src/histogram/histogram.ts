@@ -1,17 +1,18 @@
-import { LaplaceError } from '../base/errors.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import type { ClippedColumn, HistogramOptions, ScaledColumn } from './options.js'
-import { planHistogram } from './plan/plan.js'
+import { type HistogramPlan, planHistogram } from './plan/histogram-plan.js'
 import type { HistogramRecords } from './records/columns.js'
-import { charge, consumesCounts, noiseCells } from './release/noising.js'
+import { releaseOnce } from './release/once.js'
 import {
   type HistogramFacts,
-  type HistogramPart,
   type HistogramResult,
   type HistogramRow,
+  type OneLaw,
+  resultOf,
+  type TwoLaws,
   withFacts,
 } from './release/result.js'
-import { type HistogramDiagnostics, Tally } from './tally/tally.js'
+import type { HistogramDiagnostics } from './tally/tally.js'
 
 /** A histogram that is still taking records. It holds private data: only what `release` returns may be published. */
 export interface Histogram<Result = HistogramResult> extends HistogramFacts {
@@ -23,19 +24,8 @@ export interface Histogram<Result = HistogramResult> extends HistogramFacts {
   diagnostics(): HistogramDiagnostics
 }
 
-/** What is certain of counts and of sums. */
-interface OneLaw<Law> {
-  readonly sensitivity: number
-  readonly noise: Law
-}
-
-/** What is certain of means. */
-interface TwoLaws {
-  readonly count: HistogramPart<DiscreteLaplaceLaw>
-  readonly sum: HistogramPart<LaplaceLaw>
-}
-
-type HistogramWith<Laws, Row = HistogramRow> = Laws & Histogram<Laws & HistogramResult<Row>>
+/** A histogram whose options say which laws its noise has. */
+export type HistogramWith<Laws, Row = HistogramRow> = Laws & Histogram<Laws & HistogramResult<Row>>
 
 /**
  * Counts records by their keys, with a cap on what each person adds, and releases the counts with exact noise.
@@ -57,37 +47,18 @@ export function histogram(
 /** Releases counts, sums or means by the keys of records, as the options say. */
 export function histogram(options: HistogramOptions): Histogram
 export function histogram(options: HistogramOptions): Histogram {
-  const plan = planHistogram(options)
-  let tally: Tally | undefined = new Tally(plan)
-  let lastDiagnostics: HistogramDiagnostics
-  let result: HistogramResult | undefined
-  let isCharged = false
+  return histogramOf(planHistogram(options))
+}
 
-  const openTally = (): Tally => {
-    if (tally !== undefined) return tally
-    const state = result ? 'has been released' : 'lost its counts when its release failed part way'
-    throw new LaplaceError('ALREADY_RELEASED', `This histogram ${state}. Make a new one, which spends epsilon anew.`)
-  }
-
+export function histogramOf(plan: HistogramPlan): Histogram {
+  const { add, release, diagnostics } = releaseOnce(plan, 'histogram', (tables) => resultOf(plan, tables))
   const self: Histogram = withFacts(plan, {
     add(records: HistogramRecords): Histogram {
-      openTally().add(records)
+      add(records)
       return self
     },
-    release(): HistogramResult {
-      if (result !== undefined) return result
-      const { cells, diagnostics } = openTally().total()
-      // A release that failed showed nothing, so the next try is the same one release.
-      if (!isCharged) charge(plan)
-      isCharged = true
-      lastDiagnostics = diagnostics
-      // With a unit column the cells are a copy, and the tally still has the rows.
-      if (consumesCounts(plan) && !('unit' in plan.protection)) tally = undefined
-      result = noiseCells(plan, cells)
-      tally = undefined
-      return result
-    },
-    diagnostics: (): HistogramDiagnostics => tally?.diagnostics() ?? { ...lastDiagnostics },
+    release,
+    diagnostics,
   })
   return self
 }

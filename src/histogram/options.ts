@@ -35,14 +35,15 @@ export interface ScaledColumn {
   readonly maxTotal: number
 }
 
-/** The settings of a histogram. One of `rowIsUnit`, `unit` and `counted` must say who is protected. */
-export interface HistogramOptions extends NoiseOptions {
-  /** The privacy loss of the whole release. */
-  readonly epsilon: number
-  /** The chance allowed that a key held by one unit alone is shown. Only `'unknown'` dimensions spend it. */
-  readonly delta?: number | undefined
-  /** The dimensions, by the name of their column. `{}` gives one cell. */
-  readonly by: { readonly [column: string]: HistogramDimension }
+/** What the values of a histogram are. A `'scaledSum'` is a sum under `maxTotal`. */
+export type HistogramMeasure =
+  | { readonly kind: 'count' }
+  | ({ readonly kind: 'sum' } & ClippedColumn)
+  | ({ readonly kind: 'mean' } & ClippedColumn)
+  | ({ readonly kind: 'scaledSum' } & ScaledColumn)
+
+/** Who is protected. One of `rowIsUnit`, `unit` and `counted` must say. */
+export interface ProtectionOptions {
   /** Each row is one person. */
   readonly rowIsUnit?: boolean | undefined
   /** The column that names the person. It needs a cap. */
@@ -55,33 +56,40 @@ export interface HistogramOptions extends NoiseOptions {
   readonly maxPerCell?: number | undefined
   /** The rows hold counts that were capped elsewhere, so that one person changes them by `sensitivity` in all. */
   readonly counted?: { readonly column: string; readonly sensitivity: number } | undefined
-  /** Releases sums in place of counts. */
-  readonly sum?: ClippedColumn | ScaledColumn | undefined
-  /** Releases means, from a count and a sum at half of ε each. */
-  readonly mean?: ClippedColumn | undefined
-  /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
-  readonly hideBelow?: number | undefined
+}
+
+/** The settings that every release from records has. */
+export interface ReleaseSettings extends ProtectionOptions, NoiseOptions {
+  /** The privacy loss of the whole release. */
+  readonly epsilon: number
+  /** The chance allowed that a key held by one unit alone is shown. Only `'unknown'` dimensions spend it. */
+  readonly delta?: number | undefined
   /** What to do with a row whose unit or value is null, undefined or not finite. The default is `'error'`. */
   readonly missing?: 'error' | 'skip' | undefined
   /** Charged by `release`. A release that does not fit is an error. */
   readonly budget?: PrivacyBudget | undefined
 }
 
-export const HISTOGRAM_OPTIONS: readonly (keyof HistogramOptions)[] = [
+/** The settings of a histogram. */
+export interface HistogramOptions extends ReleaseSettings {
+  /** The dimensions, by the name of their column. `{}` gives one cell. */
+  readonly by: { readonly [column: string]: HistogramDimension }
+  /** Releases sums in place of counts. */
+  readonly sum?: ClippedColumn | ScaledColumn | undefined
+  /** Releases means, from a count and a sum at half of ε each. */
+  readonly mean?: ClippedColumn | undefined
+  /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
+  readonly hideBelow?: number | undefined
+}
+
+const CAPS = ['rowIsUnit', 'unit', 'maxContributions', 'maxCells', 'maxPerCell', 'counted']
+export const RELEASE_SETTINGS: readonly string[] = [
   'epsilon',
   'delta',
-  'by',
-  'rowIsUnit',
-  'unit',
-  'maxContributions',
-  'maxCells',
-  'maxPerCell',
-  'counted',
-  'sum',
-  'mean',
-  'hideBelow',
+  ...CAPS,
   'missing',
   'budget',
   'backend',
   'entropy',
 ]
+export const HISTOGRAM_OPTIONS: readonly string[] = ['by', 'sum', 'mean', 'hideBelow', ...RELEASE_SETTINGS]

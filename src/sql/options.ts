@@ -1,7 +1,8 @@
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption, oneOf } from '../base/options.js'
 import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../histogram/options.js'
-import { type Plan, planHistogram } from '../histogram/plan/plan.js'
+import { type HistogramPlan, planHistogram } from '../histogram/plan/histogram-plan.js'
+import type { Plan } from '../histogram/plan/plan.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
 import { identifier } from './syntax.js'
@@ -31,14 +32,14 @@ export interface SqlOptions extends SqlQueryOptions {
 }
 
 /** A plan, and the table to carry it out on. */
-export interface Job {
-  readonly plan: Plan
+export interface Job<Planned extends Plan = Plan> {
+  readonly plan: Planned
   readonly dialect: Dialect
   /** Quoted. */
   readonly table: string
 }
 
-export function readJob(owner: string, options: SqlQueryOptions): Job {
+export function readJob(owner: string, options: SqlQueryOptions): Job<HistogramPlan> {
   checkOptions(owner, options, ['dialect', 'table', 'run', ...HISTOGRAM_OPTIONS])
   const { dialect, table, run: _, ...histogramOptions } = options as SqlOptions
   const engine = oneOf('dialect', dialect, ['duckdb', 'trino'])

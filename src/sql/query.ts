@@ -1,7 +1,8 @@
 // Writes the one query that gives the true cells of a plan, in the order that `Plan` lays down.
-import type { Grid } from '../histogram/measures/grid.js'
-import type { Part, Plan } from '../histogram/plan/plan.js'
-import { keepCells, keepRows, namesOf, scaleUnits, stepsSql, type UnitRows } from './caps.js'
+import { limitsOf } from '../histogram/caps/protection.js'
+import type { Part, RowSql } from '../histogram/measures/measure.js'
+import type { Plan } from '../histogram/plan/plan.js'
+import { keepCells, keepRows, namesOf, type UnitRows } from './caps.js'
 import { isInDomain, searchCells } from './cells.js'
 import { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
@@ -19,11 +20,16 @@ const UNIT: readonly Label[] = [
  * record, and one row of totals, in any order. The columns are:
  *
  * - the `labels`: integers, or UTF-8 in hexadecimal. They are NULL in the row of totals;
- * - `cells`, `records` and `steps`: 1, the cell's count and its sum, or their totals. The totals of no cells are 0.
+ * - `cells`, `records`, `steps`, and `steps_2` on if there are more sums: 1, the cell's count and its sums, or their
+ *   totals. The totals of no cells are 0.
  */
 export interface Query {
   readonly sql: string
   readonly labels: readonly Label[]
+  /** The columns after the labels. */
+  readonly totals: readonly string[]
+  /** Which of them holds each part. */
+  readonly totalOf: ReadonlyMap<Part, number>
   readonly refusals: Refusals
 }
 
@@ -40,8 +46,8 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const refusals = new Refusals(dialect)
   const reader = new ColumnReader(dialect, refusals)
   const search = searchCells(dialect, reader, plan.domain)
-  const amount = readAmount(plan, reader, refusals)
-  const fields = [amount, readUnit(plan, dialect, reader, refusals)].filter((field) => field !== undefined)
+  const values = plan.valueColumns.map((_, at) => readValue(plan, at, reader, refusals))
+  const fields = [...values, readUnit(plan, dialect, reader, refusals)].filter((field) => field !== undefined)
 
   const chain = new Chain(`${table} AS source`)
   chain.step('typed', reader.outputs)
@@ -52,50 +58,51 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const outputs = Object.assign({}, carried(names), ...fields.map((field) => field.outputs))
   chain.step('in_domain', outputs, `WHERE ${conditions.join(' AND ')}`)
 
-  const rows: UnitRows = { chain, dialect, unit: UNIT, cell: labels, hasAmount: amount !== undefined }
+  const rows: UnitRows = {
+    chain,
+    dialect,
+    unit: UNIT,
+    cell: labels,
+    values: plan.valueColumns.map((_, at) => `value_${at}`),
+  }
   applyCap(plan, rows)
-  const steps = plan.grid && stepsOfRow(plan, plan.grid, rows)
-  const count =
-    plan.protection.kind === 'counted' ? `sum(CAST(CAST(amount AS bigint) AS ${dialect.wideInteger}))` : 'count(*)'
+  const { sums, totalOf } = sumsOf(plan, rows)
+  const totals = sums.map((_, at) => ['cells', 'records', 'steps'][at] ?? `steps_${at - 1}`)
+  const each = (write: (total: string, at: number) => [string, string]): Outputs =>
+    Object.fromEntries(totals.map(write))
   chain.step(
     'cells',
-    { ...carried(names), cell_count: count, cell_sum: steps ? `sum(${steps})` : '0' },
+    { ...carried(names), ...each((total, at) => [`own_${total}`, sums[at]]) },
     `GROUP BY ${names.join(', ')}`,
   )
   // The totals come from the same reading as the cells, and are there even if no cell is.
   chain.step(
     'with_totals',
-    { ...carried(names), all_cells: 'count(*)', all_counts: 'sum(cell_count)', all_sums: 'sum(cell_sum)' },
+    { ...carried(names), ...each((total) => [`all_${total}`, `sum(own_${total})`]) },
     `GROUP BY GROUPING SETS ((${names.join(', ')}), ())`,
   )
   const sql = chain.finish({
     ...Object.fromEntries(labels.map(({ name, type }) => [name, type === 'bytes' ? `to_hex(${name})` : text(name)])),
-    cells: text('all_cells'),
-    records: text('coalesce(all_counts, 0)'),
-    steps: text('coalesce(all_sums, 0)'),
+    ...each((total) => [total, text(`coalesce(all_${total}, 0)`)]),
   })
-  return { sql, labels, refusals }
+  return { sql, labels, totals, totalOf, refusals }
 }
 
 const text = (integer: string): string => `CAST(${integer} AS varchar)`
 
-function readAmount(
-  { protection, measure, skipsMissing }: Plan,
-  reader: ColumnReader,
-  refusals: Refusals,
-): Field | undefined {
-  const column = 'column' in protection ? protection.column : 'column' in measure ? measure.column : undefined
-  if (column === undefined) return undefined
-  const isCount = `given = floor(given) AND given BETWEEN 0 AND ${doubleLiteral(Number.MAX_SAFE_INTEGER)}`
+function readValue(plan: Plan, at: number, reader: ColumnReader, refusals: Refusals): Field {
+  const [column, given] = [plan.valueColumns[at], `given_${at}`]
+  const isCount = `${given} = floor(${given}) AND ${given} BETWEEN 0 AND ${doubleLiteral(Number.MAX_SAFE_INTEGER)}`
   const notCount = 'holds a value that is not a count: each must be a whole number from 0 to 2^53 - 1.'
-  const checked = 'column' in protection ? firstOf([[isCount, 'given']], refusals.raise(column, notCount)) : 'given'
-  const missing = skipsMissing
+  const checked =
+    plan.protection.kind === 'counted' ? firstOf([[isCount, given]], refusals.raise(column, notCount)) : given
+  const missing = plan.skipsMissing
     ? undefined
     : refusals.raise(column, 'holds a value that is missing or not finite.', true)
   return {
-    reads: { given: reader.number(column, 'given', { takesNumerals: false }) },
-    isPresent: 'given IS NOT NULL',
-    outputs: { amount: firstOf([['given IS NOT NULL', checked]], missing) },
+    reads: { [given]: reader.number(column, given, { takesNumerals: false }) },
+    isPresent: `${given} IS NOT NULL`,
+    outputs: { [`value_${at}`]: firstOf([[`${given} IS NOT NULL`, checked]], missing) },
   }
 }
 
@@ -121,18 +128,40 @@ function readUnit(
   }
 }
 
-function applyCap({ protection, count, sum }: Plan, rows: UnitRows): void {
-  const { pool } = ((count ?? sum) as Part).sampler
+function applyCap({ protection, pool }: Plan, rows: UnitRows): void {
+  if (!('unit' in protection)) return
   const newSeed = (): bigint => (BigInt(pool.uint32() >>> 1) << 32n) | BigInt(pool.uint32())
-  if (protection.kind === 'maxContributions') keepRows(rows, rows.unit, protection.maxContributions, newSeed())
-  if (protection.kind !== 'maxCells') return
-  keepRows(rows, [...rows.unit, ...rows.cell], protection.maxPerCell, newSeed())
-  keepCells(rows, protection.maxCells, newSeed())
+  const { maxRows, maxCells } = limitsOf(protection)
+  if (Number.isFinite(maxRows)) keepRows(rows, [...rows.unit, ...(maxCells ? rows.cell : [])], maxRows, newSeed())
+  if (maxCells) keepCells(rows, maxCells, newSeed())
 }
 
-function stepsOfRow({ protection, measure }: Plan, grid: Grid, rows: UnitRows): string {
-  if (measure.kind === 'scaledSum' && 'unit' in protection) return scaleUnits(rows, grid)
-  // Scaling down a unit of one row is clipping it.
-  const [lower, upper] = 'lower' in measure ? [measure.lower, measure.upper] : [-grid.bound, grid.bound]
-  return stepsSql(rows.dialect, grid, `least(greatest(amount, ${doubleLiteral(lower)}), ${doubleLiteral(upper)})`)
+/** The aggregates for a cell, each once: 1, the count, and then at least one sum. */
+function sumsOf(plan: Plan, rows: UnitRows): { sums: string[]; totalOf: Map<Part, number> } {
+  const sql = rowSql(rows)
+  const parts = plan.tables.flatMap((table) => table.parts)
+  const sumOfPart = parts.map(({ column, amountSql }) =>
+    column === undefined ? 'count(*)' : `sum(${amountSql(rows.values[plan.valueColumns.indexOf(column)], sql)})`,
+  )
+  const sums = [...new Set(['1', plan.protection.kind === 'counted' ? sumOfPart[0] : 'count(*)', ...sumOfPart])]
+  if (sums.length === 2) sums.push('0')
+  return { sums, totalOf: new Map(parts.map((part, at) => [part, sums.indexOf(sumOfPart[at])])) }
+}
+
+function rowSql({ chain, dialect, unit, cell, values }: UnitRows): RowSql {
+  const defined = new Map<string, string>()
+  return {
+    double: doubleLiteral,
+    wide: (double) => `CAST(CAST(${dialect.truncate(double)} AS bigint) AS ${dialect.wideInteger})`,
+    quotient: dialect.quotient,
+    define(expression) {
+      const name = defined.get(expression) ?? `term_${defined.size}`
+      const columns = carried([...namesOf([...unit, ...cell]), ...values, ...defined.values()])
+      if (!defined.has(expression)) chain.step(name, { ...columns, [name]: expression })
+      defined.set(expression, name)
+      return name
+    },
+    // Without an order, DuckDB may work a total out from a second reading of the table, and join it to the first.
+    overUnit: `OVER (PARTITION BY ${namesOf(unit).join(', ')} ORDER BY ${cell[0].name} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`,
+  }
 }

@@ -2,19 +2,17 @@ import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
 import type { ClippedColumn, ScaledColumn } from '../histogram/options.js'
-import { releaseCells } from '../histogram/release/noising.js'
-import type { HistogramPart, HistogramResult, HistogramRow } from '../histogram/release/result.js'
+import {
+  type HistogramResult,
+  type HistogramRow,
+  type OneLaw,
+  releaseCells,
+  type TwoLaws,
+} from '../histogram/release/result.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import { type Job, readJob, type SqlOptions, type SqlQueryOptions, type SqlRows } from './options.js'
 import { type Query, writeQuery } from './query.js'
 import { CellCollector, type FetchedCells } from './true-cells.js'
-
-type OneLawResult<Law> = HistogramResult & { readonly sensitivity: number; readonly noise: Law }
-
-type MeanResult = HistogramResult<HistogramRow & { count: number; sum: number }> & {
-  readonly count: HistogramPart<DiscreteLaplaceLaw>
-  readonly sum: HistogramPart<LaplaceLaw>
-}
 
 /**
  * Has a database cap and count the records of a table, and adds the noise here. The options and the result are those of
@@ -26,13 +24,15 @@ type MeanResult = HistogramResult<HistogramRow & { count: number; sum: number }>
  */
 export function releaseFromSql(
   options: SqlOptions & { readonly sum?: undefined; readonly mean?: undefined },
-): Promise<OneLawResult<DiscreteLaplaceLaw>>
+): Promise<HistogramResult & OneLaw<DiscreteLaplaceLaw>>
 /** Has a database add up a column exactly, and adds the noise here. **The true sums cross the connection.** */
 export function releaseFromSql(
   options: SqlOptions & { readonly sum: ClippedColumn | ScaledColumn },
-): Promise<OneLawResult<LaplaceLaw>>
+): Promise<HistogramResult & OneLaw<LaplaceLaw>>
 /** Releases means from a database's counts and sums, which **cross the connection** before they are noised here. */
-export function releaseFromSql(options: SqlOptions & { readonly mean: ClippedColumn }): Promise<MeanResult>
+export function releaseFromSql(
+  options: SqlOptions & { readonly mean: ClippedColumn },
+): Promise<HistogramResult<HistogramRow & { count: number; sum: number }> & TwoLaws>
 /** Releases counts, sums or means from a table, as the options say. **The true cells cross the connection.** */
 export function releaseFromSql(options: SqlOptions): Promise<HistogramResult>
 export async function releaseFromSql(options: SqlOptions): Promise<HistogramResult> {
@@ -53,7 +53,7 @@ export function histogramSql(options: SqlQueryOptions & Partial<SqlOptions>): st
 
 export async function fetchTrueCells(job: Job, run: SqlOptions['run']): Promise<FetchedCells> {
   const query = writeQuery(job)
-  const collector = new CellCollector(job.plan, query.labels)
+  const collector = new CellCollector(job.plan, query)
   for await (const item of itemsOf(query, run)) collector.add(item)
   return collector.finish()
 }

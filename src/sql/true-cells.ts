@@ -1,20 +1,14 @@
 // Reads the result of a query, and proves that all of it came, once.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import { withRoom } from '../base/growth.js'
+import { CellNumbers } from '../histogram/keys/cell-numbers.js'
 import { MOST_KEYS } from '../histogram/keys/domain.js'
 import type { Plan } from '../histogram/plan/plan.js'
-import { emptyCells, type TrueCells } from '../histogram/release/noising.js'
+import { TrueCells } from '../histogram/tally/true-cells.js'
 import { namesOf } from './caps.js'
-import type { Label } from './dialect.js'
+import type { Query } from './query.js'
 
-interface Totals {
-  cells: bigint
-  records: bigint
-  steps: bigint
-}
-
-const TOTALS = ['cells', 'records', 'steps'] as const
+const PAGE_ROWS = 4096
 
 export interface FetchedCells extends TrueCells {
   /** The counts of all the cells together, even if the plan releases none. */
@@ -24,23 +18,29 @@ export interface FetchedCells extends TrueCells {
 /** Takes in the rows of a `Query`. */
 export class CellCollector {
   readonly #plan: Plan
-  readonly #labels: readonly Label[]
+  readonly #query: Query
   readonly #columns: readonly string[]
-  readonly #cells: { -readonly [Field in keyof TrueCells]: TrueCells[Field] }
+  readonly #numbers: CellNumbers
+  readonly #cells: TrueCells
   /** For public keys, a bit a cell. For unknown ones, the labels of each cell. */
   readonly #seen: Uint8Array | Set<string>
-  readonly #received: Totals = { cells: 0n, records: 0n, steps: 0n }
-  #stated: Totals | undefined
+  /** For each dimension, the keys so far and the code of each. */
+  readonly #keys: readonly { list: (string | number)[]; codes: Map<string | number, number> }[]
+  /** Rows that wait to be added together. */
+  readonly #page: { codes: number[]; totals: bigint[] }[] = []
+  #received: readonly bigint[]
+  #stated: readonly bigint[] | undefined
 
-  constructor(plan: Plan, labels: readonly Label[]) {
+  constructor(plan: Plan, query: Query) {
     const { domain } = plan
     this.#plan = plan
-    this.#labels = labels
-    this.#columns = [...namesOf(labels), ...TOTALS]
-    this.#cells = domain.isPublic
-      ? emptyCells(plan, domain.size)
-      : { ...emptyCells(plan, 0), keys: labels.map(() => []) }
+    this.#query = query
+    this.#columns = [...namesOf(query.labels), ...query.totals]
+    this.#numbers = new CellNumbers(domain)
+    this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
+    this.#cells = new TrueCells(plan, this.#numbers, (axis, code) => this.#keys[axis].list[code] ?? code)
     this.#seen = domain.isPublic ? new Uint8Array(Math.ceil(domain.size / 8)) : new Set()
+    this.#received = query.totals.map(() => 0n)
   }
 
   /** Takes in a row, or an array of them. */
@@ -52,9 +52,9 @@ export class CellCollector {
 
   /** The true cells, if the rows add up to the engine's own totals. */
   finish(): FetchedCells {
-    const stated = this.#stated
-    if (stated !== undefined && TOTALS.every((total) => stated[total] === this.#received[total])) {
-      return { ...this.#cells, records: stated.records }
+    this.#addPage()
+    if (this.#received.every((total, at) => total === this.#stated?.[at])) {
+      return Object.assign(this.#cells, { records: this.#received[1] })
     }
     throw damaged(
       'is incomplete',
@@ -64,22 +64,25 @@ export class CellCollector {
 
   #addRow(row: unknown): void {
     const fields = this.#fieldsOf(row)
-    const labels = fields.slice(0, this.#labels.length)
-    const [cells, records, steps] = fields.slice(labels.length).map(integerOf)
+    const labels = fields.slice(0, this.#query.labels.length)
+    const totals = fields.slice(labels.length).map(integerOf)
     if (labels.every((label) => label === null)) {
       if (this.#stated !== undefined) throw repeated()
-      this.#stated = { cells, records, steps }
+      this.#stated = totals
       return
     }
-    if (cells !== 1n || records < 0n) throw foreign()
+    if (totals[0] !== 1n || totals[1] < 0n) throw foreign()
     const seen = this.#seen
-    const cell = seen instanceof Set ? this.#foundCell(seen, labels) : this.#publicCell(seen, labels[0])
-    // A count stops at 2⁵³ − 1, as it does in memory.
-    if (this.#cells.counts) this.#cells.counts[cell] = Math.min(Number(records), Number.MAX_SAFE_INTEGER)
-    this.#cells.sums?.set(cell, steps)
-    this.#received.cells++
-    this.#received.records += records
-    this.#received.steps += steps
+    const codes = seen instanceof Set ? this.#foundCodes(seen, labels) : [this.#publicCell(seen, labels[0])]
+    this.#received = this.#received.map((total, at) => total + totals[at])
+    if (this.#page.push({ codes, totals }) === PAGE_ROWS) this.#addPage()
+  }
+
+  #addPage(): void {
+    const page = this.#page.splice(0)
+    const codesIn = (axis: number): Int32Array => Int32Array.from(page, ({ codes }) => codes[axis])
+    const cells = this.#plan.domain.isPublic ? codesIn(0) : this.#numbers.find(page.length, codesIn)
+    this.#cells.addTotals(cells, (part) => page.map(({ totals }) => totals[this.#query.totalOf.get(part) as number]))
   }
 
   #fieldsOf(row: unknown): unknown[] {
@@ -96,28 +99,28 @@ export class CellCollector {
   }
 
   #publicCell(seen: Uint8Array, label: unknown): number {
-    const cell = indexOf(label, (this.#plan.domain as { size: number }).size)
+    const cell = indexOf(label, this.#numbers.size)
     if (seen[cell >> 3] & (1 << (cell & 7))) throw repeated()
     seen[cell >> 3] |= 1 << (cell & 7)
     return cell
   }
 
-  #foundCell(seen: Set<string>, labels: readonly unknown[]): number {
-    const cell = seen.size
-    if (cell === MOST_KEYS) {
+  #foundCodes(seen: Set<string>, labels: readonly unknown[]): number[] {
+    const before = seen.size
+    if (before === MOST_KEYS) {
       throw new LaplaceError(
         'LIMIT_EXCEEDED',
         `There are more than ${MOST_KEYS} distinct unknown keys. Use coarser keys.`,
       )
     }
-    if (seen.add(labels.join()).size === cell) throw repeated()
-    for (const [axis, dimension] of this.#plan.domain.dimensions.entries()) {
-      const key = dimension.kind === 'unknown' ? textOf(labels[axis]) : indexOf(labels[axis], dimension.size)
-      ;(this.#cells.keys as (string | number)[][])[axis].push(key)
-    }
-    this.#cells.counts = withRoom(this.#cells.counts as Float64Array, cell + 1)
-    this.#cells.sums?.reserve(cell + 1)
-    return cell
+    if (seen.add(labels.join()).size === before) throw repeated()
+    return this.#plan.domain.dimensions.map((dimension, axis) => {
+      if (dimension.kind !== 'unknown') return indexOf(labels[axis], dimension.size)
+      const [key, { list, codes }] = [textOf(labels[axis]), this.#keys[axis]]
+      const code = codes.get(key) ?? list.push(key) - 1
+      codes.set(key, code)
+      return code
+    })
   }
 }
 

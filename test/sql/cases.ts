@@ -2,11 +2,11 @@
 // is a relation with the bigints from 0 to count − 1 in a column `i`.
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { planHistogram } from '../../src/histogram/plan/plan.js'
 import { histogram, privacyBudget } from '../../src/index.js'
 import { histogramSql, releaseFromSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
+import { planHistogram } from '../histogram/cases.js'
 import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from './tables.js'
 
 const each = (values) => values.map((value) => [value])

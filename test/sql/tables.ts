@@ -1,8 +1,9 @@
 // Puts the same records in an engine and in memory. It shares no quoting with the code that it tests.
-import { planHistogram } from '../../src/histogram/plan/plan.js'
+
 import { Tally } from '../../src/histogram/tally/tally.js'
 import { readJob } from '../../src/sql/options.js'
 import { fetchTrueCells } from '../../src/sql/release.js'
+import { plainCells, planHistogram } from '../histogram/cases.js'
 
 export async function allRows(engine, sql) {
   const rows = []
@@ -38,7 +39,8 @@ export async function load(engine, types, rows, table = `records_${tables++}`) {
 }
 
 /** The cells that are not empty, as `{ key: { count, steps } }`. A key is a cell's number, or its keys as JSON. */
-function listed(plan, { keys, counts, sums }) {
+function listed(plan, truth) {
+  const { keys, counts, sums } = plainCells(truth)
   const cells = Object.create(null)
   for (let cell = 0; cell < (keys ? keys[0].length : plan.domain.size); cell++) {
     const [count, steps] = [counts?.[cell] ?? 0, sums?.get(cell) ?? 0n]

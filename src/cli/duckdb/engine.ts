@@ -1,7 +1,7 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
 
 import type { HistogramOptions } from '../../histogram/options.js'
-import { releaseCells } from '../../histogram/release/noising.js'
+import { releaseCells } from '../../histogram/release/result.js'
 import { writeCensus } from '../../sql/census.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { readJob } from '../../sql/options.js'

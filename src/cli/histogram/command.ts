@@ -1,6 +1,6 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
 import { type Command, Option } from 'commander'
-import { planHistogram } from '../../histogram/plan/plan.js'
+import { planHistogram } from '../../histogram/plan/histogram-plan.js'
 import { usageError } from '../errors.js'
 import {
   addInputFlags,

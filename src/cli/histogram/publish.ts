@@ -1,6 +1,8 @@
 // From a release to its output and its summary, whichever engine made it.
-import type { Description } from '../../histogram/plan/plan.js'
-import type { Measure, Protection } from '../../histogram/plan/terms.js'
+
+import type { Protection } from '../../histogram/caps/protection.js'
+import type { HistogramMeasure as Measure } from '../../histogram/options.js'
+import type { Plan as Description } from '../../histogram/plan/plan.js'
 import type { HistogramResult } from '../../histogram/release/result.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'

@@ -1,7 +1,8 @@
 // Contribution bounding in memory: which of its rows each unit keeps.
 import type { EntropyPool } from '../../base/entropy.js'
 import { withRoom } from '../../base/growth.js'
-import { idsOf, pairUp } from '../keys/cell-finder.js'
+import { idsOf } from '../keys/cell-finder.js'
+import { pairUp } from '../keys/cell-numbers.js'
 import { allOrNone, KeyTable } from '../keys/key-table.js'
 import type { Batch } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'

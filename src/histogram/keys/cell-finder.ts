@@ -2,80 +2,40 @@ import { describeType } from '../../base/describe.js'
 import type { Batch, Column } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT } from '../records/rows.js'
-import type { KeyColumn } from '../release/noisy-cells.js'
+import { CellNumbers, pairUp, TOO_MANY_KEYS } from './cell-numbers.js'
 import { type Dimension, type Domain, type ListedDimension, MOST_KEYS, type PublicDimension } from './domain.js'
 import { KeyTable } from './key-table.js'
-import { integerOfText, isKey, isMissing, keyText, whyNoKey } from './key-text.js'
+import { integerOfText, isDataKey, isMissing, keyText, whyNoKey } from './key-text.js'
 
-const TOO_MANY_KEYS = `There are more than ${MOST_KEYS} distinct unknown keys. Use coarser keys, or laplace-dp/sql.`
 const NUMERAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 
-/** One dimension of a domain with unknown keys. */
-interface Step {
-  readonly axis: number
-  readonly dimension: Dimension
-  /** Numbers the keys of an unknown dimension. */
-  readonly keys: KeyTable | undefined
-  /** Numbers pairs of an id from the steps before and an index from this one. The first step needs none. */
-  readonly join: KeyTable | undefined
-}
-
-/** Gives each row the number of its cell. With unknown keys, cells are numbered as they are first seen. */
+/** Gives each row the number of its cell, or `ABSENT` where its key is missing or outside the domain. */
 export class CellFinder {
+  readonly numbers: CellNumbers
   /** The tables that grow with the data. */
   readonly tables: readonly KeyTable[]
-  readonly #domain: Domain
-  readonly #steps: readonly Step[]
+  readonly #dimensions: readonly Dimension[]
+  /** Numbers the keys of each unknown dimension. */
+  readonly #keys: readonly KeyTable[]
 
   constructor(domain: Domain) {
-    this.#domain = domain
-    // Public dimensions go first, so that no key is stored for a row that they leave out.
-    this.#steps = (domain.isPublic ? [] : domain.dimensions)
-      .map((dimension, axis) => ({ dimension, axis }))
-      .sort((a, b) => Number(a.dimension.kind === 'unknown') - Number(b.dimension.kind === 'unknown'))
-      .map((step, order) => ({
-        ...step,
-        keys: step.dimension.kind === 'unknown' ? new KeyTable(MOST_KEYS, TOO_MANY_KEYS) : undefined,
-        join: order > 0 ? new KeyTable(MOST_KEYS, TOO_MANY_KEYS) : undefined,
-      }))
-    this.tables = this.#steps.flatMap(({ keys, join }) => [keys, join]).filter((table) => table !== undefined)
+    this.numbers = new CellNumbers(domain)
+    this.#dimensions = domain.dimensions
+    this.#keys = domain.dimensions.map(() => new KeyTable(MOST_KEYS, TOO_MANY_KEYS))
+    this.tables = [...this.#keys, ...this.numbers.joins]
   }
 
-  /** How many cells there are so far. */
-  get size(): number {
-    return this.#domain.isPublic ? this.#domain.size : this.tables[this.tables.length - 1].size
-  }
-
-  /** The cell of each row, or `ABSENT` where its key is missing or outside the domain. */
   find(batch: Batch): Int32Array {
-    let cells: Int32Array | undefined
-    if (this.#domain.isPublic) {
-      for (const dimension of this.#domain.dimensions) {
-        const indices = publicIndices(dimension, batch)
-        cells = cells ? nest(cells, indices, dimension.size) : indices
-      }
-    }
-    for (const { dimension, keys, join } of this.#steps) {
-      const indices = keys
-        ? idsOf(keys, dimension.name, batch, true, cells)
-        : publicIndices(dimension as PublicDimension, batch)
-      cells = cells && join ? pairUp(join, cells, indices, true) : indices
-    }
-    return cells ?? new Int32Array(batch.rows)
+    return this.numbers.find(batch.rows, (axis, among) => {
+      const dimension = this.#dimensions[axis]
+      if (dimension.kind === 'unknown') return idsOf(this.#keys[axis], dimension.name, batch, true, among)
+      return publicIndices(dimension, batch)
+    })
   }
 
-  /** The keys of the cells found so far, one column a dimension, or nothing for a public domain. */
-  keys(): KeyColumn[] | undefined {
-    if (this.#domain.isPublic) return undefined
-    const columns: KeyColumn[] = []
-    let ids = new Int32Array(this.size).map((_, cell) => cell)
-    for (const { axis, keys, join } of [...this.#steps].reverse()) {
-      const indices = join ? ids.map((id) => join.secondOf(id)) : ids
-      if (join) ids = ids.map((id) => join.firstOf(id))
-      const texts = keys && Array.from({ length: keys.size }, (_, id) => keys.textOf(id))
-      columns[axis] = texts ? Array.from(indices, (id) => texts[id]) : indices
-    }
-    return columns
+  /** The text of an unknown key, or the index of a public one. */
+  keyOf(axis: number, code: number): string | number {
+    return this.#dimensions[axis].kind === 'unknown' ? this.#keys[axis].textOf(code) : code
   }
 }
 
@@ -86,22 +46,6 @@ export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boole
   const badRow = table.findAll(column, ids, mayAdd, among)
   if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(column[badRow]))
   return ids
-}
-
-/** Replaces each of `seconds` by the id of its pair, and returns them. */
-export function pairUp(table: KeyTable, firsts: Int32Array, seconds: Int32Array, mayAdd: boolean): Int32Array {
-  for (let row = 0; row < seconds.length; row++) {
-    const isAbsent = firsts[row] === ABSENT || seconds[row] === ABSENT
-    seconds[row] = isAbsent ? ABSENT : table.idOfPair(firsts[row], seconds[row], mayAdd)
-  }
-  return seconds
-}
-
-function nest(outer: Int32Array, inner: Int32Array, size: number): Int32Array {
-  for (let row = 0; row < outer.length; row++) {
-    outer[row] = outer[row] === ABSENT || inner[row] === ABSENT ? ABSENT : outer[row] * size + inner[row]
-  }
-  return outer
 }
 
 function publicIndices(dimension: PublicDimension, batch: Batch): Int32Array {
@@ -131,7 +75,7 @@ function integerOf(name: string, row: number, key: unknown): number {
   if (typeof key === 'string') return integerOfText(key)
   if (typeof key === 'bigint') return Number(key)
   if (isMissing(key)) return Number.NaN
-  if (!isKey(key)) throw new RowError(name, row, whyNoKey(key))
+  if (!isDataKey(key)) throw new RowError(name, row, whyNoKey(key))
   return integerOfText(keyText(key))
 }
 

@@ -1,7 +1,7 @@
 import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
-import { checkOptions, invalidOption, wholeNumber } from '../../base/options.js'
+import { checkOptions, conflict, invalidOption, wholeNumber } from '../../base/options.js'
 import type { HistogramKey } from '../options.js'
 import { KeyTable } from './key-table.js'
 import { isDate, isKey, isMissing, whyNoKey } from './key-text.js'
@@ -51,7 +51,7 @@ export function readDomain(by: unknown, outputFields: readonly string[]): Domain
   // `{ __proto__: keys }` has no such field, so it would pass for a domain of one cell.
   for (const name in by as object) {
     if (Object.hasOwn(by as object, name)) continue
-    throw invalid('by inherits fields. Its dimensions must be its own, and none can be named "__proto__".')
+    throw conflict('by inherits fields. Its dimensions must be its own, and none can be named "__proto__".')
   }
   const dimensions = Object.entries(by as object).map(([name, form]) => readDimension(name, form))
   checkNames(dimensions, outputFields)
@@ -70,7 +70,7 @@ export function keyAt(dimension: PublicDimension, column: number, index: number)
 export function columnName(name: string, value: unknown): string {
   if (typeof value === 'string') return value
   // A column's data is easily passed in place of its name, so it is not quoted.
-  throw invalid(`${name} must be the name of a column, but it is ${describeType(value)}.`)
+  throw conflict(`${name} must be the name of a column, but it is ${describeType(value)}.`)
 }
 
 function readDimension(name: string, form: unknown): Dimension {
@@ -98,7 +98,7 @@ function readDimension(name: string, form: unknown): Dimension {
     case 'columns,tuples':
       return readTuples(name, parts.columns, parts.tuples)
     default:
-      throw invalid(`${path} must be exactly one of ${DIMENSION_FORMS}.`)
+      throw conflict(`${path} must be exactly one of ${DIMENSION_FORMS}.`)
   }
 }
 
@@ -108,7 +108,7 @@ function readEdges(path: string, given: unknown): number[] {
   let before = Number.NaN
   return Array.from(given, (edge, index) => {
     if (typeof edge !== 'number' || Number.isNaN(edge)) throw invalidOption(`${path}[${index}]`, 'a number', edge)
-    if (edge <= before) throw invalid(`${path} must be sorted in increasing order, but ${edge} follows ${before}.`)
+    if (edge <= before) throw conflict(`${path} must be sorted in increasing order, but ${edge} follows ${before}.`)
     before = edge
     return edge + 0
   })
@@ -121,7 +121,7 @@ function readTuples(name: string, names: unknown, tuples: unknown): ListedDimens
   checkListSize(`${path}.tuples`, tuples.length)
   const columns = Array.from(names, (column, index) => columnName(`${path}.columns[${index}]`, column))
   const misfit = tuples.findIndex((tuple) => !isList(tuple) || tuple.length !== columns.length)
-  if (misfit >= 0) throw invalid(`${path}.tuples[${misfit}] must be a list of ${columns.length} keys, one a column.`)
+  if (misfit >= 0) throw conflict(`${path}.tuples[${misfit}] must be a list of ${columns.length} keys, one a column.`)
   const keys = columns.map((_, column) => tuples.map((tuple) => tuple[column]))
   return listed('tuples', name, columns, keys)
 }
@@ -136,14 +136,14 @@ function listed(kind: 'keys' | 'tuples', name: string, columns: string[], keys: 
     let id = 0
     for (let column = 0; column < columns.length; column++) {
       const key = keys[column][index]
-      if (isMissing(key)) throw invalid(`${pathOf(index)} is missing. Rows with a missing key are always left out.`)
-      if (!isKey(key)) throw invalid(`${pathOf(index)} ${whyNoKey(key)}`)
+      if (isMissing(key)) throw conflict(`${pathOf(index)} is missing. Rows with a missing key are always left out.`)
+      if (!isKey(key)) throw conflict(`${pathOf(index)} ${whyNoKey(key)}`)
       keys[column][index] = copyOf(key)
       const keyId = tables[column].idOf(key, true)
       id = column === 0 ? keyId : joins[column - 1].idOfPair(id, keyId, true)
     }
     if (id !== index) {
-      throw invalid(`${pathOf(index)} repeats ${pathOf(id)}. Keys are compared as text, and each may be listed once.`)
+      throw conflict(`${pathOf(index)} repeats ${pathOf(id)}. Keys are compared as text, and each may be listed once.`)
     }
   }
   return { kind, name, columns, size, keys: keys as HistogramKey[][], tables, joins }
@@ -153,20 +153,20 @@ function checkNames(dimensions: readonly Dimension[], outputFields: readonly str
   const columns = dimensions.flatMap((dimension) => dimension.columns)
   for (const name of [...dimensions.map((dimension) => dimension.name), ...columns]) {
     const refuse = (reason: string): LaplaceError =>
-      invalid(`A dimension cannot be named ${JSON.stringify(name)}, because ${reason}. Rename the column.`)
+      conflict(`A dimension cannot be named ${JSON.stringify(name)}, because ${reason}. Rename the column.`)
     if (outputFields.includes(name)) throw refuse('each row of the result has a field of that name')
     if (/^(0|[1-9]\d*)$/.test(name)) throw refuse('JavaScript reorders names that look like integers')
     if (name === '__proto__') throw refuse('JavaScript objects treat that name specially')
   }
   const seen = new Set<string>()
   for (const column of columns) {
-    if (seen.has(column)) throw invalid(`by names the column ${JSON.stringify(column)} twice.`)
+    if (seen.has(column)) throw conflict(`by names the column ${JSON.stringify(column)} twice.`)
     seen.add(column)
   }
 }
 
 function checkListSize(path: string, size: number): void {
-  if (size === 0) throw invalid(`${path} is empty. List at least one key.`)
+  if (size === 0) throw conflict(`${path} is empty. List at least one key.`)
   if (size <= MOST_KEYS) return
   const message = `${path} lists ${size} entries, but the limit is ${MOST_KEYS}. Number the keys and use { count }.`
   throw new LaplaceError('LIMIT_EXCEEDED', message)
@@ -187,8 +187,4 @@ function isList(value: unknown): value is ArrayLike<unknown> {
 /** A Date can be changed, so none is shared with the caller. */
 function copyOf(key: HistogramKey): HistogramKey {
   return isDate(key) ? new Date(key.getTime()) : key === 0 ? 0 : key
-}
-
-function invalid(message: string): LaplaceError {
-  return new LaplaceError('INVALID_OPTION', message)
 }

@@ -41,14 +41,4 @@ export class ExactSums {
     // High is zero or the larger part, so the subtraction is exact (Dekker's Fast2Sum).
     return high + low - high === low ? high + low : Number.NaN
   }
-
-  /** The sums of these cells, in this order. */
-  select(cells: ArrayLike<number>): ExactSums {
-    const selected = new ExactSums(cells.length)
-    for (let at = 0; at < cells.length; at++) {
-      selected.#parts[2 * at] = this.#parts[2 * cells[at]]
-      selected.#parts[2 * at + 1] = this.#parts[2 * cells[at] + 1]
-    }
-    return selected
-  }
 }

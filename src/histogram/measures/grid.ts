@@ -1,6 +1,11 @@
-// Sums are added exactly, as whole steps of a grid. Each formula here uses only IEEE 754 double operations, truncation
-// and integers below 2¹⁰⁴, and none depends on the order of the rows, so a database can give the very same steps.
+// Sums are added exactly, as whole steps of a grid. What a row adds is worked out with IEEE 754 double operations,
+// truncation and integers alone, and never depends on the order of the rows, so a database gives the very same steps.
+import { newDoubles } from '../../base/growth.js'
 import { exponentOf, powerOfTwo } from '../../exact/dyadic.js'
+import type { Sampler } from '../../kernel/sampler.js'
+import { ABSENT } from '../records/rows.js'
+import { ExactSums } from './exact-sums.js'
+import type { Totals } from './measure.js'
 
 /** The grid of a sum. It comes from the public bound alone. */
 export interface Grid {
@@ -21,34 +26,54 @@ export function gridFor(bound: number): Grid {
   return { exponent, stepsInOne, bound, mostSteps: Math.trunc(bound * stepsInOne) }
 }
 
-/** A value within the bound, rounded toward zero. The product is exact wherever it is 1 or more. */
+/** A value in steps, rounded toward zero. The product is exact wherever it is 1 or more. */
 export function stepsOf(grid: Grid, value: number): number {
   return Math.trunc(value * grid.stepsInOne)
 }
 
-/**
- * Replaces the first `count` values, which are all that one unit keeps, by steps whose magnitudes add up to at most
- * `mostSteps`. Returns whether it had to scale them down.
- *
- * 1. With peak = max |x|: if peak > bound, each x becomes (x / peak) · bound. The proportions stay, and all is in range.
- * 2. Each x becomes n = stepsOf(x).
- * 3. With total = Σ|n|: if total > mostSteps, each n becomes n · mostSteps / total, in integers, rounded toward zero.
- */
-export function scaleToTotal(grid: Grid, values: Float64Array, count: number): boolean {
-  const { bound, mostSteps } = grid
-  let peak = 0
-  for (let at = 0; at < count; at++) peak = Math.max(peak, Math.abs(values[at]))
-  let roundedTotal = 0
-  for (let at = 0; at < count; at++) {
-    values[at] = stepsOf(grid, peak > bound ? (values[at] / peak) * bound : values[at])
-    roundedTotal += Math.abs(values[at])
-  }
-  // This sum is exact up to 2⁵³, and never falls back once it is past that.
-  if (roundedTotal <= mostSteps) return peak > bound
+/** Totals of steps. Each amount is a whole number below 2⁵² in magnitude. */
+export class StepTotals implements Totals {
+  readonly sums: ExactSums
+  readonly grid: Grid
+  readonly #sampler: Sampler
+  readonly #size: number
 
-  let total = 0n
-  for (let at = 0; at < count; at++) total += BigInt(Math.abs(values[at]))
-  const most = BigInt(mostSteps)
-  for (let at = 0; at < count; at++) values[at] = Number((BigInt(values[at]) * most) / total)
-  return true
+  constructor(sampler: Sampler, grid: Grid, size: number) {
+    this.sums = new ExactSums(size)
+    this.grid = grid
+    this.#sampler = sampler
+    this.#size = size
+  }
+
+  prepare(cells: Int32Array, steps: Float64Array, size: number): () => void {
+    const { sums } = this
+    sums.reserve(size)
+    return () => {
+      for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) sums.add(cells[row], steps[row])
+    }
+  }
+
+  addTotal(cell: number, total: bigint): void {
+    this.sums.reserve(cell + 1)
+    this.sums.set(cell, this.sums.get(cell) + total)
+  }
+
+  /** Sums that a double holds go through the kernel together. Each other one is noised on its own, by the same law. */
+  noise(cells: readonly number[] | undefined): Float64Array {
+    const { exponent } = this.grid
+    const step = powerOfTwo(exponent)
+    const noisy = newDoubles(cells?.length ?? this.#size)
+    for (let at = 0; at < noisy.length; at++) {
+      const sum = this.sums.asDouble(cells?.[at] ?? at) * step
+      if (Number.isFinite(sum)) noisy[at] = sum
+    }
+    this.#sampler.noiseArray(noisy, noisy)
+    for (let at = 0; at < noisy.length; at++) {
+      const cell = cells?.[at] ?? at
+      if (Number.isFinite(this.sums.asDouble(cell) * step)) continue
+      const released = this.#sampler.noiseExact({ mantissa: this.sums.get(cell), exponent })
+      noisy[at] = Math.min(Math.max(released, -Number.MAX_VALUE), Number.MAX_VALUE)
+    }
+    return noisy
+  }
 }

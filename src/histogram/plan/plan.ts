@@ -1,135 +1,150 @@
-import { checkOptions, finiteNumber, invalidOption, oneOf, positiveNumber, probability } from '../../base/options.js'
-import { BUDGET_SLACK, type ChargeableBudget, readBudget } from '../../base/spending.js'
-import { divideDown, multiplyUp } from '../../exact/rounding.js'
-import { type LawKind, type NoiseOptions, Sampler } from '../../kernel/sampler.js'
-import { scaleFor } from '../../noise/scale.js'
-import { type Domain, readDomain } from '../keys/domain.js'
-import { type Grid, gridFor } from '../measures/grid.js'
-import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../options.js'
-import { type Measure, outputFieldsOf, type Protection, readMeasure, readProtection } from './terms.js'
-import { keyThreshold, keyThresholdForRows } from './threshold.js'
+// Options to a plan. Nothing here reads data, draws noise or charges a budget.
+import { type EntropyPool, poolFor } from '../../base/entropy.js'
+import { conflict, invalidOption, oneOf, positiveNumber, probability } from '../../base/options.js'
+import { type ChargeableBudget, readBudget } from '../../base/spending.js'
+import { addUp, divideDown, multiplyDown } from '../../exact/rounding.js'
+import { Sampler } from '../../kernel/sampler.js'
+import { scaleFor, shrunkForBudget } from '../../noise/scale.js'
+import { type Protection, readProtection } from '../caps/protection.js'
+import type { Domain } from '../keys/domain.js'
+import { countPart } from '../measures/count.js'
+import type { Measure, Method, Part, Share } from '../measures/measure.js'
+import type { ReleaseSettings } from '../options.js'
+import { thresholdFor } from './threshold.js'
 
-/** One noised quantity: the counts or the sums. */
-export interface Part {
-  readonly epsilon: number
-  readonly sensitivity: number
-  readonly sampler: Sampler
+/** A table as it was asked for. */
+export interface TableRequest<Terms> {
+  readonly domain: Domain
+  readonly measures: readonly { readonly name: string; readonly measure: Measure<Terms>; readonly weight: number }[]
+  /** Rows are left out where the measure at this index is below `least`. */
+  readonly hide: { readonly measure: number; readonly least: number } | undefined
 }
 
-/** All that a release says about itself. None of it depends on the data. */
-export interface Description {
+export interface PlannedMeasure<Terms = unknown> extends Method {
+  readonly name: string
+  readonly terms: Terms
   readonly epsilon: number
-  /** 0 when the keys are public. */
-  readonly delta: number
-  readonly domain: Domain
-  readonly protection: Protection
-  readonly measure: Measure
-  /** Absent only for a sum over public keys. */
-  readonly count: Part | undefined
-  /** Absent only for a count. */
-  readonly sum: Part | undefined
-  /** Present only for unknown keys. */
-  readonly threshold: number | undefined
-  readonly hideBelow: number | undefined
+}
+
+export interface Table<Terms = unknown> extends Omit<TableRequest<Terms>, 'measures'> {
+  readonly measures: readonly PlannedMeasure<Terms>[]
+  /** Those of the measures, after any count that was added to pick keys. */
+  readonly parts: readonly Part[]
+  /** For unknown keys: a key is released if this count, with its noise, reaches the threshold. */
+  readonly selection: { readonly count: Part; readonly threshold: number } | undefined
 }
 
 /**
- * Checked options, and what follows from them. Whoever computes the true cells does so in this order:
+ * A list of tables over one set of rows. Whoever computes the true cells does so in this order:
  *
- * 1. Leave out rows whose key is missing or outside the domain.
- * 2. Of the others, refuse or skip those whose unit or value is missing.
+ * 1. Leave out rows whose key in any dimension is missing or outside the domain.
+ * 2. Of the others, refuse or skip those whose unit or any value is missing.
  * 3. Apply the cap on rows or cells, at random.
- * 4. Count what is kept, and add up its steps: `stepsOf` each clipped value, or `scaleToTotal` each unit's values.
+ * 4. Add what each kept row adds to each part of each table.
  */
-export interface Plan extends Description {
-  /** Present with `sum`. */
-  readonly grid: Grid | undefined
+export interface Plan<Terms = unknown> {
+  readonly epsilon: number
+  /** 0 when the keys are public. */
+  readonly delta: number
+  readonly protection: Protection
+  /** All the dimensions, crossed. */
+  readonly domain: Domain
+  readonly tables: readonly Table<Terms>[]
+  /** The columns of numbers that the parts read, each once. */
+  readonly valueColumns: readonly string[]
   readonly skipsMissing: boolean
   readonly budget: ChargeableBudget | undefined
+  readonly pool: EntropyPool
 }
 
-/** Checks the options of a histogram. It reads no data, draws nothing and charges nothing. */
-export function planHistogram(options: HistogramOptions, owner = 'histogram'): Plan {
-  checkOptions(owner, options, HISTOGRAM_OPTIONS)
+/** For a plan that only describes a release that was made before. */
+export interface Stored {
+  readonly wasBudgeted: boolean
+}
+
+export function planTables<Terms extends { readonly kind: string }>(
+  options: ReleaseSettings,
+  domain: Domain,
+  requests: readonly TableRequest<Terms>[],
+  stored?: Stored,
+): Plan<Terms> {
   const epsilon = positiveNumber('epsilon', options.epsilon)
-  const measure = readMeasure(options)
-  const domain = readDomain(options.by, outputFieldsOf(measure))
-  const protection = readProtection(options, measure, domain.isPublic)
-  const delta = readDelta(options.delta, domain)
+  const asked = requests.flatMap((request) => request.measures)
+  const selecting = requests.filter((request) => !request.domain.isPublic)
+  const protection = readProtection(
+    options,
+    asked.map(({ measure }) => measure.needs),
+    selecting.length === 0,
+  )
+  if (protection.kind === 'counted' && !stored)
+    checkCounted(
+      protection.column,
+      domain,
+      asked.map(({ measure }) => measure.terms),
+    )
+  const delta = readDelta(options.delta, selecting.length > 0)
   const budget = readBudget(options.budget)
-  const terms = { epsilon, delta, domain, protection, measure }
+  const isBudgeted = stored?.wasBudgeted ?? budget !== undefined
+
+  // The weights' total is rounded up and each share down, so that the shares add up to at most ε.
+  const addedCounts = selecting.filter(({ measures }) => !measures.some(({ measure }) => measure.hasCount)).length
+  const weights = asked.reduce((total, { weight }) => addUp(total, weight), addedCounts)
+  const shareOf = (weight: number): Share => ({
+    epsilon: divideDown(multiplyDown(epsilon, weight), weights),
+    protection,
+    calibrate: (kind, sensitivity, share) => {
+      const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), options)
+      return { epsilon: share, sensitivity, sampler }
+    },
+  })
+
+  const tables = requests.map((request): Table<Terms> => {
+    const measures = request.measures.map(({ name, measure, weight }) => {
+      const share = shareOf(weight)
+      return { name, terms: Object.freeze(measure.terms), epsilon: share.epsilon, ...measure.plan(share) }
+    })
+    const parts = measures.flatMap((measure) => measure.parts)
+    if (request.domain.isPublic) return { ...request, measures, parts, selection: undefined }
+    const count = parts.find(({ name }) => name === 'count') ?? countPart(shareOf(1), false)
+    const deltaShare = divideDown(isBudgeted ? shrunkForBudget(delta) : delta, selecting.length)
+    const threshold = thresholdFor(protection, count.sampler.scale, deltaShare)
+    return { ...request, measures, parts: [...new Set([count, ...parts])], selection: { count, threshold } }
+  })
   return {
-    ...terms,
-    ...calibrate(terms, budget !== undefined, { backend: options.backend, entropy: options.entropy }),
-    hideBelow: options.hideBelow === undefined ? undefined : finiteNumber('hideBelow', options.hideBelow) + 0,
+    epsilon,
+    delta,
+    protection: Object.freeze(protection),
+    domain,
+    tables,
+    valueColumns: [...new Set(tables.flatMap(({ parts }) => parts.flatMap(({ column }) => column ?? [])))],
     skipsMissing: options.missing !== undefined && oneOf('missing', options.missing, ['error', 'skip']) === 'skip',
     budget,
+    pool: poolFor(options.entropy),
   }
-}
-
-/** The sensitivities, laws and threshold that the terms of a release call for. */
-export function calibrate(
-  terms: Pick<Description, 'epsilon' | 'delta' | 'domain' | 'protection' | 'measure'>,
-  isBudgeted: boolean,
-  source: NoiseOptions,
-): Pick<Plan, 'count' | 'sum' | 'threshold' | 'grid'> {
-  const { epsilon, delta, domain, protection, measure } = terms
-  const grid = measure.kind === 'count' ? undefined : gridFor(boundOf(measure))
-  const needsCount = measure.kind === 'count' || measure.kind === 'mean' || !domain.isPublic
-  const share = needsCount && grid !== undefined ? divideDown(epsilon, 2) : epsilon
-  const partFor = (kind: LawKind, sensitivity: number): Part => {
-    const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), source)
-    return { epsilon: share, sensitivity, sampler }
-  }
-  const rows = mostRowsOf(protection)
-  const count = needsCount ? partFor('discrete', rows) : undefined
-  const sum = grid && partFor('continuous', measure.kind === 'scaledSum' ? grid.bound : multiplyUp(rows, grid.bound))
-  const usableDelta = isBudgeted ? divideDown(delta, 1 + BUDGET_SLACK) : delta
-  const threshold = count && !domain.isPublic ? thresholdFor(protection, count.sampler.scale, usableDelta) : undefined
-  return { count, sum, threshold, grid }
 }
 
 /** The columns that a plan reads, each once. */
-export function columnsOf({ domain, protection, measure }: Description): string[] {
-  const columns = domain.dimensions.flatMap((dimension) => dimension.columns)
-  if ('unit' in protection) columns.push(protection.unit)
-  if ('column' in protection) columns.push(protection.column)
-  if ('column' in measure) columns.push(measure.column)
-  return [...new Set(columns)]
+export function columnsOf({ domain, protection, valueColumns }: Plan): string[] {
+  const keys = domain.dimensions.flatMap((dimension) => dimension.columns)
+  return [...new Set([...keys, ...('unit' in protection ? [protection.unit] : []), ...valueColumns])]
 }
 
-function readDelta(delta: number | undefined, domain: Domain): number {
-  if (domain.isPublic) {
-    if (delta !== undefined && delta !== 0) probability('delta', delta)
-    return 0
+function checkCounted(column: string, { dimensions }: Domain, measures: readonly { readonly kind: string }[]): void {
+  if (measures.some(({ kind }) => kind !== 'count')) {
+    throw conflict('counted releases counts, so it cannot go with sum, mean or any other measure.')
   }
-  if (delta === undefined)
+  if (!dimensions.some(({ columns }) => columns.includes(column))) return
+  throw conflict(
+    `The counted column ${JSON.stringify(column)} cannot be a dimension too: one person would move a whole count ` +
+      'from one cell to another.',
+  )
+}
+
+function readDelta(delta: number | undefined, isSpent: boolean): number {
+  if (isSpent && delta === undefined) {
     throw invalidOption('delta', "given for 'unknown' keys, as a small number such as 1e-6", delta)
-  return probability('delta', delta)
-}
-
-function boundOf(measure: Exclude<Measure, { kind: 'count' }>): number {
-  return measure.kind === 'scaledSum' ? measure.maxTotal : Math.max(Math.abs(measure.lower), Math.abs(measure.upper))
-}
-
-/** The most that one unit adds to all of the counts together. */
-function mostRowsOf(protection: Protection): number {
-  switch (protection.kind) {
-    case 'rowIsUnit':
-      return 1
-    case 'maxContributions':
-      return protection.maxContributions
-    case 'maxCells':
-      return multiplyUp(protection.maxCells, protection.maxPerCell)
-    case 'maxTotal':
-      return Number.POSITIVE_INFINITY
-    case 'counted':
-      return protection.sensitivity
   }
-}
-
-function thresholdFor(protection: Protection, scale: number, delta: number): number {
-  if (delta === 0) throw invalidOption('delta', 'large enough to be shrunk for a budget', Number.MIN_VALUE)
-  if (protection.kind !== 'maxCells') return keyThresholdForRows(scale, delta, mostRowsOf(protection))
-  return keyThreshold({ scale, delta, maxCells: protection.maxCells, maxPerCell: protection.maxPerCell })
+  if (isSpent) return probability('delta', delta)
+  if (delta !== undefined && delta !== 0) probability('delta', delta)
+  return 0
 }

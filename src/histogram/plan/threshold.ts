@@ -1,6 +1,15 @@
+import { invalidOption } from '../../base/options.js'
 import { lnBounds, negativeExpBounds } from '../../exact/bounds.js'
 import { exponentOf, floor, multiply, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { offsetBounds } from '../../exact/specification.js'
+import { limitsOf, type Protection } from '../caps/protection.js'
+
+export function thresholdFor(protection: Protection, scale: number, delta: number): number {
+  if (delta === 0) throw invalidOption('delta', 'large enough to be shrunk for a budget', Number.MIN_VALUE)
+  const { maxRows, maxCells } = limitsOf(protection)
+  if (maxCells === undefined) return keyThresholdForRows(scale, delta, maxRows)
+  return keyThreshold({ scale, delta, maxCells, maxPerCell: maxRows })
+}
 
 /** One way in which a unit can spread its rows over keys that nobody else holds. */
 export interface KeySelection {

@@ -1,11 +1,12 @@
 // The stored form of a release. A version's meaning never changes.
 import { LaplaceError } from '../../base/errors.js'
 import type { LawKind } from '../../kernel/sampler.js'
+import type { Protection } from '../caps/protection.js'
 import type { Dimension, PublicDimension } from '../keys/domain.js'
-import type { HistogramKey } from '../options.js'
-import type { Description, Part } from '../plan/plan.js'
-import type { Measure, Protection } from '../plan/terms.js'
-import { type KeyColumn, type NoisyCells, selectKeys, shownPositions } from './noisy-cells.js'
+import type { Part } from '../measures/measure.js'
+import type { HistogramKey, HistogramMeasure } from '../options.js'
+import type { HistogramPlan } from '../plan/histogram-plan.js'
+import { type NoisyTable, select, shownRows } from './noisy-cells.js'
 
 export const FORMAT = 'laplace-dp/histogram'
 export const VERSION = 1
@@ -35,7 +36,7 @@ export interface ReleaseJson {
   delta: number
   neighbours: 'add-remove'
   protection: Protection
-  measure: Measure
+  measure: HistogramMeasure
   sensitivity?: number
   noise?: PartJson['noise']
   count?: PartJson
@@ -49,14 +50,23 @@ export interface ReleaseJson {
   values: number[]
 }
 
-export function toJson(description: Description, cells: NoisyCells): ReleaseJson {
-  const { epsilon, delta, domain, protection, measure, hideBelow } = description
-  checkStorable(cells, hideBelow)
-  const shown = shownPositions(cells.values, hideBelow)
-  const pick = (values: ArrayLike<number>): number[] => shown.map((position) => values[position])
-  let keys: KeyColumn[] | undefined
-  if (cells.keys) keys = selectKeys(cells.keys, shown)
-  else if (domain.isPublic && hideBelow !== undefined) keys = indicesOf(domain.dimensions, domain.size, shown)
+export function toJson(plan: HistogramPlan, noisy: NoisyTable): ReleaseJson {
+  const {
+    epsilon,
+    delta,
+    domain,
+    protection,
+    tables: [table],
+  } = plan
+  const [{ values, parts }] = noisy.measures
+  const most = mostStoredCells(parts.length > 1)
+  const shown = shownRows(table, noisy, most)
+  if (shown.length > most) {
+    const message = `The JSON of this release can hold ${most} cells at most. Write out rows() or values instead.`
+    throw new LaplaceError('LIMIT_EXCEEDED', message)
+  }
+  let keys = noisy.keys?.map((column) => select(column, shown))
+  if (domain.isPublic && table.hide) keys ??= indicesOf(domain.dimensions, domain.size, shown)
   return {
     format: FORMAT,
     version: VERSION,
@@ -64,44 +74,31 @@ export function toJson(description: Description, cells: NoisyCells): ReleaseJson
     delta,
     neighbours: 'add-remove',
     protection,
-    measure,
-    ...calibrationJson(description),
-    ...(hideBelow !== undefined && { hideBelow }),
+    measure: table.measures[0].terms,
+    ...calibrationJson(plan),
+    ...(table.hide && { hideBelow: table.hide.least }),
     by: domain.dimensions.map(dimensionJson),
-    ...(keys && { keys: keys as (string | number)[][] }),
-    ...(cells.counts && cells.sums && { counts: pick(cells.counts), sums: pick(cells.sums) }),
-    values: pick(cells.values),
+    ...(keys && { keys }),
+    ...(parts.length > 1 && { counts: select(parts[0], shown), sums: select(parts[1], shown) }),
+    values: select(values, shown),
   }
 }
 
 /** The fields that follow from ε, δ, the caps and the bounds. */
 export const CALIBRATION_FIELDS = ['sensitivity', 'noise', 'count', 'sum', 'threshold'] as const
 
-export function calibrationJson(description: Description): Pick<ReleaseJson, (typeof CALIBRATION_FIELDS)[number]> {
-  const { measure, threshold } = description
-  const count = description.count && partJson(description.count)
-  const sum = description.sum && partJson(description.sum)
-  const main = (sum ?? count) as PartJson
+export function calibrationJson(plan: HistogramPlan): Pick<ReleaseJson, (typeof CALIBRATION_FIELDS)[number]> {
+  const [{ measures, parts, selection }] = plan.tables
+  const { sensitivity, noise } = partJson(measures[0].parts[0])
   return {
-    ...(measure.kind !== 'mean' && { sensitivity: main.sensitivity, noise: main.noise }),
-    ...(count && sum && { count, sum }),
-    ...(threshold !== undefined && { threshold }),
+    ...(!measures[0].estimate && { sensitivity, noise }),
+    ...(parts.length > 1 && { count: partJson(parts[0]), sum: partJson(parts[1]) }),
+    ...(selection && { threshold: selection.threshold }),
   }
 }
 
 export function mostStoredCells(isMean: boolean): number {
   return isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
-}
-
-function checkStorable({ values, counts }: NoisyCells, hideBelow: number = Number.NEGATIVE_INFINITY): void {
-  const most = mostStoredCells(counts !== undefined)
-  let shown = 0
-  for (let at = 0; at < values.length; at++) {
-    if (values[at] >= hideBelow && ++shown > most) {
-      const message = `The JSON of this release can hold ${most} cells at most. Write out rows() or values instead.`
-      throw new LaplaceError('LIMIT_EXCEEDED', message)
-    }
-  }
 }
 
 function indicesOf(dimensions: readonly PublicDimension[], size: number, cells: readonly number[]): number[][] {

@@ -1,11 +1,12 @@
 import { describeSetting, describeType } from '../../base/describe.js'
 import { LaplaceError, messageOf } from '../../base/errors.js'
-import { finiteNumber, invalidOption, oneOf, positiveNumber, probability } from '../../base/options.js'
-import { BUDGET_SLACK } from '../../base/spending.js'
-import { divideUp, multiplyUp } from '../../exact/rounding.js'
-import { type Dimension, type Domain, readDomain } from '../keys/domain.js'
-import { calibrate, type Description } from '../plan/plan.js'
-import { outputFieldsOf, readMeasure, readProtection, type TermOptions } from '../plan/terms.js'
+import { invalidOption, oneOf } from '../../base/options.js'
+import { divideUp } from '../../exact/rounding.js'
+import { widenedForBudget } from '../../noise/scale.js'
+import type { Dimension, Domain } from '../keys/domain.js'
+import type { HistogramOptions } from '../options.js'
+import { type HistogramPlan, planHistogram } from '../plan/histogram-plan.js'
+import type { KeyColumn } from '../tally/true-cells.js'
 import {
   CALIBRATION_FIELDS,
   calibrationJson,
@@ -16,7 +17,7 @@ import {
   type ReleaseJson,
   VERSION,
 } from './format.js'
-import { compareKeys, type KeyColumn, type NoisyCells, valuesOf } from './noisy-cells.js'
+import { compareKeys, type NoisyTable, noisyTableOf } from './noisy-cells.js'
 import { type HistogramResult, resultOf } from './result.js'
 
 /**
@@ -35,8 +36,8 @@ export function parseRelease(json: string | object): HistogramResult {
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
   }
   try {
-    const description = readDescription(file)
-    return resultOf(description, readCells(file, description))
+    const plan = readPlan(file)
+    return resultOf(plan, [readCells(file, plan)])
   } catch (cause) {
     throw invalidRelease(messageOf(cause), cause)
   }
@@ -51,36 +52,35 @@ function parseText(text: string): unknown {
   }
 }
 
-function readDescription(file: ReleaseJson): Description {
-  const options = termOptions(file)
-  const measure = readMeasure(options)
+/** Turns the stored terms back into options, so that they pass the same checks. */
+function readPlan(file: ReleaseJson): HistogramPlan {
+  const { kind: who, ...cap } = object('protection', file.protection)
+  const { kind: what, ...bounds } = object('measure', file.measure)
   const forms = list('by', file.by).map(dimensionOption)
-  const domain = readDomain(Object.fromEntries(forms), outputFieldsOf(measure))
-  if (domain.dimensions.length !== forms.length) throw new Error('two dimensions have the same name.')
-  const protection = readProtection(options, measure, domain.isPublic)
-  if (protection.kind !== file.protection.kind) throw new Error('protection does not have the fields of its kind.')
-  if (measure.kind !== file.measure.kind) throw new Error('measure does not have the fields of its kind.')
-  oneOf('neighbours', file.neighbours, ['add-remove'])
-  if (domain.isPublic && file.delta !== 0) throw invalidOption('delta', '0 for public keys', file.delta)
-
-  const epsilon = positiveNumber('epsilon', file.epsilon)
-  const delta = domain.isPublic ? 0 : probability('delta', file.delta)
-  const terms = { epsilon, delta, domain, protection, measure }
-  const description = {
-    ...terms,
-    ...calibrate(terms, wasBudgeted(file), {}),
-    hideBelow: file.hideBelow === undefined ? undefined : finiteNumber('hideBelow', file.hideBelow),
+  const options = {
+    ...(who === 'rowIsUnit' ? { rowIsUnit: true } : who === 'counted' ? { counted: cap } : cap),
+    ...(what === 'count' ? {} : what === 'mean' ? { mean: bounds } : { sum: bounds }),
+    epsilon: file.epsilon,
+    delta: file.delta,
+    by: Object.fromEntries(forms),
+    hideBelow: file.hideBelow,
   }
-  const expected = calibrationJson(description)
+  const plan = planHistogram(options as HistogramOptions, 'protection', { wasBudgeted: wasBudgeted(file) })
+  if (plan.domain.dimensions.length !== forms.length) throw new Error('two dimensions have the same name.')
+  if (plan.protection.kind !== who) throw new Error('protection does not have the fields of its kind.')
+  if (plan.tables[0].measures[0].terms.kind !== what) throw new Error('measure does not have the fields of its kind.')
+  oneOf('neighbours', file.neighbours, ['add-remove'])
+  if (plan.delta !== file.delta) throw invalidOption('delta', '0 for public keys', file.delta)
+  const expected = calibrationJson(plan)
   for (const field of CALIBRATION_FIELDS) checkFollows(field, file[field], expected[field])
-  return description
+  return plan
 }
 
 /** A budget widens the scale a little, and leaves no other mark on the file. */
 function wasBudgeted(file: ReleaseJson): boolean {
   const { epsilon, sensitivity, noise } = (file.count ?? file) as PartJson
   const isUsable = [epsilon, sensitivity].every((number) => Number.isFinite(number) && number > 0)
-  return isUsable && noise?.scale === multiplyUp(divideUp(sensitivity, epsilon), 1 + BUDGET_SLACK)
+  return isUsable && noise?.scale === widenedForBudget(divideUp(sensitivity, epsilon))
 }
 
 /** A file whose noise does not follow from its terms would report a false ε, or give false intervals. */
@@ -92,16 +92,6 @@ function checkFollows(path: string, stored: unknown, expected: unknown): void {
     const due = expected === undefined ? 'none' : JSON.stringify(expected)
     throw new Error(`${path} is ${describeSetting(stored)}, but its epsilon, delta, caps and bounds call for ${due}.`)
   }
-}
-
-/** Turns the stored terms back into options, so that they pass the same checks. */
-function termOptions(file: ReleaseJson): TermOptions {
-  const { kind: who, ...cap } = object('protection', file.protection)
-  const { kind: what, ...bounds } = object('measure', file.measure)
-  return {
-    ...(who === 'rowIsUnit' ? { rowIsUnit: true } : who === 'counted' ? { counted: cap } : cap),
-    ...(what === 'count' ? {} : what === 'mean' ? { mean: bounds } : { sum: bounds }),
-  } as TermOptions
 }
 
 function dimensionOption(stored: DimensionJson, axis: number): [string, unknown] {
@@ -128,23 +118,26 @@ function readKey(key: KeyJson): unknown {
   return date
 }
 
-function readCells(file: ReleaseJson, { domain, measure, threshold, hideBelow }: Description): NoisyCells {
-  const isWhole = domain.isPublic && hideBelow === undefined
+function readCells(file: ReleaseJson, { domain, tables: [table] }: HistogramPlan): NoisyTable {
+  const isWhole = domain.isPublic && table.hide === undefined
   const size = isWhole ? domain.size : list('values', file.values).length
-  const isMean = measure.kind === 'mean'
-  const values = readNumbers('values', file.values, size, measure.kind === 'count')
-  const counts = isMean ? readNumbers('counts', file.counts, size, true) : undefined
-  const sums = isMean ? readNumbers('sums', file.sums, size, false) : undefined
-  checkAtLeast(values, 'hideBelow', hideBelow)
-  checkAtLeast(measure.kind === 'count' ? values : counts, 'the threshold', threshold)
-  const misfit = isMean ? valuesOf(measure, counts, sums).values.findIndex((mean, at) => mean !== values[at]) : -1
-  if (misfit >= 0) throw new Error(`values[${misfit}] is not the mean that its count and sum give.`)
+  const [{ terms, estimate }] = table.measures
+  const values = readNumbers('values', file.values, size, terms.kind === 'count')
+  checkAtLeast(values, 'hideBelow', table.hide?.least)
   if (isWhole && file.keys !== undefined) throw new Error('it has keys, but no hideBelow and no unknown dimension.')
-  return { keys: isWhole ? undefined : readKeys(file, domain, size), values, counts, sums }
+  const noisy = noisyTableOf(table, isWhole ? undefined : readKeys(file, domain, size), (part) => {
+    const field = part.name === 'count' ? 'counts' : 'sums'
+    const numbers = estimate ? readNumbers(field, file[field], size, field === 'counts') : values
+    if (part === table.selection?.count) checkAtLeast(numbers, 'the threshold', table.selection.threshold)
+    return numbers
+  })
+  const misfit = noisy.measures[0].values.findIndex((mean, at) => mean !== values[at])
+  if (misfit >= 0) throw new Error(`values[${misfit}] is not the mean that its count and sum give.`)
+  return noisy
 }
 
-function checkAtLeast(numbers: Float64Array | undefined, name: string, least: number | undefined): void {
-  if (least !== undefined && numbers?.some((number) => number < least)) throw new Error(`a cell is below ${name}.`)
+function checkAtLeast(numbers: Float64Array, name: string, least: number | undefined): void {
+  if (least !== undefined && numbers.some((number) => number < least)) throw new Error(`a cell is below ${name}.`)
 }
 
 function readKeys(file: ReleaseJson, { dimensions }: Domain, size: number): KeyColumn[] {

@@ -1,11 +1,12 @@
 import { continuousLawOf, type DiscreteLaplaceLaw, discreteLawOf, type LaplaceLaw } from '../../noise/laws.js'
-import { type Domain, keyAt, type PublicDimension } from '../keys/domain.js'
-import { type CellValues, newDoubles } from '../measures/counts.js'
-import type { HistogramKey } from '../options.js'
-import type { Description, Part } from '../plan/plan.js'
-import type { Measure, Protection } from '../plan/terms.js'
+import type { Protection } from '../caps/protection.js'
+import type { CellValues, Part } from '../measures/measure.js'
+import type { HistogramKey, HistogramMeasure } from '../options.js'
+import type { HistogramPlan } from '../plan/histogram-plan.js'
+import type { TrueCells } from '../tally/true-cells.js'
 import { type ReleaseJson, toJson } from './format.js'
-import { type NoisyCells, nextShown } from './noisy-cells.js'
+import { charge, noiseCells } from './noising.js'
+import { type NoisyTable, rowsOf, spreadOut } from './noisy-cells.js'
 
 /** The counts or the sums of a release that needs both. */
 export interface HistogramPart<Law> {
@@ -17,6 +18,18 @@ export interface HistogramPart<Law> {
   readonly noise: Law
 }
 
+/** What is certain of counts and of sums. */
+export interface OneLaw<Law> {
+  readonly sensitivity: number
+  readonly noise: Law
+}
+
+/** What is certain of means. */
+export interface TwoLaws {
+  readonly count: HistogramPart<DiscreteLaplaceLaw>
+  readonly sum: HistogramPart<LaplaceLaw>
+}
+
 /** What is known of a histogram before any data. */
 export interface HistogramFacts {
   /** The privacy loss of the whole release. */
@@ -26,7 +39,7 @@ export interface HistogramFacts {
   /** Who is protected, and the caps. */
   readonly protection: Protection
   /** What the values are, and their bounds. */
-  readonly measure: Measure
+  readonly measure: HistogramMeasure
   /** The most that one unit changes all of the values together. A mean has none: see `count` and `sum`. */
   readonly sensitivity: number | undefined
   /** The law of the noise on each value. A mean has none: see `count` and `sum`. */
@@ -46,11 +59,13 @@ export interface HistogramFacts {
 /** One cell: its key in each column, and its noisy value. */
 export interface HistogramRow {
   [column: string]: HistogramKey
+  /** With its noise. */
   value: number
 }
 
 /** TypeScript cannot call `reduce` on a union of typed arrays unless they share one signature. */
-interface Reducible {
+export interface Reducible {
+  /** As on any typed array. */
   reduce<Total>(step: (total: Total, value: number, index: number) => Total, start: Total): Total
 }
 
@@ -69,28 +84,25 @@ export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
   toJSON(): ReleaseJson
 }
 
-/** Adds the facts of a description to `members`, and freezes it. */
-export function withFacts<Members extends object>(
-  description: Description,
-  members: Members,
-): HistogramFacts & Members {
-  const count = description.count && partOf(description.count, discreteLawOf)
-  const sum = description.sum && partOf(description.sum, continuousLawOf)
-  const shown = description.measure.kind === 'mean' ? undefined : (sum ?? count)
-  const { sampler } = (description.count ?? description.sum) as Part
+/** Adds the facts of a plan to `members`, and freezes it. */
+export function withFacts<Members extends object>(plan: HistogramPlan, members: Members): HistogramFacts & Members {
+  const [{ measures, parts, selection, hide }] = plan.tables
+  const count = partOf(parts, 'count', discreteLawOf)
+  const sum = partOf(parts, 'sum', continuousLawOf)
+  const shown = measures[0].estimate ? undefined : (sum ?? count)
   const facts: HistogramFacts = {
-    epsilon: description.epsilon,
-    delta: description.delta,
-    protection: Object.freeze(description.protection),
-    measure: Object.freeze(description.measure),
+    epsilon: plan.epsilon,
+    delta: plan.delta,
+    protection: plan.protection,
+    measure: measures[0].terms,
     sensitivity: shown?.sensitivity,
     noise: shown?.noise,
     count: sum && count,
     sum: count && sum,
-    threshold: description.threshold,
-    hideBelow: description.hideBelow,
+    threshold: selection?.threshold,
+    hideBelow: hide?.least,
     get backend() {
-      return sampler.backend
+      return parts[0].sampler.backend
     },
   }
   // Descriptors are copied, so that getters stay lazy.
@@ -98,63 +110,33 @@ export function withFacts<Members extends object>(
   return Object.freeze(whole) as HistogramFacts & Members
 }
 
-function partOf<Law>({ epsilon, sensitivity, sampler }: Part, lawOf: (of: Part['sampler']) => Law): HistogramPart<Law> {
-  return Object.freeze({ epsilon, sensitivity, noise: lawOf(sampler) })
+function partOf<Law>(
+  parts: readonly Part[],
+  name: string,
+  lawOf: (of: Part['sampler']) => Law,
+): HistogramPart<Law> | undefined {
+  const part = parts.find((one) => one.name === name)
+  return part && Object.freeze({ epsilon: part.epsilon, sensitivity: part.sensitivity, noise: lawOf(part.sampler) })
+}
+
+/** Charges the plan's budget, noises the cells and gives the result. */
+export function releaseCells(plan: HistogramPlan, cells: TrueCells): HistogramResult {
+  charge(plan)
+  return resultOf(plan, noiseCells(cells))
 }
 
 /** The result is given noisy cells and public facts, and nothing else. */
-export function resultOf(description: Description, cells: NoisyCells): HistogramResult {
-  const { domain, hideBelow } = description
-  let values: CellValues | undefined
-  return withFacts(description, {
+export function resultOf(plan: HistogramPlan, [noisy]: readonly NoisyTable[]): HistogramResult {
+  const [table] = plan.tables
+  const [{ values, parts }] = noisy.measures
+  const halves = parts.length > 1 ? table.parts.map(({ name }, at) => [name, parts[at]] as const) : []
+  let everyCell: CellValues | undefined
+  return withFacts(plan, {
     get values(): CellValues {
-      values ??= domain.isPublic && cells.keys ? spreadOut(domain.dimensions, domain.size, cells) : cells.values
-      return values
+      everyCell ??= spreadOut(table.domain, noisy, values)
+      return everyCell
     },
-    rows: () => rowsOf(domain, cells, hideBelow),
-    toJSON: () => toJson(description, cells),
+    rows: () => rowsOf(table, noisy, [...halves, ['value', values]]) as IterableIterator<HistogramRow>,
+    toJSON: () => toJson(plan, noisy),
   })
-}
-
-function* rowsOf(domain: Domain, cells: NoisyCells, hideBelow: number | undefined): IterableIterator<HistogramRow> {
-  const { values } = cells
-  for (let at = nextShown(values, 0, hideBelow); at < values.length; at = nextShown(values, at + 1, hideBelow)) {
-    yield rowAt(domain, cells, at)
-  }
-}
-
-function rowAt({ dimensions }: Domain, { keys, values, counts, sums }: NoisyCells, position: number): HistogramRow {
-  const row = {} as HistogramRow
-  let stride = values.length
-  for (let axis = 0; axis < dimensions.length; axis++) {
-    const dimension = dimensions[axis]
-    if (dimension.kind === 'unknown') {
-      row[dimension.name] = keys?.[axis][position] as string
-      continue
-    }
-    stride /= dimension.size
-    const index = keys ? (keys[axis][position] as number) : Math.floor(position / stride) % dimension.size
-    for (let column = 0; column < dimension.columns.length; column++) {
-      row[dimension.columns[column]] = keyAt(dimension, column, index)
-    }
-  }
-  if (counts && sums) {
-    row.count = counts[position]
-    row.sum = sums[position]
-  }
-  row.value = values[position]
-  return row
-}
-
-/** Every cell of a public domain, from a file that holds only some. The hidden ones are NaN. */
-function spreadOut(
-  dimensions: readonly PublicDimension[],
-  size: number,
-  { keys = [], values }: NoisyCells,
-): Float64Array {
-  const all = newDoubles(size).fill(Number.NaN)
-  values.forEach((value, at) => {
-    all[dimensions.reduce((cell, dimension, axis) => cell * dimension.size + (keys[axis][at] as number), 0)] = value
-  })
-  return all
 }

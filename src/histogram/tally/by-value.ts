@@ -15,8 +15,8 @@ const NARROW_TYPES = ['Int8Array', 'Uint8Array', 'Uint8ClampedArray', 'Int16Arra
 const CHUNK = 16_384
 
 /** The range for a plan that only counts rows by one public column, if its keys are integers. */
-export function integerRangeOf({ domain, protection, measure }: Plan): IntegerRange | undefined {
-  if (protection.kind !== 'rowIsUnit' || measure.kind !== 'count' || domain.dimensions.length !== 1) return undefined
+export function integerRangeOf({ domain, protection, valueColumns }: Plan): IntegerRange | undefined {
+  if (protection.kind !== 'rowIsUnit' || valueColumns.length > 0 || domain.dimensions.length !== 1) return undefined
   const [dimension] = domain.dimensions
   let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]
   if (dimension.kind === 'count') [least, most] = [0, dimension.size - 1]
@@ -33,7 +33,9 @@ export function integerRangeOf({ domain, protection, measure }: Plan): IntegerRa
 
 /** Each integer of the range, once. */
 export function batchOfRange({ column, least, size }: IntegerRange): Batch {
-  return batchOf(size, new Map([[column, new Int32Array(size).map((_, offset) => least + offset)]]))
+  const integers = new Int32Array(size)
+  for (let offset = 0; offset < size; offset++) integers[offset] = least + offset
+  return batchOf(size, new Map([[column, integers]]))
 }
 
 /** How many rows hold each integer of the range, if all are 32-bit integers and there are enough to repay it. */

@@ -1,17 +1,13 @@
-import { withRoom } from '../../base/growth.js'
 import { Cap } from '../caps/cap.js'
+import { limitsOf } from '../caps/protection.js'
 import { CellFinder } from '../keys/cell-finder.js'
 import { allOrNone } from '../keys/key-table.js'
-import { addCounts, addTallies, type CellValues, newCounts } from '../measures/counts.js'
-import { ExactSums } from '../measures/exact-sums.js'
-import { type Grid, stepsOf } from '../measures/grid.js'
-import { clipValues, readValues } from '../measures/values.js'
-import { columnsOf, type Part, type Plan } from '../plan/plan.js'
+import { columnsOf, type Plan } from '../plan/plan.js'
 import { type Batch, readBatch } from '../records/columns.js'
-import { ABSENT } from '../records/rows.js'
-import type { TrueCells } from '../release/noising.js'
+import { ABSENT, type Rows } from '../records/rows.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
-import { addKeptRows } from './kept-rows.js'
+import { amountsOf, TrueCells } from './true-cells.js'
+import { countOutside, readValues } from './values.js'
 
 /** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
 export interface HistogramDiagnostics {
@@ -33,68 +29,63 @@ export interface HistogramDiagnostics {
   readonly unitsCapped: number
 }
 
-/** The secret state of a histogram in memory: it turns batches of records into true cells. */
+/** The secret state of a release in memory. It takes each batch through the stages: columns, cells, values, the cap. */
 export class Tally {
   readonly #plan: Plan
   readonly #columns: readonly string[]
   readonly #finder: CellFinder
   readonly #range: IntegerRange | undefined
-  /** With a unit column, rows wait here, since a later batch may displace them. */
-  readonly #capped: Cap | undefined
-  /** Without one, rows go straight into these. */
-  #counts: CellValues | undefined
-  readonly #sums: ExactSums | undefined
+  /** With a unit column, rows wait in a cap, since a later batch may displace them. Others go straight to their cells. */
+  readonly #store: Cap | TrueCells
   #rows = 0
   #rowsInDomain = 0
   #rowsComplete = 0
   #valuesClipped = 0
 
   constructor(plan: Plan) {
+    const { protection, valueColumns, skipsMissing, pool } = plan
     this.#plan = plan
     this.#columns = columnsOf(plan)
     this.#finder = new CellFinder(plan.domain)
     this.#range = integerRangeOf(plan)
-    if ('unit' in plan.protection) {
-      const { protection, skipsMissing } = plan
-      const { pool } = ((plan.count ?? plan.sum) as Part).sampler
-      const [maxCells, maxRows] =
-        protection.kind === 'maxCells'
-          ? [protection.maxCells, protection.maxPerCell]
-          : [undefined, protection.kind === 'maxContributions' ? protection.maxContributions : Number.POSITIVE_INFINITY]
-      this.#capped = new Cap({
-        unit: protection.unit,
-        maxCells,
-        maxRows,
-        valueColumns: plan.sum ? 1 : 0,
-        skipsMissing,
-        pool,
-      })
-    } else {
-      const { counts, sums } = this.#emptyCells()
-      this.#counts = counts
-      this.#sums = sums
-    }
+    this.#store =
+      'unit' in protection
+        ? new Cap({
+            unit: protection.unit,
+            ...limitsOf(protection),
+            valueColumns: valueColumns.length,
+            skipsMissing,
+            pool,
+          })
+        : this.#emptyCells()
   }
 
   /** Takes in all of a batch, or throws and takes in none of it. */
   add(records: unknown): void {
     const batch = readBatch(records, this.#columns)
-    if (this.#range && this.#addByValue(this.#range, batch)) return
-    allOrNone(this.#finder.tables, () => this.#addBatch(batch))
+    if (!this.#addByValue(batch)) allOrNone(this.#finder.tables, () => this.#addBatch(batch))
   }
 
   /** The true cells so far, and what became of the rows. */
   total(): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
-    const cells = this.#capped ? this.#emptyCells() : { counts: this.#counts, sums: this.#sums }
-    const diagnostics = this.diagnostics(cells)
-    return { cells: { ...cells, keys: this.#finder.keys() }, diagnostics }
+    const cells = this.#store instanceof Cap ? this.#emptyCells() : this.#store
+    return { cells, diagnostics: this.#walkKept((rows) => this.#addTo(cells, rows)) }
   }
 
-  /** The same walk over the units adds the rows that they keep to `cells`. */
-  diagnostics(cells: TrueCells = {}): HistogramDiagnostics {
-    const { rowsKept, units, unitsCapped } = this.#capped
-      ? addKeptRows(this.#plan, this.#capped, cells)
-      : { rowsKept: this.#rowsComplete, units: 0, unitsCapped: 0 }
+  diagnostics(): HistogramDiagnostics {
+    const parts = this.#plan.tables.flatMap((table) => table.parts)
+    // A part marks the units that it scales down as it works out their amounts.
+    return this.#walkKept((rows) => parts.map((part) => amountsOf(this.#plan, part, rows)))
+  }
+
+  #walkKept(visit: (rows: Rows) => unknown): HistogramDiagnostics {
+    let [rowsKept, units, unitsCapped] = [this.#store instanceof Cap ? 0 : this.#rowsComplete, 0, 0]
+    for (const rows of this.#store instanceof Cap ? this.#store.kept() : []) {
+      visit(rows)
+      rowsKept += rows.cells.length
+      units += rows.units.ends.length
+      unitsCapped += rows.units.isCapped.reduce((total, isCapped) => total + isCapped, 0)
+    }
     return {
       rows: this.#rows,
       rowsOutsideDomain: this.#rows - this.#rowsInDomain,
@@ -108,17 +99,22 @@ export class Tally {
   }
 
   #emptyCells(): TrueCells {
-    const { size } = this.#finder
-    return { counts: this.#plan.count && newCounts(this.#plan, size), sums: this.#plan.sum && new ExactSums(size) }
+    return new TrueCells(this.#plan, this.#finder.numbers, (axis, code) => this.#finder.keyOf(axis, code))
+  }
+
+  #addTo(cells: TrueCells, rows: Rows): void {
+    cells.add(rows.cells, (part) => amountsOf(this.#plan, part, rows))
   }
 
   /** Returns false, having changed nothing, if the short cut does not suit this batch. */
-  #addByValue(range: IntegerRange, batch: Batch): boolean {
-    const tallies = countByValue(range, batch)
-    if (tallies === undefined) return false
-    const isIdentity = this.#plan.domain.dimensions[0].kind === 'count'
-    const cells = isIdentity ? undefined : this.#finder.find(batchOfRange(range))
-    const rowsInDomain = addTallies(this.#counts as CellValues, tallies, cells)
+  #addByValue(batch: Batch): boolean {
+    const counts = this.#range && countByValue(this.#range, batch)
+    if (!this.#range || !counts || this.#store instanceof Cap) return false
+    const cells = this.#finder.find(batchOfRange(this.#range))
+    const amounts = new Float64Array(counts)
+    this.#store.add(cells, () => amounts)
+    let rowsInDomain = 0
+    for (let at = 0; at < cells.length; at++) if (cells[at] !== ABSENT) rowsInDomain += counts[at]
     this.#rows += batch.rows
     this.#rowsInDomain += rowsInDomain
     this.#rowsComplete += rowsInDomain
@@ -126,34 +122,20 @@ export class Tally {
   }
 
   #addBatch(batch: Batch): void {
-    const { protection, measure, skipsMissing } = this.#plan
+    const { protection, valueColumns, skipsMissing, tables } = this.#plan
     const cells = this.#finder.find(batch)
     const rowsInDomain = countPresent(cells)
-    const column = 'column' in protection ? protection.column : 'column' in measure ? measure.column : undefined
     const areCounts = protection.kind === 'counted'
-    const values = column === undefined ? undefined : readValues({ column, areCounts, skipsMissing }, batch, cells)
-    this.#capped?.add(batch, { cells, values: values ? [values] : [] })
-    const valuesClipped = values ? this.#clip(values, cells) : 0
-    if (!this.#capped) this.#addDirectly(cells, values)
+    const values = valueColumns.map((column) => readValues({ column, areCounts, skipsMissing }, batch, cells))
+    if (this.#store instanceof Cap) this.#store.add(batch, { cells, values })
+    else this.#addTo(this.#store, { cells, values })
+
     this.#rows += batch.rows
     this.#rowsInDomain += rowsInDomain
     this.#rowsComplete += skipsMissing ? countPresent(cells) : rowsInDomain
-    this.#valuesClipped += valuesClipped
-  }
-
-  #clip(values: Float64Array, cells: Int32Array): number {
-    const { measure } = this.#plan
-    if ('lower' in measure) return clipValues(values, cells, measure.lower, measure.upper)
-    // Scaling down a unit of one row is clipping it.
-    const isOneRowTotal = measure.kind === 'scaledSum' && this.#capped === undefined
-    return isOneRowTotal ? clipValues(values, cells, -measure.maxTotal, measure.maxTotal) : 0
-  }
-
-  #addDirectly(cells: Int32Array, values: Float64Array | undefined): void {
-    this.#counts &&= withRoom(this.#counts, this.#finder.size)
-    this.#sums?.reserve(this.#finder.size)
-    if (this.#counts) addCounts(this.#counts, cells, this.#plan.protection.kind === 'counted' ? values : undefined)
-    if (this.#sums && values) addValues(this.#sums, this.#plan.grid as Grid, cells, values)
+    for (const { clip } of tables.flatMap((table) => table.measures)) {
+      if (clip) this.#valuesClipped += countOutside(values[valueColumns.indexOf(clip.column)], cells, clip)
+    }
   }
 }
 
@@ -161,9 +143,4 @@ function countPresent(cells: Int32Array): number {
   let present = 0
   for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) present++
   return present
-}
-
-function addValues(sums: ExactSums, grid: Grid, cells: Int32Array, values: Float64Array): void {
-  for (let row = 0; row < cells.length; row++)
-    if (cells[row] !== ABSENT) sums.add(cells[row], stepsOf(grid, values[row]))
 }

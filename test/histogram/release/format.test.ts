@@ -52,7 +52,7 @@ test.each(['counts', 'hidden', 'means'])('version 1 is what is written: %s', (na
 const bounds = { column: 'x', lower: -1, upper: 4 }
 test.each([
   { by: {}, rowIsUnit: true },
-  { by: { key: ['k0', true, 1.5, -0], x: { count: 3 } }, counted: { column: 'x', sensitivity: 2.5 } },
+  { by: { key: ['k0', true, 1.5, -0], user: { count: 3 } }, counted: { column: 'x', sensitivity: 2.5 } },
   { by: { key: ['k0', 'k1', 'none'] }, unit: 'user', maxContributions: 2, mean: bounds, hideBelow: 1.2 },
   {
     by: { key: 'unknown', x: { edges: [0, 1, 9] } },
@@ -148,4 +148,10 @@ test.each([
   expect(() => parseRelease({ ...JSON.parse(fixture(name)), ...change })).toThrow(
     laplaceError('INVALID_RELEASE', message),
   )
+})
+
+test('a stored release whose counted column is a dimension still opens, though none can be made', () => {
+  const made = noiseless({ by: { n: { count: 2 } }, counted: { column: 'other', sensitivity: 1 } }).release()
+  const file = { ...made.toJSON(), protection: { kind: 'counted', column: 'n', sensitivity: 1 } }
+  expect(parseRelease(file).toJSON()).toEqual(file)
 })

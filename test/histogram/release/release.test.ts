@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest'
 import { histogram } from '../../../src/histogram/histogram.js'
-import { planHistogram } from '../../../src/histogram/plan/plan.js'
-import { emptyCells, releaseCells } from '../../../src/histogram/release/noising.js'
 import { privacyBudget } from '../../../src/index.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
-import { noiseless, times, total } from '../cases.js'
+import { emptyCells, noiseless, planHistogram, releaseCells, times, total } from '../cases.js'
 
 const twoKeys = { by: { key: ['a', 'b'] }, rowIsUnit: true }
 

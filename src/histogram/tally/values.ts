@@ -1,4 +1,5 @@
 import { describeType } from '../../base/describe.js'
+import type { Interval } from '../../noise/accuracy.js'
 import { isMissing } from '../keys/key-text.js'
 import type { Batch } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
@@ -38,13 +39,11 @@ function numberOf(name: string, row: number, value: unknown): number {
   throw new RowError(name, row, `is ${describeType(value)}, but it must be a number.`)
 }
 
-/** Clips the values of the rows that have a cell, and returns how many that changed. */
-export function clipValues(values: Float64Array, cells: Int32Array, lower: number, upper: number): number {
-  let clipped = 0
-  for (let row = 0; row < values.length; row++) {
-    if (cells[row] === ABSENT || (values[row] >= lower && values[row] <= upper)) continue
-    values[row] = values[row] < lower ? lower : upper
-    clipped++
+/** How many of the rows that have a cell have a value outside the bounds. */
+export function countOutside(values: Float64Array, cells: Int32Array, { lower, upper }: Interval): number {
+  let outside = 0
+  for (let row = 0; row < cells.length; row++) {
+    if (cells[row] !== ABSENT && (values[row] < lower || values[row] > upper)) outside++
   }
-  return clipped
+  return outside
 }

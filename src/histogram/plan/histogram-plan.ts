@@ -1,0 +1,27 @@
+// A histogram is a plan of one table with one measure.
+import { checkOptions, conflict, finiteNumber } from '../../base/options.js'
+import { readDomain } from '../keys/domain.js'
+import { COUNT } from '../measures/count.js'
+import { type Measure, readClipped } from '../measures/measure.js'
+import { ratioMean } from '../measures/ratio-mean.js'
+import { readSum } from '../measures/read-sum.js'
+import { HISTOGRAM_OPTIONS, type HistogramMeasure, type HistogramOptions } from '../options.js'
+import { type Plan, planTables, type Stored } from './plan.js'
+
+export type HistogramPlan = Plan<HistogramMeasure>
+
+export function planHistogram(options: HistogramOptions, owner = 'histogram', stored?: Stored): HistogramPlan {
+  checkOptions(owner, options, HISTOGRAM_OPTIONS)
+  const measures = [{ name: 'value', measure: readMeasure(options), weight: 1 }]
+  const domain = readDomain(options.by, options.mean === undefined ? ['value'] : ['count', 'sum', 'value'])
+  const { hideBelow } = options
+  const hide = hideBelow === undefined ? undefined : { measure: 0, least: finiteNumber('hideBelow', hideBelow) + 0 }
+  return planTables(options, domain, [{ domain, measures, hide }], stored)
+}
+
+function readMeasure({ sum, mean }: HistogramOptions): Measure<HistogramMeasure> {
+  if (sum !== undefined && mean !== undefined) throw conflict('Give sum or mean, not both. A mean has its sum, too.')
+  if (mean === undefined) return sum === undefined ? COUNT : readSum('sum', sum)
+  checkOptions('mean', mean, ['column', 'lower', 'upper'])
+  return ratioMean(readClipped('mean', mean))
+}
