@@ -17,11 +17,11 @@ const WIDENING = 1 + 2 ** -30
 /** Counts are then exact, and sums are within 10⁻⁷. */
 const EXACT = { epsilon: 1e10 }
 
-// Forty rows put a cell over 25 scales above any threshold, so those shown are not picked by their noise. A sum of
-// 41 times 4.1 has more digits than a double holds, and such sums are noised on a path of their own.
+// Twenty rows put a cell over 25 scales above any threshold, so those shown are not picked by their noise. A sum of
+// 21 times 4.1 has more digits than a double holds, and such sums are noised on a path of their own.
 const GROUP = 500
-const ROUND = { firstKey: 0, keys: GROUP, rowsEach: 40, amount: 4 }
-const CROWD = [ROUND, { firstKey: GROUP, keys: GROUP, rowsEach: 41, amount: 4.1 }]
+const ROUND = { firstKey: 0, keys: GROUP, rowsEach: 20, amount: 4 }
+const CROWD = [ROUND, { firstKey: GROUP, keys: GROUP, rowsEach: 21, amount: 4.1 }]
 const GROUPS = ['round sums', 'long sums', 'empty cells']
 const CELLS = GROUPS.length * GROUP
 const FEW_CELLS = 12

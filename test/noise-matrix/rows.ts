@@ -3,7 +3,7 @@
 // A new way joins by adding a row to ROWS:
 //
 //   name                      words by which a pattern picks its tests
-//   epsilon                   one at which no part's scale is much over what one ordinary row adds to it
+//   epsilon                   one at which no part's scale is over 0.7 of what a row with an amount of 4 adds to it
 //   options(cells)            the options but for ε, δ, budget, back end and entropy, over the keys 0 to cells − 1
 //   release(source, options)  makes the release from a source of engines.ts
 //   read(result)              its noisy numbers, as [key, { part: number }] in the order released
@@ -95,7 +95,7 @@ function histogramRow(measureName, keysName, capName) {
   const read = measure.read ?? (({ value }) => ({ value }))
   return {
     name: `${measureName}, ${keysName} keys, ${capName}`,
-    epsilon: (0.9 * cap.rows) / share,
+    epsilon: (1.8 * cap.rows) / share,
     options: (cells) => ({ ...measure.options, ...keys.options(cells), ...cap.options }),
     release: releaseHistogram,
     read: (result) => Array.from(result.rows(), (row) => [Number(row.key), read(row)]),
