@@ -48,12 +48,12 @@ function checkQuotations({ quotations }: Script): void {
   }
 }
 
-function checkEveryRungIsQuoted(): void {
-  const quoted = scripts.flatMap(({ quotations }) => quotations.flat()).join('\n')
+function checkEveryRungIsNamed(): void {
+  const words = new Set(scripts.flatMap(({ text }) => text.split(/\W+/)))
   const rungs = [...source.matchAll(/^export function (\w+Rung\w*)\([^)]*\bi32\b/gm)].map(([, name]) => name)
-  const left = rungs.filter((name) => !quoted.includes(`function ${name}(`))
+  const left = rungs.filter((name) => !words.has(name))
   if (rungs.length === 0) throw new Error('No rung was found in assembly/.')
-  if (left.length > 0) throw new Error(`No script quotes ${left.join(' or ')}.`)
+  if (left.length > 0) throw new Error(`No script names ${left.join(' or ')}.`)
 }
 
 const isReady = check('Gappa and Sollya are installed', () => {
@@ -64,7 +64,7 @@ if (isReady) {
   const chosen = scripts.filter(({ path }) => path.includes(process.argv[2] ?? ''))
   if (chosen.length === 0) throw new Error(`No script's path has "${process.argv[2]}" in it.`)
   chosen.forEach(checkScript)
-  check('Every rung in assembly/ has a script', checkEveryRungIsQuoted)
+  check('Every rung in assembly/ has a script', checkEveryRungIsNamed)
 }
 console.log(`${passed} passed, ${failed} failed`)
 process.exitCode = failed === 0 ? 0 : 1

@@ -16,7 +16,7 @@ function run(program: string, flags: string[], input: string): { status: number 
 }
 
 function gappa(input: string): Refusal {
-  const { status, output } = run('gappa', ['-Eprecision=160', '-Eno-auto-dichotomy'], input)
+  const { status, output } = run('gappa', ['-Eprecision=120', '-Edichotomy=12', '-Eno-auto-dichotomy'], input)
   // Gappa only warns of a rewriting hint that is no identity, and then trusts it. So a proof must be silent.
   if (status === 0 && output === '') return undefined
   if (output.includes('some properties were not satisfied') && !/not trivially equal/.test(output)) return output
@@ -27,7 +27,7 @@ function sollya(input: string): Refusal {
   // Sollya's exit status says nothing of the claims, so each prints its own verdict.
   const claim =
     'procedure claim(found, bound) { if sup(abs(found)) <= bound then print("proved") else print("refused:", found, "is not within", bound); };'
-  const { output } = run('sollya', [], `prec = 200!; verbosity = 0!; ${claim}\n${input}\nquit;\n`)
+  const { output } = run('sollya', [], `prec = 120!; verbosity = 0!; ${claim}\n${input}\nquit;\n`)
   const verdicts = output.split('\n')
   const claims = input.match(/^claim\(/gm)?.length
   if (verdicts.length !== claims || !verdicts.every((line) => /^(proved|refused: \[[-\d])/.test(line)))
