@@ -111,9 +111,11 @@ async function useFile(file: File | undefined): Promise<void> {
   try {
     if (file.size > MOST_BYTES)
       throw new Error(`It is over ${MOST_BYTES / 2 ** 20} MiB. The laplace-dp command reads larger files.`)
-    useTable(readTable(new Uint8Array(await file.arrayBuffer())), file.name)
+    useTable(await readTable(file.name, new Uint8Array(await file.arrayBuffer())), file.name)
   } catch (error) {
-    showProblem('file-problem', `${file.name} was not loaded. ${(error as Error).message}`)
+    const { message } = error as Error
+    const flags = / --[a-z]/.test(message) ? ' (Flags are for the laplace-dp command.)' : ''
+    showProblem('file-problem', `${file.name} was not loaded. ${message}${flags}`)
   }
   // Otherwise choosing the same file again, once it is mended, would do nothing.
   picker.value = ''

@@ -1,6 +1,7 @@
 // One release of a table, with the true counts that the page shows beside it.
 import { type HistogramResult, histogram } from 'laplace-dp'
 import Papa from 'papaparse'
+import { composed } from '../../src/table/values.js'
 import type { Table } from './table.js'
 
 export const DELTA = 1e-6
@@ -50,7 +51,8 @@ export function release({ names, columns }: Table, settings: Settings): Release 
   const { rowsOutsideDomain, rowsMissing, rowsOverCap } = counts.diagnostics()
 
   const truth = new Map(publicKeys.map((key) => [key, 0]))
-  for (const key of columns[column]) {
+  for (const field of columns[column]) {
+    const key = field && composed(field)
     if (key !== null && (publicKeys.length === 0 || truth.has(key))) truth.set(key, (truth.get(key) ?? 0) + 1)
   }
   const released = new Map(Array.from(result.rows(), (row) => [row.key, row.value]))

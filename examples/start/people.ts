@@ -1,5 +1,5 @@
 import { insecureSeededEntropy } from 'laplace-dp/testing'
-import { readRecords } from '../../src/cli/input/records.js'
+import { readSource } from '../../src/cli/input/source.js'
 import { startSession } from '../../src/cli/session.js'
 
 /** Some people, as columns. Sex is coded as in the American Community Survey: 1 is male and 2 is female. */
@@ -22,6 +22,6 @@ export async function readCensus(path: string, take: (people: People) => void): 
   const source = { path, dialect: {}, where: [], missingMarkers: [], skipMissing: false }
   const fields = ['AGEP', 'SEX'].map((column) => ({ column, type: 'number', required: true }) as const)
   const session = startSession(process)
-  await readRecords(source, fields, session, ({ columns }) => take({ AGEP: columns[0], SEX: columns[1] } as People))
+  await readSource(source, fields, session, ({ columns }) => take({ AGEP: columns[0], SEX: columns[1] } as People))
   for (const warning of session.warnings) console.error(warning)
 }

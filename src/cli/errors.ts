@@ -1,14 +1,7 @@
 import { getSystemErrorMap } from 'node:util'
 import { LaplaceError, messageOf } from '../base/errors.js'
 
-/** The command line is wrong, whatever the data holds. It ends the run with exit status 2. */
-export function usageError(message: string): LaplaceError {
-  return new LaplaceError('INVALID_OPTION', message)
-}
-
-export function invalidFile(message: string, cause?: unknown): LaplaceError {
-  return new LaplaceError('INVALID_FILE', message, { cause })
-}
+export { invalidFile, usageError } from '../table/errors.js'
 
 /** Puts a failed system call in words. `action` is such as "read events.csv". */
 export function ioError(action: string, cause: unknown): LaplaceError {

@@ -1,12 +1,12 @@
 // The flags that several commands share, and the readers of flags' values.
 import { type Command, InvalidArgumentError } from 'commander'
+import { foldName, isSameColumn } from '../table/names.js'
+import type { DecimalMark, Quotes } from '../table/table.js'
+import { parseNumber, plainNumber } from '../table/values.js'
+import { parseCondition } from '../table/where.js'
 import { usageError } from './errors.js'
 import { STANDARD_INPUT } from './input/bytes.js'
-import { foldName, isSameColumn } from './input/names.js'
-import type { Source } from './input/records.js'
-import type { DecimalMark, Quotes } from './input/table.js'
-import { parseNumber, plainNumber } from './input/values.js'
-import { parseCondition } from './input/where.js'
+import type { Source } from './input/source.js'
 import { addFormatFlag, type Format } from './output/format.js'
 import type { Streams } from './session.js'
 
@@ -41,9 +41,11 @@ export function repeated(text: string, earlier: readonly string[] = []): string[
   return [...earlier, text]
 }
 
-/** Splits at commas. An item that holds one goes in double quotes. */
+/** Splits at commas. An item that holds one goes in double quotes, inside which a quote is written twice. */
 export function listOf(text: string): string[] {
-  return [...text.matchAll(/(?:^|,)\s*(?:"([^"]*)"\s*(?=,|$)|([^,]*))/g)].map((item) => (item[1] ?? item[2]).trim())
+  return [...text.matchAll(/(?:^|,)\s*(?:"((?:[^"]|"")*)"\s*(?=,|$)|([^,]*))/g)].map((item) =>
+    (item[1]?.replaceAll('""', '"') ?? item[2]).trim(),
+  )
 }
 
 export function columnList(text: string, earlier: readonly string[] = []): string[] {
@@ -87,6 +89,7 @@ export interface InputFlags {
   readonly quotes?: Quotes
   readonly encoding?: string
   readonly decimal?: DecimalMark
+  readonly columns?: readonly string[]
   readonly headerLine?: number
   readonly headerRows?: number
 }
@@ -106,16 +109,18 @@ export function addInputFlags(command: Command): void {
     .option('--separator <character>', 'or tab, or space (default: from the header)', separator)
     .option('--quotes <kind>', 'none if a quote is plain text, as in many TSV files (default: double)', quoting)
     .option('--encoding <name>', '(default: by BOM, or else UTF-8 or Windows-1252, line by line)', encoding)
+    .option('--columns <names>', 'for a file with no header: the names of all its columns, in order', columnList)
     .option('--header-line <n>', '(default: the first that names the columns)', upTo(MAX_HEADER_LINE))
     .option('--header-rows <n>', 'how many rows the header takes (default: 1)', upTo(MAX_HEADER_ROWS))
 }
 
 export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }: Streams): Source {
   if (file === undefined && stdin.isTTY) throw usageError('Name the file to read, or pipe it in.')
-  const { separator, quotes, encoding, decimal, headerLine, headerRows } = flags
+  const { separator, quotes, encoding, decimal, columns, headerLine, headerRows } = flags
+  if (columns && headerRows && !headerLine) throw usageError('With --columns, --header-rows needs --header-line.')
   return {
     path: file ?? STANDARD_INPUT,
-    dialect: { separator, quotes, encoding, decimal, headerLine, headerRows },
+    dialect: { separator, quotes, encoding, decimal, columns, headerLine, headerRows },
     where: (flags.where ?? []).map(parseCondition),
     missingMarkers: (flags.missingMarker ?? []).map((marker) => marker.trim()),
     skipMissing: flags.skipMissing ?? false,
@@ -123,7 +128,16 @@ export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }:
 }
 
 /** Picking rows by a private total would let one person add or remove all of it, far beyond the stated sensitivity. */
-export function refuseFilterOn(totals: readonly string[], { where }: Source): void {
+export function refuseFilterOn(totals: readonly string[], source: Source, least = Number.NEGATIVE_INFINITY): void {
+  const { where, missingMarkers, skipMissing } = source
+  // A marker below the least possible total, such as -99 for a count, picks no true value.
+  const marker = missingMarkers.find((text) => !Number.isNaN(parseNumber(text, {})) && !(plainNumber(text) < least))
+  if (marker !== undefined && skipMissing) {
+    throw usageError(
+      `--missing-marker ${marker} with --skip-missing would pick rows by "${totals[0]}", and give its true values away. ` +
+        'Mark missing values with text, such as NA.',
+    )
+  }
   for (const { column, operator, text } of where) {
     if (!totals.some((total) => isSameColumn(total, column))) continue
     if (operator === '!=' && Number.isNaN(parseNumber(text, {}))) continue
@@ -141,20 +155,12 @@ export interface OutputFlags {
   readonly output?: string
   readonly format?: Format
   readonly diagnostics?: boolean
-  readonly ledger?: string
-  readonly budget?: number
-  readonly budgetDelta?: number
 }
 
 export function addOutputFlags(command: Command): void {
   command.optionsGroup('Output:').option('-o, --output <file>', '(default: standard output)')
   addFormatFlag(command)
-  command
-    .option('--diagnostics', 'print how much was dropped or clipped, which is secret')
-    .optionsGroup('A budget across runs:')
-    .option('--ledger <file>', 'record what is spent here, and refuse to overspend')
-    .option('--budget <epsilon>', 'the most ε that all runs on the ledger may spend', positive)
-    .option('--budget-delta <delta>', 'the same for δ (default: 0)', chance)
+  command.option('--diagnostics', 'print how much was dropped or clipped, which is secret')
 }
 
 /** The end of a help page: each purpose, with its command broken before a flag where it is long. */

@@ -164,7 +164,7 @@ test('a bad file is explained, and the last good data stays', async () => {
   const page = await open()
   const before = await chartOf(page)
   await load(page, 'a,b\n1,2\n3\n')
-  expect(await page.textContent('#file-problem')).toMatch(/^visits.csv was not loaded. Line 3 has 1 field/)
+  expect(await page.textContent('#file-problem')).toMatch(/^visits.csv was not loaded. Line 3 of the file has 1 field/)
   expect(await chartOf(page)).toEqual(before)
 })
 

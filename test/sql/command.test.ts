@@ -57,23 +57,29 @@ describe('Parquet', () => {
   })
 
   test.each([
-    ['1::double', "'x'", 'DOUBLE'],
-    ['16777217', '0.5::float', 'INTEGER'],
-    ['true', '2', 'BOOLEAN'],
-    ["TIMESTAMP '2026-08-19'", "'x'", 'TIMESTAMP'],
-    ["DATE '2026-08-19'", "TIMESTAMPTZ '2026-08-19 01:00:00+00'", 'DATE'],
-    ["'7731 \u00e9'", "'x'::blob", 'VARCHAR'],
-  ])('%s is refused beside a file with %s, which would change it', async (one, other, type) => {
+    ['1::double', "'x'", '1', 'x'],
+    ['true', '2', 'true', '2'],
+    ['1.25::decimal(10, 2)', '1::decimal(38, 0)', '1.25', '1'],
+    ["TIMESTAMP '2026-08-19'", "'x'", '2026-08-19', 'x'],
+    ["DATE '2026-08-19'", "TIMESTAMPTZ '2026-08-19 01:00:00+00'", '2026-08-19', '2026-08-19T01:00:00.000Z'],
+    ["'7731 \u00e9'", "'x'::blob", '7731 \u00e9', 'x'],
+  ])('%s keeps its value beside a file with %s', async (one, other, oneKey, otherKey) => {
     const { file, folder } = scratch()
-    await writeParquet(file('a.parquet'), `SELECT ${one} AS k, {x: ${one}} AS nested, 1 AS u`)
-    await writeParquet(file('b.parquet'), `SELECT ${other} AS k, {x: ${other}} AS nested, 'x' AS u`)
-    await writeParquet(file('c.parquet'), 'SELECT 1::tinyint AS u')
-    const args = [DUCKDB, [`${folder}/*.parquet`]]
-    for (const by of ['k', 'nested.x']) {
-      const message = await failure(1, [...args, `--by ${by} --delta 0.1 --row-is-unit`])
-      expect(message.replace(/\s+/g, ' ')).toContain(`"${by}" is ${type} in ${file('a.parquet')}`)
-    }
-    expect(await cells([...args, '--unit u --max-contributions 1'])).toEqual({ '': 2 })
+    await writeParquet(file('a.parquet'), `SELECT ${one} AS k, {x: ${one}} AS nested FROM range(3)`)
+    await writeParquet(file('b.parquet'), `SELECT ${other} AS k, {x: ${other}} AS nested FROM range(4)`)
+    await writeParquet(file('c.parquet'), 'SELECT 1 AS u')
+    const found = await cells([DUCKDB, [`${folder}/*.parquet`], '--by k,nested.x --delta 0.1 --row-is-unit'])
+    expect(found).toEqual({ [`${oneKey}|${oneKey}`]: 3, [`${otherKey}|${otherKey}`]: 4 })
+  })
+
+  test.each([
+    ['0.5::float', '--by k --delta 0.1 --row-is-unit', 'FLOAT'],
+    ["'x'::blob", '--unit k --max-contributions 1', 'BLOB'],
+  ])('%s is refused beside another type, under %s', async (value, flags, type) => {
+    const { file, folder } = scratch()
+    await writeParquet(file('a.parquet'), `SELECT ${value} AS k`)
+    await writeParquet(file('b.parquet'), 'SELECT 16777217 AS k')
+    expect(await failure(1, [DUCKDB, [`${folder}/*.parquet`], flags])).toContain(`"k" is ${type} in`)
   })
 
   test('a path into plain text is no column, and bad text is not quoted', async () => {
@@ -266,7 +272,7 @@ describe('the run', () => {
     expect(await failure(1, args)).toContain('budget')
   })
 
-  test('removes its spill folder when it is interrupted', async () => {
+  test.skipIf(process.platform === 'win32')('removes its spill folder when it is interrupted', async () => {
     const { file } = scratch()
     const [path, temporary] = [file('big.parquet'), file('tmp')]
     mkdirSync(temporary)
@@ -287,7 +293,7 @@ describe('the run', () => {
     for (const part of ['package.json', 'dist/esm']) cpSync(`${root}/${part}`, file(part), { recursive: true })
     mkdirSync(file('node_modules'))
     for (const name of Object.keys(JSON.parse(readFileSync(file('package.json'), 'utf8')).dependencies)) {
-      symlinkSync(`${root}/node_modules/${name}`, file(`node_modules/${name}`))
+      symlinkSync(`${root}/node_modules/${name}`, file(`node_modules/${name}`), 'junction')
     }
     const args = words([DUCKDB, [file('a.csv', 'k\na\n')], '--row-is-unit'])
     const { status, stderr } = spawnSync(process.execPath, [file('dist/esm/cli/main.js'), ...args], {

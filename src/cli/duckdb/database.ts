@@ -2,10 +2,10 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { onExit } from 'signal-exit'
 import { LaplaceError, messageOf } from '../../base/errors.js'
 import { ioError } from '../errors.js'
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const
+import { checkDuckdbVersion } from './version.js'
 
 export interface Database {
   /** All the rows of a small result. */
@@ -27,10 +27,11 @@ async function loadDuckdb(): Promise<typeof import('@duckdb/node-api')> {
 
 /** Runs `work` on an empty database, which has every core and a folder to spill to. */
 export async function withDatabase<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
-  const { DuckDBInstance } = await loadDuckdb()
+  const duckdb = await loadDuckdb()
+  checkDuckdbVersion(duckdb)
   return withSpillFolder(async (folder) => {
     // Left alone, DuckDB downloads extensions, and spills into the working folder.
-    const instance = await DuckDBInstance.create(':memory:', {
+    const instance = await duckdb.DuckDBInstance.create(':memory:', {
       temp_directory: folder,
       autoinstall_known_extensions: 'false',
       preserve_insertion_order: 'false',
@@ -61,18 +62,12 @@ async function withSpillFolder<Result>(work: (folder: string) => Promise<Result>
   } catch (error) {
     throw ioError(`make a folder for DuckDB in ${tmpdir()}`, error)
   }
-  const cleanUp = (): void => {
-    for (const signal of SIGNALS) process.off(signal, stop)
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
-  }
-  const stop = (signal: NodeJS.Signals): void => {
-    cleanUp()
-    process.kill(process.pid, signal)
-  }
-  for (const signal of SIGNALS) process.on(signal, stop)
+  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
+  const forget = onExit(remove)
   try {
     return await work(folder)
   } finally {
-    cleanUp()
+    remove()
+    forget()
   }
 }

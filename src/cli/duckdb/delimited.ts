@@ -2,20 +2,23 @@
 // change how all others are read, so every setting comes from the header as the default engine finds it.
 import { duckdb } from '../../sql/duckdb.js'
 import { firstOf, textLiteral } from '../../sql/syntax.js'
-import { invalidFile } from '../errors.js'
-import { openBytes } from '../input/bytes.js'
-import { QUOTED_BY_CUSTOM, readTop } from '../input/delimited.js'
-import { SPACES, splitter } from '../input/fields.js'
-import { findHeader, type Header } from '../input/header.js'
-import { isParquet } from '../input/open.js'
-import { type Dialect, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../input/table.js'
-import { countLineEnds, readText } from '../input/text.js'
+import { QUOTED_BY_CUSTOM } from '../../table/delimited.js'
+import { invalidFile, pastLimit } from '../../table/errors.js'
+import { SPACES, splitter } from '../../table/fields.js'
+import { formatOf } from '../../table/format.js'
+import { findHeader, type Header } from '../../table/header.js'
+import { type Dialect, type Input, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../../table/table.js'
+import { countLineEnds, encodingOf, openText } from '../../table/text.js'
+import { withBytes } from '../input/bytes.js'
 import type { Session } from '../session.js'
 import { DOUBTFUL_QUOTES } from './failures.js'
 import { listOf, type Relation, select, WITHOUT_ENGINE } from './files.js'
 
 /** What `String.prototype.trim` removes. */
 export const SPACE = '[\\s\\v\\pZ\\x{feff}]'
+
+/** The time that DuckDB takes to plan grows as the square of the number of columns. */
+const MAX_COLUMNS = 10_000
 
 interface Layout {
   readonly header: Header
@@ -30,54 +33,50 @@ export async function readDelimited(
   wanted: readonly string[],
   dialect: Dialect,
   session: Session,
-): Promise<Relation> {
+): Promise<Relation[]> {
   const layouts = new Map<string, { layout: Layout; files: string[] }>()
   for (const file of files) {
-    const layout = await layoutOf(file, wanted, dialect, session)
-    if (layout.isGzip) await checkGzip(file, session)
+    const layout = await withBytes(file, session, (input) => layoutOf(input, wanted, dialect, session))
+    // DuckDB ignores the checksum, and some versions take a gzip file that is cut short for a whole one.
+    if (layout.isGzip) await withBytes(file, session, readToEnd)
     const key = JSON.stringify(layout)
     if (!layouts.get(key)?.files.push(file)) layouts.set(key, { layout, files: [file] })
   }
-  const groups = [...layouts.values()]
-  return {
-    sql: groups.map(({ layout, files }) => queryOf(layout, files)).join('\nUNION ALL\n'),
-    pointMayGroup: groups.some(({ layout }) => layout.header.separator === ';'),
-  }
+  return [...layouts.values()].map(({ layout, files }) => ({
+    sql: queryOf(layout, files),
+    file: files[0],
+    types: wanted.map(() => 'VARCHAR'),
+    pointMayGroup: layout.header.separator === ';',
+  }))
 }
 
-async function layoutOf(file: string, wanted: readonly string[], dialect: Dialect, session: Session): Promise<Layout> {
-  const bytes = await openBytes(file, session)
-  // `readTop` keeps neither the line ends nor the lines above --header-line.
-  const beginning: Buffer[] = []
-  async function* chunks(): AsyncGenerator<Buffer> {
+async function layoutOf(input: Input, wanted: readonly string[], dialect: Dialect, session: Session): Promise<Layout> {
+  const file = input.name
+  const refusal = (fault: string): Error => invalidFile(`${file} is ${fault}. ${WITHOUT_ENGINE}`)
+  // `openText` keeps neither the line ends nor the lines above --header-line.
+  const beginning: Uint8Array[] = []
+  async function* chunks(): AsyncGenerator<Uint8Array> {
     let length = 0
-    for await (const chunk of bytes.chunks) {
+    for await (const chunk of input.chunks) {
       if (length <= MAX_ROW_LENGTH) beginning.push(chunk)
       length += chunk.length
       yield chunk
     }
   }
-  try {
-    if (isParquet(bytes.start)) {
-      throw invalidFile(`${file} is Parquet, but the first file that the pattern matches is not.`)
-    }
-    const start = bytes.start.subarray(0, 2)
-    if (start.includes(0) || start.includes(0xfe)) {
-      throw invalidFile(`${file} is in UTF-16, but --engine duckdb reads text in UTF-8 only. ${WITHOUT_ENGINE}`)
-    }
-    const top = await readTop(readText({ ...bytes, chunks: chunks() }, undefined, new Set()), dialect.headerLine ?? 1)
-    if (/\.(ndjson|jsonl?)(\.gz)?$/i.test(file) || /^\s*(\[\s*)?\{\s*"/.test(top[0] ?? '')) {
-      throw invalidFile(`${file} is JSON, but --engine duckdb reads Parquet, CSV and TSV. ${WITHOUT_ENGINE}`)
-    }
-    const header = findHeader(top, wanted, file, dialect)
-    if (header.separator === SPACES) {
-      throw invalidFile(`${file} is separated by spaces, which --engine duckdb cannot read. ${WITHOUT_ENGINE}`)
-    }
-    // Only plain files get here, so one that cannot be read in any order is compressed.
-    return { header, ...measureTop(Buffer.concat(beginning), header, file), isGzip: !bytes.seekable }
-  } finally {
-    bytes.close()
+  if (formatOf(input) === 'parquet') throw refusal('Parquet, but the first file that the pattern matches is not')
+  if (encodingOf(input, {})?.startsWith('utf-16'))
+    throw refusal('in UTF-16, but --engine duckdb reads text in UTF-8 only')
+  const text = await openText({ ...input, chunks: chunks() }, dialect, new Set())
+  if (text.isJson || (!dialect.columns && /^\s*(\[\s*)?\{\s*"/.test(text.top[0] ?? ''))) {
+    throw refusal('JSON, but --engine duckdb reads Parquet, CSV and TSV')
   }
+  const header = findHeader(text, wanted, dialect, session.warnings)
+  if (header.separator === SPACES) throw refusal('separated by spaces, which --engine duckdb cannot read')
+  if (header.names.length > MAX_COLUMNS) {
+    throw pastLimit(`${file} is past the limit of ${MAX_COLUMNS} columns for --engine duckdb. ${WITHOUT_ENGINE}`)
+  }
+  // Only plain files get here, so one that cannot be read in any order is compressed.
+  return { header, ...measureTop(Buffer.concat(beginning), header, file), isGzip: !input.randomAccess }
 }
 
 /** While DuckDB skips, a stray quote or another kind of line end takes data with it, and raises no error. */
@@ -85,6 +84,7 @@ function measureTop(bytes: Buffer, { separator, nextLine }: Header, file: string
   const refusal = (fault: string): Error =>
     invalidFile(`${file} has ${fault}, which --engine duckdb cannot pass. ${WITHOUT_ENGINE}`)
   const text = new TextDecoder().decode(bytes)
+  if (nextLine === 1) return { skip: 0, lineEnd: /\r\n?|\n/.exec(text.replace(/"[^"]*"/g, ''))?.[0] ?? '\n' }
   const lineEnds = text.match(/\r\n?|\n/g) ?? ['\n']
   if (bytes.length > MAX_ROW_LENGTH && lineEnds.length < nextLine - 1) {
     throw refusal(`more than ${MAX_ROW_IN_WORDS} above its rows`)
@@ -103,14 +103,8 @@ function measureTop(bytes: Buffer, { separator, nextLine }: Header, file: string
   return { skip: rows.length, lineEnd }
 }
 
-/** DuckDB ignores the checksum, and some versions take a file that is cut short for a whole one. */
-async function checkGzip(file: string, session: Session): Promise<void> {
-  const bytes = await openBytes(file, session)
-  try {
-    for await (const _ of bytes.chunks);
-  } finally {
-    bytes.close()
-  }
+async function readToEnd({ chunks }: Input): Promise<void> {
+  for await (const _ of chunks);
 }
 
 function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly string[]): string {
@@ -137,7 +131,10 @@ function queryOf({ header, skip, lineEnd, isGzip }: Layout, files: readonly stri
     const spansLines = `regexp_matches(concat(${fields.join(', ')}), '[\\r\\n]')`
     condition = firstOf([[spansLines, duckdb.fail(textLiteral(DOUBTFUL_QUOTES))]], condition)
   }
-  return `${select(places.map((place) => fields[place]))} FROM ${table} WHERE ${condition}`
+  // The default engine reads every kind of line break in a field as LF.
+  const withLineFeeds = (field: string): string =>
+    firstOf([[`contains(${field}, chr(13))`, `regexp_replace(${field}, '\\r\\n?', chr(10), 'g')`]], field)
+  return `${select(places.map((place) => withLineFeeds(fields[place])))} FROM ${table} WHERE ${condition}`
 }
 
 /** Whether a row is neither blank nor the header again, as in files that were joined end to end. */

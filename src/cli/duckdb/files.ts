@@ -8,9 +8,17 @@ import type { Database } from './database.js'
 
 export const WITHOUT_ENGINE = 'Leave out --engine to read it.'
 
+/** Stands for the type of a column that some files lack. */
+export const ABSENT = 'absent'
+
+/** Files that are read alike. */
 export interface Relation {
   /** A query whose columns are named by `rawName`. */
   readonly sql: string
+  /** One of its files, for messages. */
+  readonly file: string
+  /** DuckDB's type for each column, or `ABSENT`. */
+  readonly types: readonly string[]
   /** Whether a header suggests a country in which 1.234 is over a thousand. */
   readonly pointMayGroup: boolean
 }

@@ -1,7 +1,6 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
 import { type Command, Option } from 'commander'
 import { planHistogram } from '../../histogram/plan/histogram-plan.js'
-import { usageError } from '../errors.js'
 import {
   addInputFlags,
   addOutputFlags,
@@ -12,7 +11,7 @@ import {
   refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { withBudget } from '../ledger.js'
+import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger.js'
 import { type KeptFile, prepareDestination } from '../output/destination.js'
 import { checkFitsJson, formatOf } from '../output/format.js'
 import { printSummary } from '../output/summary.js'
@@ -22,7 +21,7 @@ import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './optio
 import { barsOf, describeRelease, writeRelease } from './publish.js'
 import { streamingEngine } from './streaming-engine.js'
 
-type HistogramFlags = TermFlags & InputFlags & OutputFlags & { readonly engine: 'stream' | 'duckdb' }
+type HistogramFlags = TermFlags & InputFlags & OutputFlags & LedgerFlags & { readonly engine: 'stream' | 'duckdb' }
 
 export function defineHistogram(command: Command, session: Session): void {
   command
@@ -39,6 +38,7 @@ export function defineHistogram(command: Command, session: Session): void {
       .default('stream'),
   )
   addOutputFlags(command)
+  addLedgerFlags(command)
   command
     .addHelpText(
       'after',
@@ -61,10 +61,7 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   const source = sourceOf(file, flags, session.streams)
   if (flags.counted !== undefined) {
     refuseKeyOn([flags.counted], columns, '--counted')
-    refuseFilterOn([flags.counted], source)
-  }
-  if (flags.engine === 'duckdb' && flags.quotes === 'none') {
-    throw usageError('--engine duckdb cannot take --quotes none. Leave out --engine to read the file.')
+    refuseFilterOn([flags.counted], source, 0)
   }
   const { by, files } = await readDimensions(flags, source, session)
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
@@ -77,7 +74,7 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   }
   const { inputs, engine } =
     flags.engine === 'duckdb'
-      ? await (await import('../duckdb/engine.js')).prepareDuckdb(source, files)
+      ? await (await import('./duckdb-engine.js')).prepareDuckdb(source, files)
       : { inputs: [source.path], engine: streamingEngine }
   const kept: KeptFile[] = [
     ...inputs.map((path): KeptFile => ['the input', path]),
@@ -85,14 +82,14 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   ]
   const destination = prepareDestination(flags, kept, session.streams)
 
-  await withBudget(flags, plan, async (budget) => {
-    const { result, diagnostics, mostMatchedNoKey } = await engine(source, { ...terms, by, budget }, session)
+  await withBudget(flags, plan, async (budget, settle) => {
+    const { result, diagnostics, mostMatchedNoKey } = await engine(source, { ...terms, by, budget }, session, settle)
     if (!(await writeRelease(result, columns, format, destination))) return
     if (mostMatchedNoKey) {
       session.warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
     }
     printSummary(session, {
-      lines: describeRelease(result, destination),
+      lines: describeRelease(result, destination, plan),
       bars: barsOf(result, columns, plan),
       budget,
       diagnostics: flags.diagnostics ? diagnostics : undefined,

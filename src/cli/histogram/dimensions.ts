@@ -2,15 +2,15 @@
 import { existsSync } from 'node:fs'
 import { LaplaceError } from '../../base/errors.js'
 import type { HistogramDimension } from '../../histogram/options.js'
+import { readKeyFile } from '../../table/key-file.js'
+import { foldName } from '../../table/names.js'
+import { plainNumber } from '../../table/values.js'
 import { usageError } from '../errors.js'
 import { listOf } from '../flags.js'
-import { STANDARD_INPUT } from '../input/bytes.js'
-import { foldName } from '../input/names.js'
-import type { Source } from '../input/records.js'
-import { plainNumber } from '../input/values.js'
+import { STANDARD_INPUT, withBytes } from '../input/bytes.js'
+import type { Source } from '../input/source.js'
 import { isSameFile, statsOf } from '../output/destination.js'
 import type { Session } from '../session.js'
-import { readKeyFile } from './key-file.js'
 
 export interface DimensionFlags {
   readonly by?: readonly string[]
@@ -60,7 +60,8 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
 }
 
 function assignmentOf(flag: Assignment['flag'], text: string, by: readonly string[]): Assignment {
-  const [, left, value] = /^([^=]+)=(.+)$/s.exec(text) ?? []
+  // A name that holds an equals sign is in double quotes.
+  const [, left, value] = /^((?:"[^"]*"|[^="])+)=(.+)$/s.exec(text) ?? /^([^=]+)=(.+)$/s.exec(text) ?? []
   const typed = listOf(left ?? '')
   if (!value || (typed.length > 1 && flag !== 'keys')) {
     throw usageError(`--${flag} takes the form ${FORMS[flag]}, but it is "${text}".`)
@@ -113,6 +114,6 @@ async function keysFromFile(
     const advice = `For that one key, end it with a comma: --keys ${columns[0]}=${path},`
     throw new LaplaceError('IO_FAILED', `Cannot read ${path}: there is no such file of keys. ${advice}`)
   }
-  const tuples = await readKeyFile(path, columns, source.dialect.encoding, session)
+  const tuples = await withBytes(path, session, (file) => readKeyFile(file, columns, source.dialect.encoding, session))
   return columns.length === 1 ? tuples.map(([key]) => key) : { columns, tuples }
 }

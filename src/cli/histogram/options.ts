@@ -112,7 +112,10 @@ function measureOf({ sum, mean, counted, lower, upper, maxTotal }: TermFlags): P
     const other = sum === undefined ? '' : ', or else --max-total alone'
     throw usageError(`${measures[0]} needs --lower and --upper${other}. Choose bounds without looking at the data.`)
   }
-  if (lower > upper || (lower === 0 && upper === 0)) throw usageError('--upper must be above --lower.')
+  if (lower > upper) throw usageError('--upper must be above --lower.')
+  if (lower === 0 && upper === 0) {
+    throw usageError('--lower and --upper are both 0, which would clip every value to 0. Give the range of the values.')
+  }
   return { [sum === undefined ? 'mean' : 'sum']: { column, lower, upper } }
 }
 

@@ -2,6 +2,8 @@
 import { open } from 'node:fs/promises'
 import { pipeline, Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
+import type { AsyncBuffer } from 'hyparquet'
+import { type Input, prepend } from '../../table/table.js'
 import { invalidFile, ioError } from '../errors.js'
 import type { Session } from '../session.js'
 
@@ -11,38 +13,18 @@ const CHUNK_BYTES = 65_536
 const READ_BYTES = 4 * CHUNK_BYTES
 const SIGNATURE_BYTES = 16
 
-/** Formats that are not read, by their first bytes, with the way out. */
-const FOREIGN_FORMATS: readonly (readonly [signature: string, advice: string])[] = [
-  ['504b0304', 'is a ZIP archive or an Excel workbook. Unpack it, or save the sheet as CSV'],
-  ['d0cf11e0', 'is an Excel workbook. Save the sheet as CSV'],
-  ['28b52ffd', 'is compressed with Zstandard. Pipe it through zstd -dc'],
-  ['fd377a585a00', 'is compressed with xz. Pipe it through xz -dc'],
-  ['425a6839314159', 'is compressed with bzip2. Pipe it through bzip2 -dc'],
-  ['4152524f573100', 'is an Arrow file. Save it as Parquet'],
-  ['53514c69746520666f726d6174203300', 'is an SQLite database. Export the table as CSV'],
-  ['fffe0000', 'is in UTF-32. Save it as UTF-8'],
-  ['0000feff', 'is in UTF-32. Save it as UTF-8'],
-]
-
-export interface Bytes {
-  /** What messages call it. */
-  readonly name: string
-  /** The first few bytes, which `chunks` gives too. */
-  readonly start: Buffer
-  readonly chunks: AsyncIterable<Buffer>
-  /** Whether the bytes can also be read from the path, in any order. */
-  readonly seekable: boolean
-  close(): void
-}
-
 export function nameOf(path: string): string {
   return path === STANDARD_INPUT ? 'standard input' : path
 }
 
-export async function openBytes(path: string, { streams, progress }: Session): Promise<Bytes> {
+/** Keeps the file open while `work` runs. */
+export async function withBytes<Result>(
+  path: string,
+  { streams, progress }: Session,
+  work: (input: Input) => Promise<Result>,
+): Promise<Result> {
   const name = nameOf(path)
   const { stream, size } = path === STANDARD_INPUT ? { stream: streams.stdin, size: undefined } : await openFile(path)
-  const close = (): void => void stream.destroy()
 
   async function* stored(): AsyncGenerator<Buffer> {
     let read = 0
@@ -61,12 +43,15 @@ export async function openBytes(path: string, { streams, progress }: Session): P
     const outer = await peek(stored())
     const isGzip = outer.start[0] === 0x1f && outer.start[1] === 0x8b
     const { start, chunks } = isGzip ? await peek(gunzip(outer.chunks, name)) : outer
-    const foreign = FOREIGN_FORMATS.find(([signature]) => start.toString('hex').startsWith(signature))
-    if (foreign) throw invalidFile(`${name} ${foreign[1]}.`)
-    return { name, start, chunks, seekable: size !== undefined && !isGzip, close }
-  } catch (error) {
-    close()
-    throw error
+    const randomAccess = async (): Promise<AsyncBuffer> => {
+      const file = await (await import('hyparquet')).asyncBufferFromFile(path)
+      const fail = (error: unknown): Promise<never> => Promise.reject(ioError(`read ${name}`, error))
+      return { ...file, slice: (from, to) => Promise.resolve(file.slice(from, to)).catch(fail) }
+    }
+    return await work({ name, start, chunks, randomAccess: size === undefined || isGzip ? undefined : randomAccess })
+  } finally {
+    stream.destroy()
+    progress.clear()
   }
 }
 
@@ -95,7 +80,7 @@ async function* gunzip(chunks: AsyncIterable<Buffer>, name: string): AsyncGenera
   }
 }
 
-async function peek(source: AsyncGenerator<Buffer>): Promise<Pick<Bytes, 'start' | 'chunks'>> {
+async function peek(source: AsyncGenerator<Buffer>): Promise<{ start: Buffer; chunks: AsyncIterable<Buffer> }> {
   let first = Buffer.alloc(0)
   while (first.length < SIGNATURE_BYTES) {
     const next = await source.next()
@@ -103,9 +88,4 @@ async function peek(source: AsyncGenerator<Buffer>): Promise<Pick<Bytes, 'start'
     first = Buffer.concat([first, next.value])
   }
   return { start: first.subarray(0, SIGNATURE_BYTES), chunks: prepend(first, source) }
-}
-
-export async function* prepend<Item>(first: Item, rest: AsyncIterable<Item>): AsyncGenerator<Item> {
-  yield first
-  yield* rest
 }

@@ -1,70 +1,42 @@
-// Splits delimited text into fields, with papaparse.
-import Papa from 'papaparse'
-import type { Quotes } from './table.js'
+// From the library's dimensions, unit and measured columns to the fields that a file must give.
+import type { HistogramDimension } from '../../histogram/options.js'
+import { listedKeys } from '../../table/listed-keys.js'
+import { type Field, isNumeric } from '../../table/records.js'
 
-/** Stands for any run of spaces and tabs. */
-export const SPACES = ' '
-/** For a file of one column, whose lines are not split. */
-export const NO_SEPARATOR = '\x1f'
+/** What is missing is left for the library to judge. */
+export class FieldList {
+  readonly inputs: Map<string, Field> = new Map()
 
-const QUOTED = '"[^"]*(?:""[^"]*)*"?'
-const QUOTED_OR_SPACES = new RegExp(`(?<![^ \\t\\n])${QUOTED}|[ \\t]+`, 'g')
-
-export interface Split {
-  readonly rows: string[][]
-  /** The start of a row whose quote is still open at the end of the text. */
-  readonly rest: string
-  /** The first row that has text after a closing quote. */
-  readonly badRow: number | undefined
-}
-
-/** Makes a function that splits whole lines. */
-export function splitter(separator: string, quotes?: Quotes): (lines: string) => Split {
-  // The parser's fast mode is the one that takes no notice of quotes.
-  const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: quotes === 'none' || undefined })
-  const tidy = tidier(separator, quotes)
-  return (lines) => {
-    const text = tidy(lines)
-    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, true)
-    return { rows: data, rest: text.slice(meta.cursor), badRow: errors[0]?.row }
+  addDimensions(by: Readonly<Record<string, HistogramDimension>>): void {
+    for (const [name, dimension] of Object.entries(by)) {
+      if (dimension === 'unknown') this.add(name, { type: 'key' })
+      else if ('edges' in dimension) this.add(name, { type: 'number', isBinned: true })
+      else if ('tuples' in dimension) {
+        for (const [place, column] of dimension.columns.entries()) {
+          this.add(column, { type: 'key', listed: listedKeys(dimension.tuples.map((tuple) => String(tuple[place]))) })
+        }
+      } else {
+        const keys = 'count' in dimension ? [] : Array.from(dimension as ArrayLike<unknown>, String)
+        this.add(name, { type: 'key', listed: listedKeys(keys) })
+      }
+    }
   }
-}
 
-function tidier(separator: string, quotes: Quotes | undefined): (lines: string) => string {
-  if (quotes === 'none') return separator === SPACES ? withSingleSpaces : (lines) => lines
-  return separator === SPACES ? withSingleSpacesOutsideQuotes : paddingRemover(separator)
-}
+  /** The unit's name is part of the release, so a column that is also a dimension is read once, as that. */
+  addUnit(column: string): void {
+    if (!this.inputs.has(column)) this.add(column, { type: 'unit' })
+    else if (this.inputs.get(column)?.isBinned) this.inputs.set(column, { column, type: 'unit', required: false })
+  }
 
-function withSingleSpaces(lines: string): string {
-  return lines.replace(/[ \t]{2,}|\t/g, SPACES).replace(/(?<![^\n]) | (?=\n)/g, '')
-}
+  /** For a column that is summed, averaged or counted. Gives its name for the library, which differs if it is a key too. */
+  addNumber(column: string): string {
+    const earlier = this.inputs.get(column)
+    return earlier && isNumeric(earlier) ? column : this.add(column, { type: 'number' })
+  }
 
-function withSingleSpacesOutsideQuotes(lines: string): string {
-  if (!lines.includes('"')) return withSingleSpaces(lines)
-  return lines.replace(QUOTED_OR_SPACES, (match: string, at: number) => {
-    if (match[0] === '"') return match
-    return at === 0 || lines[at - 1] === '\n' || lines[at + match.length] === '\n' ? '' : SPACES
-  })
-}
-
-/** In `a, "b, c"` the parser would take the quote for text, because a space comes first. */
-function paddingRemover(separator: string): (lines: string) => string {
-  const escaped = `\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}`
-  const fieldStart = `(?<![^${escaped}\\n])`
-  const quotedField = new RegExp(`${fieldStart} *(${QUOTED})`, 'g')
-  return (lines) => (lines.includes('"') && lines.includes(' "') ? lines.replace(quotedField, '$1') : lines)
-}
-
-export function isBlank(row: readonly string[]): boolean {
-  return row.every((field) => field.trim() === '')
-}
-
-/** How many fields there are up to the last that holds anything. */
-export function filledWidth(row: readonly string[]): number {
-  return row.findLastIndex((field) => field.trim() !== '') + 1
-}
-
-/** Whether there is a field for each of the names, and no more. */
-export function fillsNames(fields: readonly string[], names: readonly string[]): boolean {
-  return fields.length >= filledWidth(names) && filledWidth(fields) <= names.length
+  private add(column: string, kind: Omit<Field, 'column' | 'required'>): string {
+    const name = this.inputs.has(column) ? `${column} (as a ${kind.type})` : column
+    this.inputs.set(name, { column, required: false, ...kind })
+    return name
+  }
 }

@@ -18,7 +18,7 @@ import {
   refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { withBudget } from '../ledger.js'
+import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
@@ -28,7 +28,7 @@ import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
 import { type CountedTable, readCountedTable } from './counted-table.js'
 
-interface NoiseFlags extends InputFlags, OutputFlags {
+interface NoiseFlags extends InputFlags, OutputFlags, LedgerFlags {
   readonly by?: readonly string[]
   readonly column: readonly string[]
   readonly epsilon: number
@@ -55,6 +55,7 @@ export function defineNoise(command: Command, session: Session): void {
     .option('--real', 'continuous noise, for values with fractions')
   addInputFlags(command)
   addOutputFlags(command)
+  addLedgerFlags(command)
   command
     .addHelpText(
       'after',
@@ -81,15 +82,14 @@ function asHistogram(
   counts: Float64Array,
   { by: columns = [], column: [column], epsilon, sensitivity }: NoiseFlags,
   budget: PrivacyBudget | undefined,
-): HistogramResult {
-  checkFitsJson(counts.length, false)
+): { release(): HistogramResult } {
   if (counts.some((count) => count < 0)) {
     throw new LaplaceError('INVALID_VALUE', `"${column}" has a negative value, but the JSON holds counts. Write CSV.`)
   }
-  const tuples = Array.from(counts, (_, row) => keys.map((values) => values[row]))
+  const tuples = columns.length > 1 ? Array.from(counts, (_, row) => keys.map((values) => values[row])) : []
   const by = columns.length > 0 ? { [columns.join()]: columns.length > 1 ? { columns, tuples } : keys[0] } : {}
   const records = Object.fromEntries([[column, counts], ...columns.map((name, place) => [name, keys[place]])])
-  return histogram({ epsilon, by, counted: { column, sensitivity }, budget }).add(records).release()
+  return histogram({ epsilon, by, counted: { column, sensitivity }, budget }).add(records)
 }
 
 async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
@@ -105,14 +105,17 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   }
   const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
 
-  await withBudget(flags, { epsilon }, async (budget) => {
+  await withBudget(flags, { epsilon }, async (budget, settle) => {
     const mechanism = mechanismFor(real, { epsilon, sensitivity, budget })
     const { keys, values, rowCount, tally } = await readCountedTable(source, by, noised, real, session)
     if (rowCount === 0) {
       const cause = tally.read === 0 ? 'the table has no rows' : 'no row is left after --where and --skip-missing'
       throw new LaplaceError('INVALID_INPUT', `There is nothing to add noise to: ${cause}.`)
     }
-    const release = format === 'json' ? asHistogram(keys, values, flags, budget) : undefined
+    if (format === 'json') checkFitsJson(rowCount, false)
+    const counter = format === 'json' ? asHistogram(keys, values, flags, budget) : undefined
+    await settle()
+    const release = counter?.release()
     const released = release?.values ?? mechanism.release(values)
 
     function* rows(): Generator<unknown[]> {

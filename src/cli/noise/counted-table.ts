@@ -1,15 +1,21 @@
 // Reads a table with one row for each key, and sorts it: the order it came in may be its true ranking.
+import { getHeapStatistics } from 'node:v8'
 import { LaplaceError } from '../../base/errors.js'
 import { MOST_KEYS } from '../../histogram/keys/domain.js'
 import { KeyTable } from '../../histogram/keys/key-table.js'
+import type { Field, Tally } from '../../table/records.js'
+import { looksLikeTotal } from '../../table/values.js'
 import { nameOf } from '../input/bytes.js'
-import { type Field, readRecords, type Source, type Tally } from '../input/records.js'
-import { looksLikeTotal } from '../input/values.js'
+import { readSource, type Source } from '../input/source.js'
 import { figure } from '../output/terminal.js'
 import type { Session } from '../session.js'
 
 /** Keys and values together. The whole table is held in memory. */
 const MAX_FIELDS = 20_000_000
+/** Bounds on the heap taken by a row, by each of its fields and by a distinct key, in bytes, until all is written. */
+const [ROW_BYTES, FIELD_BYTES, KEY_BYTES] = [100, 30, 150]
+/** What the young generation and the program take of the heap. */
+const RESERVED_BYTES = 64 * 2 ** 20
 
 export interface CountedTable {
   readonly rowCount: number
@@ -38,22 +44,33 @@ export async function readCountedTable(
   const values: number[] = []
   const positions: number[] = []
   let positionName = ''
+  let room = getHeapStatistics().heap_size_limit - RESERVED_BYTES
 
-  const tally = await readRecords(source, fields, session, (records) => {
+  const tally = await readSource(source, fields, session, (records) => {
     const { columns } = records
     positionName = records.positionName
-    for (let row = 0; row < records.positions.length; row++) {
-      positions.push(records.positions[row])
+    for (let row = 0; row < records.rows; row++) {
+      positions.push(records.positionOf(row))
       for (let place = 0; place < columns.length; place++) {
         const field = columns[place][row]
-        if (place < by.length) ids[place].push(tables[place].idOf(field, true))
-        else values.push(field as number)
+        if (place >= by.length) {
+          values.push(field as number)
+          continue
+        }
+        const known = tables[place].size
+        ids[place].push(tables[place].idOf(field, true))
+        if (tables[place].size > known) room -= KEY_BYTES + 4 * (field as string).length
       }
     }
-    if (positions.length * fields.length > MAX_FIELDS) {
+    room -= records.rows * (ROW_BYTES + FIELD_BYTES * fields.length)
+    if (room < 0 || positions.length * fields.length > MAX_FIELDS) {
+      const limit =
+        room < 0
+          ? "what fits Node's heap, which NODE_OPTIONS=--max-old-space-size=MB raises"
+          : `${figure(MAX_FIELDS)} keys and values`
       throw new LaplaceError(
         'LIMIT_EXCEEDED',
-        `${file} is past the limit of ${figure(MAX_FIELDS)} keys and values that noise holds in memory. ` +
+        `noise holds its table in memory, and ${file} is past the limit of ${limit}. ` +
           'histogram --counted streams a table of any length.',
       )
     }

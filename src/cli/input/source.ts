@@ -1,0 +1,58 @@
+// Reads the file that the command line names, and feeds its columns to the library.
+import { RowError } from '../../histogram/records/row-error.js'
+import { openTable } from '../../table/open.js'
+import { columnsOf, type Field, type ReadOptions, type Records, readRecords, type Tally } from '../../table/records.js'
+import type { Session } from '../session.js'
+import { withBytes } from './bytes.js'
+
+/** A file, and what the flags say about reading it. */
+export interface Source extends ReadOptions {
+  readonly path: string
+}
+
+/** The field behind each column that the library reads, by the name that the library knows it by. */
+export type Inputs = ReadonlyMap<string, Field>
+
+export function readSource(
+  source: Source,
+  fields: readonly Field[],
+  session: Session,
+  take: (records: Records) => void,
+): Promise<Tally> {
+  return withBytes(source.path, session, async (input) => {
+    const table = await openTable(input, columnsOf(fields, source), source.dialect, session)
+    return readRecords(table, fields, source, session.warnings, take)
+  })
+}
+
+/** Adds every batch to `sink`. A row that it refuses is named by its place in the file. */
+export function feed(
+  source: Source,
+  inputs: Inputs,
+  session: Session,
+  sink: { add(records: object): unknown },
+): Promise<Tally> {
+  const names = [...inputs.keys()]
+  const fields = [...inputs.values()]
+  return readSource(source, fields, session, (records) => {
+    for (const [place, { column, listed }] of fields.entries()) {
+      if (listed?.texts.size !== 0 || !(records.columns[place] as unknown[]).some(isPaddedNumber)) continue
+      session.warnings.add(
+        `--count left out values of "${column}" with a leading zero: 01 is not 1. Use --edges or --keys.`,
+      )
+    }
+    const columns = Object.fromEntries(names.map((name, place) => [name, records.columns[place]]))
+    try {
+      // With no column in use, any one tells the number of rows.
+      sink.add(names.length > 0 ? columns : { rows: new Uint8Array(records.rows) })
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error
+      const { column } = inputs.get(error.column) as Field
+      throw records.faultAt(column, error.row, error.isMissing ? undefined : error.problem.replace(/\.$/, ''))
+    }
+  })
+}
+
+function isPaddedNumber(key: unknown): boolean {
+  return typeof key === 'string' && key[0] === '0' && /^0\d+$/.test(key)
+}
