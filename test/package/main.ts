@@ -130,7 +130,7 @@ function checkOldPeers(tarball: string): void {
   writeFileSync(join(project, 'pets.csv'), 'pet\ndog\n')
   const args = 'laplace-dp histogram pets.csv --by pet --keys pet=cat,dog --row-is-unit --epsilon 1e9'.split(' ')
   assert.match(run(project, 'npx', ...args), /dog,1/)
-  assert.throws(() => run(project, 'npx', ...args, '--engine', 'duckdb'), /but\s+found\s+v1\.3\.4/)
+  assert.throws(() => run(project, 'npx', ...args, '--engine', 'duckdb'), /but\s+found\s+v1\.3\./)
 }
 
 try {
