@@ -74,12 +74,12 @@ function checkColumns(parent: NamedTable, child: NamedTable): void {
   throw refusal(child.name, `${fault} List tables from the coarsest to the finest.`)
 }
 
-/** Each key is preceded by its length, so that no two lists of keys have the same text. */
+/** Each key but the last is preceded by its length, so that no two lists of keys have the same text. */
 function textOf(row: Readonly<Record<string, unknown>>, columns: readonly string[]): string {
   let joined = ''
-  for (const column of columns) {
-    const text = keyText(row[column] as HistogramKey)
-    joined += `${text.length}:${text}`
+  for (let at = 0; at < columns.length; at++) {
+    const text = keyText(row[columns[at]] as HistogramKey)
+    joined += at < columns.length - 1 ? `${text.length}:${text}` : text
   }
   return joined
 }
