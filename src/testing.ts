@@ -1,6 +1,9 @@
 import type { Entropy } from './base/entropy.js'
 import { invalidOption } from './base/options.js'
 
+export { checkBudgetStore } from './budget/check-store.js'
+export { memoryStore } from './budget/memory-store.js'
+
 /**
  * A repeatable `entropy` source for tests. **It gives no privacy**: whoever guesses the seed can remove the noise.
  * Results repeat within one version and one back end only.

@@ -9,7 +9,7 @@ export const BUDGET_SLACK: number = 2 ** -30
 /** A registered symbol, so that a budget from the CommonJS build serves the ES module build too. */
 export const CHARGE: unique symbol = /* @__PURE__ */ Symbol.for('laplace-dp.charge')
 
-/** What separate releases may spend together. Make one with `privacyBudget`. */
+/** What separate releases may spend together. Make one with `privacyBudget`, or reserve one from a `budgetAccount`. */
 export interface PrivacyBudget {
   /** The limit on the sum of ε. */
   readonly epsilon: number
@@ -30,5 +30,5 @@ export interface ChargeableBudget extends PrivacyBudget {
 export function readBudget(budget: unknown): ChargeableBudget | undefined {
   if (budget === undefined) return undefined
   if (typeof (budget as ChargeableBudget | null)?.[CHARGE] === 'function') return budget as ChargeableBudget
-  throw invalidOption('budget', 'made by privacyBudget()', budget)
+  throw invalidOption('budget', "made by privacyBudget(), or awaited from an account's reserve()", budget)
 }

@@ -3,16 +3,21 @@ import { invalidOption } from '../base/options.js'
 /** A registered symbol, so that a ledger from the CommonJS build serves the ES module build too. */
 export const RESUME: unique symbol = /* @__PURE__ */ Symbol.for('laplace-dp.resume')
 
-/** Keeps what one budget or one query server has spent. Make one with `fileLedger`, from `laplace-dp/node`. */
+/**
+ * Keeps what one budget or one query server has spent. Only `fileLedger`, from `laplace-dp/node`, makes one. To keep a
+ * budget in storage of your own, implement `BudgetStore` and use `budgetAccount`.
+ */
 export interface Ledger {
+  /** Marks a real ledger, so that no other object with a `close` passes for one. */
+  readonly [Symbol.toStringTag]: 'laplace-dp fileLedger'
   /** Lets go of the storage. Any later charge is an error. Closing twice is harmless. */
   close(): void
 }
 
-/** What a ledger's charges mean. It is never resumed under other settings. */
-export type LedgerSettings = Readonly<Record<string, string | number>>
+/** What a ledger's charges mean. It is never resumed under other settings, but one with no `dataset` adopts the first. */
+export type LedgerSettings = Readonly<Record<string, string | number | undefined>>
 
-/** One charge, as JSON. */
+/** One charge, or one remembered answer, as JSON. */
 export type LedgerEntry = Readonly<Record<string, unknown>>
 
 /** Stores a charge durably, or throws. */
@@ -27,5 +32,9 @@ export interface ResumableLedger extends Ledger {
 export function readLedger(ledger: unknown): ResumableLedger | undefined {
   if (ledger === undefined) return undefined
   if (typeof (ledger as ResumableLedger | null)?.[RESUME] === 'function') return ledger as ResumableLedger
-  throw invalidOption('ledger', 'made by fileLedger(), from laplace-dp/node', ledger)
+  throw invalidOption(
+    'ledger',
+    'made by fileLedger(), from laplace-dp/node (a BudgetStore goes to budgetAccount)',
+    ledger,
+  )
 }

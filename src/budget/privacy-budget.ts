@@ -1,8 +1,9 @@
 import { LaplaceError } from '../base/errors.js'
-import { checkOptions, invalidOption, positiveNumber } from '../base/options.js'
+import { checkOptions, positiveNumber } from '../base/options.js'
 import { CHARGE, type ChargeableBudget, type PrivacyBudget } from '../base/spending.js'
-import { type Ledger, RESUME, readLedger } from './ledger.js'
-import { amountOf, isUnits, MAX_UNITS, unitsFor } from './units.js'
+import { type Ledger, RESUME, type RecordCharge, readLedger } from './ledger.js'
+import { readDelta } from './options.js'
+import { amountOf, isUnits, MAX_SHARED_UNITS, MAX_UNITS, unitsFor } from './units.js'
 
 /** The settings of a budget. */
 export interface PrivacyBudgetOptions {
@@ -17,31 +18,33 @@ export interface PrivacyBudgetOptions {
 /** One of a budget's two running totals. */
 class Allowance {
   readonly #name: string
-  readonly #limit: number
+  readonly limit: number
+  readonly #mostUnits: number
   units = 0
   // A mechanism charges the same amount every time, and exact division is slow.
   #lastAmount = 0
   #lastCost = 0
 
-  constructor(name: string, limit: number) {
+  constructor(name: string, limit: number, mostUnits: number) {
     this.#name = name
-    this.#limit = limit
+    this.limit = limit
+    this.#mostUnits = mostUnits
   }
 
   get spent(): number {
-    return amountOf(this.units, this.#limit)
+    return amountOf(this.units, this.limit)
   }
 
   /** The units that `amount` costs. It throws if they do not fit. */
   costOf(amount: number): number {
     if (amount !== this.#lastAmount) {
-      this.#lastCost = unitsFor(amount, this.#limit)
+      this.#lastCost = unitsFor(amount, this.limit)
       this.#lastAmount = amount
     }
-    if (isUnits(this.#lastCost) && this.units + this.#lastCost <= MAX_UNITS) return this.#lastCost
+    if (isUnits(this.#lastCost) && this.units + this.#lastCost <= this.#mostUnits) return this.#lastCost
     throw new LaplaceError(
       'BUDGET_EXCEEDED',
-      `This release needs ${this.#name} ${amount}, but the budget's ${this.#name} is ${this.#limit}, ` +
+      `This release needs ${this.#name} ${amount}, but the budget's ${this.#name} is ${this.limit}, ` +
         `of which ${this.spent} is spent. Nothing was charged.`,
     )
   }
@@ -49,7 +52,7 @@ class Allowance {
   restore(cost: unknown): boolean {
     if (!isUnits(cost)) return false
     this.units += cost
-    return this.units <= MAX_UNITS
+    return this.units <= this.#mostUnits
   }
 }
 
@@ -62,20 +65,25 @@ class Allowance {
 export function privacyBudget(options: PrivacyBudgetOptions): PrivacyBudget {
   checkOptions('privacyBudget', options, ['epsilon', 'delta', 'ledger'])
   const epsilon = positiveNumber('epsilon', options.epsilon)
-  const { delta = 0 } = options
-  if (typeof delta !== 'number' || !(delta >= 0 && delta < 1)) {
-    throw invalidOption('delta', 'a number of at least 0 and below 1', delta)
-  }
-  const epsilons = new Allowance('epsilon', epsilon)
-  const deltas = new Allowance('delta', delta)
+  const delta = readDelta(options.delta)
+  const epsilons = new Allowance('epsilon', epsilon, MAX_UNITS)
+  const deltas = new Allowance('delta', delta, MAX_UNITS)
   const record = readLedger(options.ledger)?.[RESUME](
     { owner: 'privacyBudget', epsilon, delta },
     (entry) => epsilons.restore(entry.epsilon) && deltas.restore(entry.delta),
   )
+  return budgetOf(epsilons, deltas, record)
+}
 
+/** The budget for a charge that an account has stored. */
+export function reservedBudget(epsilon: number, delta: number): PrivacyBudget {
+  return budgetOf(new Allowance('epsilon', epsilon, MAX_SHARED_UNITS), new Allowance('delta', delta, MAX_SHARED_UNITS))
+}
+
+function budgetOf(epsilons: Allowance, deltas: Allowance, record?: RecordCharge): PrivacyBudget {
   const budget: ChargeableBudget = {
-    epsilon,
-    delta,
+    epsilon: epsilons.limit,
+    delta: deltas.limit,
     get epsilonSpent() {
       return epsilons.spent
     },

@@ -2,10 +2,16 @@
 import { BUDGET_SLACK } from '../base/spending.js'
 import { divideUp } from '../exact/rounding.js'
 
-const UNITS_IN_LIMIT = 2 ** 50
+export const UNITS_IN_LIMIT: number = 2 ** 50
 
 /** The most units that may be spent: the limit, and the slack that every charged release repays. */
 export const MAX_UNITS: number = UNITS_IN_LIMIT * (1 + BUDGET_SLACK)
+
+/**
+ * The same for an account, and for a budget reserved from one. A release passes through both, and its one widening
+ * repays both slacks, since (1 + 2⁻³²)² < 1 + 2⁻³⁰.
+ */
+export const MAX_SHARED_UNITS: number = UNITS_IN_LIMIT * (1 + 2 ** -32)
 
 /** The units that `amount` is worth, as a real number, rounded up. */
 export function shareOf(amount: number, limit: number): number {
@@ -30,4 +36,16 @@ export function amountOf(units: number, limit: number): number {
   const amount = (units / UNITS_IN_LIMIT) * limit
   const round = Number(amount.toPrecision(6))
   return Math.min(limit, Math.abs(round - amount) <= (amount * BUDGET_SLACK) / 2 ? round : amount)
+}
+
+/**
+ * What to report as left, when `units` of the limit are free. The slack is not offered, so the figure always fits, even
+ * when it is the round one just above. Less than half the slack is only rounding, and reads as 0.
+ */
+export function amountLeft(units: number, limit: number): number {
+  const tolerance = (limit * BUDGET_SLACK) / 2
+  const amount = (units / UNITS_IN_LIMIT) * limit
+  if (amount <= tolerance) return 0
+  const round = Number(amount.toPrecision(6))
+  return Math.min(limit, Math.abs(round - amount) <= Math.min(tolerance, amount * 2 ** -30) ? round : amount)
 }

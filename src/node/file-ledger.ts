@@ -2,10 +2,17 @@ import { lstatSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { LaplaceError, messageOf } from '../base/errors.js'
-import { invalidOption } from '../base/options.js'
+import { checkOptions, invalidOption } from '../base/options.js'
 import { type Ledger, RESUME, type ResumableLedger } from '../budget/ledger.js'
-import { LedgerFile } from './ledger-file.js'
+import { readSwitch } from '../budget/options.js'
+import { checkExists, LedgerFile } from './ledger-file.js'
 import { tryLock, type Unlock } from './lock.js'
+
+/** The settings of a file ledger. */
+export interface FileLedgerOptions {
+  /** Makes a missing file an error, so that a typo or an unmounted volume does not start a fresh budget. */
+  readonly mustExist?: boolean | undefined
+}
 
 /**
  * Keeps what one `privacyBudget` or one `queryServer` has spent in a file, which is made if there is none. A charge is
@@ -15,10 +22,13 @@ import { tryLock, type Unlock } from './lock.js'
  *
  * @example privacyBudget({ epsilon: 1, ledger: fileLedger('spent.ledger') })
  */
-export function fileLedger(path: string | URL): Ledger {
+export function fileLedger(path: string | URL, options: FileLedgerOptions = {}): Ledger {
   const isUrl = (path as URL | undefined)?.protocol === 'file:'
   if (!isUrl && (typeof path !== 'string' || path === '')) throw invalidOption('path', 'a file path', path)
+  checkOptions('fileLedger', options, ['mustExist'])
+  const mustExist = readSwitch('mustExist', options.mustExist)
   const realPath = orIoFailure('open', path, () => resolveLinks(isUrl ? fileURLToPath(path) : (path as string)))
+  if (mustExist) orIoFailure('open', realPath, () => checkExists(realPath))
   let unlock: Unlock | undefined = lock(realPath)
   let file: LedgerFile | undefined
   let isClosed = false
@@ -33,6 +43,7 @@ export function fileLedger(path: string | URL): Ledger {
   }
 
   const ledger: ResumableLedger = {
+    [Symbol.toStringTag]: 'laplace-dp fileLedger',
     [RESUME](settings, replay) {
       checkOpen()
       if (file !== undefined) {
@@ -40,7 +51,7 @@ export function fileLedger(path: string | URL): Ledger {
       }
       unlock ??= lock(realPath)
       try {
-        file = orIoFailure('open', realPath, () => new LedgerFile(realPath, settings, replay))
+        file = orIoFailure('open', realPath, () => new LedgerFile(realPath, settings, replay, mustExist))
       } catch (error) {
         // The caller may have kept no reference to close.
         letGo()
@@ -66,7 +77,7 @@ export function fileLedger(path: string | URL): Ledger {
 }
 
 /** Every path to one file must lead to one lock. A link to nowhere fails here, and does not start a fresh ledger. */
-function resolveLinks(path: string): string {
+export function resolveLinks(path: string): string {
   if (lstatSync(path, { throwIfNoEntry: false }) === undefined) {
     return join(realpathSync.native(dirname(path)), basename(path))
   }
@@ -83,7 +94,7 @@ function lock(path: string): Unlock {
   )
 }
 
-function orIoFailure<Result>(action: string, path: string | URL, work: () => Result): Result {
+export function orIoFailure<Result>(action: string, path: string | URL, work: () => Result): Result {
   try {
     return work()
   } catch (cause) {

@@ -1,2 +1,2 @@
 export type { Ledger } from '../budget/ledger.js'
-export { fileLedger } from './file-ledger.js'
+export { type FileLedgerOptions, fileLedger } from './file-ledger.js'

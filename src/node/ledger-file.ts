@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { LaplaceError } from '../base/errors.js'
 import type { LedgerEntry, LedgerSettings } from '../budget/ledger.js'
 import {
+  checkSettings,
   damaged,
   type LedgerEnd,
   newLedgerText,
@@ -10,7 +12,10 @@ import {
   sealedLine,
   TALLY_OFFSET,
   tallyLine,
+  VERSION_OFFSET,
+  versionFor,
 } from './ledger-format.js'
+import { DRAFT_PREFIX } from './lock.js'
 
 /** An open ledger file, and the order of writes that keeps it sound wherever a crash falls. The caller holds its lock. */
 export class LedgerFile {
@@ -20,17 +25,26 @@ export class LedgerFile {
   readonly #appender: number
   #end: LedgerEnd
 
-  constructor(path: string, settings: LedgerSettings, replay: (entry: LedgerEntry) => boolean) {
-    // `existsSync` says no on any error, and a ledger that could not be seen would then be replaced by a fresh one.
-    if (fs.lstatSync(path, { throwIfNoEntry: false }) === undefined) create(path, newLedgerText(settings))
+  constructor(path: string, settings: LedgerSettings, replay: (entry: LedgerEntry) => boolean, mustExist: boolean) {
+    const { dataset, ...fixed } = settings
+    if (mustExist) checkExists(path)
+    else if (isAbsent(path)) create(path, newLedgerText(fixed))
     this.#path = path
     this.#file = fs.openSync(path, 'r+')
     try {
-      this.#end = readLedgerFile(this.#file, path, settings, replay)
+      this.#end = readLedgerFile(this.#file, path, (stored) => checkSettings(path, stored, fixed), replay)
+      const adopted = this.#end.dataset
+      if (adopted !== undefined) checkSettings(path, { dataset: adopted }, { dataset })
       this.#mendEnd()
       this.#appender = fs.openSync(path, 'a')
     } catch (error) {
       fs.closeSync(this.#file)
+      throw error
+    }
+    try {
+      if (dataset !== this.#end.dataset) this.append({ dataset })
+    } catch (error) {
+      this.close()
       throw error
     }
   }
@@ -38,8 +52,10 @@ export class LedgerFile {
   append(entry: LedgerEntry): void {
     const { bytes, charges, checksum: previous } = this.#end
     const { line, checksum } = sealedLine(previous, JSON.stringify(entry))
-    const end = { bytes: bytes + Buffer.byteLength(line), charges: charges + 1, checksum }
+    const version = Math.max(this.#end.version, versionFor(entry))
+    const end = { ...this.#end, version, bytes: bytes + Buffer.byteLength(line), charges: charges + 1, checksum }
     this.#checkUndisturbed(bytes)
+    if (version > this.#end.version) this.#upgrade(version)
     try {
       // The tally leaves out the charge being written, so it is true whichever write reaches the disk first.
       fs.writeSync(this.#file, tallyLine(charges), TALLY_OFFSET)
@@ -56,6 +72,12 @@ export class LedgerFile {
   close(): void {
     fs.closeSync(this.#appender)
     fs.closeSync(this.#file)
+  }
+
+  /** Every file of version 1 is also one of version 2, so an upgrade changes one byte, which cannot be half written. */
+  #upgrade(version: number): void {
+    fs.writeSync(this.#file, String(version), VERSION_OFFSET)
+    fs.fdatasyncSync(this.#file)
   }
 
   /** Drops a torn record, and syncs what a killed holder wrote, before any tally counts it. */
@@ -76,11 +98,20 @@ export class LedgerFile {
   }
 }
 
+/** `existsSync` says no on any error, and a ledger that could not be seen would then be replaced by a fresh one. */
+function isAbsent(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false }) === undefined
+}
+
+export function checkExists(path: string): void {
+  if (isAbsent(path)) throw new LaplaceError('LEDGER_MISMATCH', `The ledger ${path} does not exist. Check its path.`)
+}
+
 /** A new ledger appears whole or not at all, so a short or empty one is always damage. */
 function create(path: string, text: string): void {
-  const draft = `${path}.lock/draft`
+  const draft = `${path}.lock/${DRAFT_PREFIX}${randomBytes(12).toString('hex')}`
   try {
-    fs.writeFileSync(draft, text)
+    fs.writeFileSync(draft, text, { flag: 'wx' })
     sync(draft, 'r+')
     fs.renameSync(draft, path)
   } finally {

@@ -6,6 +6,8 @@ import { LaplaceError } from '../base/errors.js'
 import type { LedgerEntry, LedgerSettings } from '../budget/ledger.js'
 
 const TITLE = 'laplace-dp ledger 1\n'
+const LATEST_VERSION = 2
+const FIELDS_OF_VERSION_2 = ['id', 'label', 'dataset', 'answer']
 const CHECKSUM_DIGITS = 16
 const TALLY_DIGITS = 16
 const NEWLINE = 0x0a
@@ -14,8 +16,18 @@ const READ_BYTES = 1 << 16
 /** Where the tally starts. It is the one line that is rewritten, and its length never changes. */
 export const TALLY_OFFSET: number = TITLE.length
 
-/** The end of a ledger's sound part. */
+/** Where the one digit of the version is. */
+export const VERSION_OFFSET: number = TITLE.length - 2
+
+/** The lowest version of the format that has every field of the entry. */
+export function versionFor(entry: LedgerEntry): number {
+  return FIELDS_OF_VERSION_2.some((field) => entry[field] !== undefined) ? 2 : 1
+}
+
+/** The end of a ledger's sound part, and what holds there. */
 export interface LedgerEnd {
+  readonly version: number
+  readonly dataset: string | undefined
   readonly bytes: number
   readonly charges: number
   readonly checksum: string
@@ -45,10 +57,11 @@ export function damaged(path: string, cause: string): LaplaceError {
 export function readLedgerFile(
   file: number,
   path: string,
-  settings: LedgerSettings,
+  onSettings: (stored: LedgerEntry) => void,
   replay: (entry: LedgerEntry) => boolean,
 ): LedgerEnd {
-  checkTitle(file, path)
+  const version = readVersion(file, path)
+  let dataset: string | undefined
   let tally = 0
   let lineNumber = 1
   let bytes = TITLE.length
@@ -71,13 +84,14 @@ export function readLedgerFile(
     }
     checksum = line.toString('latin1', 0, CHECKSUM_DIGITS)
     const entry = parseObject(text)
-    if (entry !== undefined && lineNumber === 3) checkSettings(path, entry, settings)
+    if (entry !== undefined && lineNumber === 3) onSettings(entry)
+    else if (typeof entry?.dataset === 'string' && dataset === undefined) dataset = entry.dataset
     else if (entry === undefined || !replay(entry)) throw damaged(path, `line ${lineNumber} is not a possible entry`)
   }
   const charges = lineNumber - 3
   if (charges < 0) throw damaged(path, 'it ends before its settings do')
   if (charges < tally) throw damaged(path, `it was cut short, to ${charges} of at least ${tally} charges`)
-  return { bytes, charges, checksum }
+  return { version, dataset, bytes, charges, checksum }
 }
 
 function checksumOf(previousChecksum: string, text: string | Buffer): string {
@@ -89,14 +103,14 @@ function isSealed(previousChecksum: string, line: Buffer): boolean {
   return line.toString('latin1', 0, CHECKSUM_DIGITS + 1) === `${checksum} `
 }
 
-function checkTitle(file: number, path: string): void {
+function readVersion(file: number, path: string): number {
   const buffer = Buffer.alloc(64)
   const start = buffer.toString('latin1', 0, readSync(file, buffer, 0, buffer.length, 0))
-  if (start.startsWith(TITLE)) return
   if (start === '') throw damaged(path, 'it is empty (a new ledger needs a path where there is no file yet)')
   const version = /^laplace-dp ledger (\d+)\n/.exec(start)?.[1]
+  if (version?.length === 1 && Number(version) >= 1 && Number(version) <= LATEST_VERSION) return Number(version)
   if (version !== undefined) {
-    const message = `The ledger ${path} has format version ${version}, but this laplace-dp reads version 1.`
+    const message = `The ledger ${path} has format version ${version}, but this laplace-dp reads versions 1 and ${LATEST_VERSION}.`
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
   }
   if (/laplace-dp ledger \d+\s/.test(start.replaceAll('\0', ''))) {
@@ -134,7 +148,7 @@ function parseObject(text: string): LedgerEntry | undefined {
   }
 }
 
-function checkSettings(path: string, stored: LedgerEntry, given: LedgerSettings): void {
+export function checkSettings(path: string, stored: LedgerEntry, given: LedgerSettings): void {
   const name = Object.keys({ ...given, ...stored }).find((key) => stored[key] !== given[key])
   if (name === undefined) return
   const difference =

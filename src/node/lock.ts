@@ -4,17 +4,38 @@
 // A process makes its claim, then looks for others, and holds the lock only if none is alive. Of any two, the one that
 // looks last sees the other's claim, so both cannot win. No name is used twice, so clearing a dead claim harms nobody.
 import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { messageOf } from '../base/errors.js'
 
 /** A claim's name starts with the time, only so that the later of two rivals knows to give way. */
 const CLAIM_NAME = /^[0-9a-f]{24}$/
+/** Starts the name of what is not yet ready to be seen. The holder clears away any that a killed process left. */
+export const DRAFT_PREFIX = '_'
 /** A socket's path may have 103 bytes on macOS. This leaves room for a claim's name. */
 const MAX_FOLDER_BYTES = 78
+const STICKY_AND_SETGID = 0o3000
 const ROUNDS = 30
 const PAUSE_MS = 20
 const PROBE_TIMEOUT_MS = 60_000
@@ -43,15 +64,17 @@ export function tryLock(path: string): Unlock | undefined {
   const folder = `${path}.lock`
   return withAddresses(folder, (addressOf) => {
     // A claim is lost if a rival tidies up in the instant before it is live.
-    for (let attempt = 0; attempt < ROUNDS; attempt++) {
+    for (let round = 0; round < ROUNDS; round++) {
       const name = Date.now().toString(16).padStart(12, '0') + randomBytes(6).toString('hex')
-      const withdraw = claim(folder, name, addressOf(name))
+      const withdraw = claim(folder, name, addressOf)
       if (withdraw === undefined) continue
       let isHeld = false
       try {
         if (!outlastRivals(folder, name, addressOf)) return undefined
         isHeld = existsSync(join(folder, name))
-        if (isHeld) return withdraw
+        if (!isHeld) continue
+        for (const draft of namesIn(folder)) if (draft.startsWith(DRAFT_PREFIX)) tidy(folder, draft)
+        return withdraw
       } finally {
         if (!isHeld) withdraw()
       }
@@ -88,31 +111,67 @@ function shortLinkTo(folder: string): string {
   throw new Error(`its path is too long for a socket, and no link to it can be made (${messageOf(failure)}). ${advice}`)
 }
 
-function claim(folder: string, name: string, address: string): Unlock | undefined {
+/** Whoever may write beside the ledger may write in its lock's folder, or a killed holder's would shut others out. */
+function makeFolder(folder: string): void {
   try {
     mkdirSync(folder)
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return
+    throw error
   }
+  if (process.platform === 'win32') return
+  const parent = statSync(dirname(folder))
+  attempt(() => {
+    const made = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW)
+    try {
+      // Only root can give a folder away, and only a member can give it to a group.
+      attempt(() => fchownSync(made, process.geteuid?.() === 0 ? parent.uid : -1, parent.gid))
+      const forOthers = parent.mode & 0o007
+      const forGroup = fstatSync(made).gid === parent.gid ? parent.mode & 0o070 : forOthers << 3
+      fchmodSync(made, (parent.mode & STICKY_AND_SETGID) | 0o700 | forGroup | forOthers)
+    } finally {
+      closeSync(made)
+    }
+  })
+}
+
+/** Whether `work` succeeded. It is for steps that a rival or a lack of rights may foil, with no harm to the lock. */
+function attempt(work: () => void): boolean {
+  try {
+    work()
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** In a sticky folder, another user's dead claim cannot be removed. It blocks nobody. */
+function tidy(folder: string, name: string): void {
+  attempt(() => unlinkSync(join(folder, name)))
+}
+
+function claim(folder: string, name: string, addressOf: (name: string) => string): Unlock | undefined {
+  makeFolder(folder)
   const server = createServer((probe) => probe.destroy()).on('error', () => {})
   const withdraw = (): void => {
     server.close()
-    try {
-      rmSync(join(folder, name), { force: true })
-      rmdirSync(folder)
-    } catch {
-      // The folder holds a rival's claim, or cannot be tidied. The silent socket blocks nobody.
-    }
+    tidy(folder, name)
+    // This fails while the folder holds a rival's claim.
+    attempt(() => rmdirSync(folder))
   }
+  const isWindows = process.platform === 'win32'
+  const draft = isWindows ? name : DRAFT_PREFIX + name.slice(DRAFT_PREFIX.length)
   // With `exclusive`, the socket is bound before `listen` returns, in a cluster's worker too.
-  server.listen({ path: address, exclusive: true }).unref()
-  let isClaimed = server.listening
-  try {
-    // A pipe on Windows has no entry in the folder, so an empty file stands for it.
-    if (isClaimed && process.platform === 'win32') writeFileSync(join(folder, name), '')
-  } catch {
-    isClaimed = false
-  }
+  server.listen({ path: addressOf(draft), exclusive: true }).unref()
+  const isClaimed =
+    server.listening &&
+    attempt(() => {
+      // A pipe on Windows has no entry in the folder, so an empty file stands for it.
+      if (isWindows) return writeFileSync(join(folder, name), '')
+      // Only a user who may write to a socket can tell that it is dead, so it is opened to all before it counts.
+      chmodSync(join(folder, draft), 0o666)
+      renameSync(join(folder, draft), join(folder, name))
+    })
   if (isClaimed) return withdraw
   withdraw()
   return undefined
@@ -121,10 +180,10 @@ function claim(folder: string, name: string, address: string): Unlock | undefine
 /** Whether a moment came when no other claim was alive. The earliest claim waits for later ones to give way. */
 function outlastRivals(folder: string, own: string, addressOf: (name: string) => string): boolean {
   for (let round = 0; round < ROUNDS; round++) {
-    const rivals = claimsIn(folder).filter((name) => name !== own)
+    const rivals = namesIn(folder).filter((name) => CLAIM_NAME.test(name) && name !== own)
     const verdicts = probe(rivals.map(addressOf))
     const living = rivals.filter((_, at) => verdicts[at] === ALIVE)
-    for (const name of rivals) if (!living.includes(name)) rmSync(join(folder, name), { force: true })
+    for (const name of rivals) if (!living.includes(name)) tidy(folder, name)
     if (living.length === 0) return true
     if (living.some((name) => name < own)) return false
     Atomics.wait(sharedWords(1), 0, 0, PAUSE_MS)
@@ -132,9 +191,9 @@ function outlastRivals(folder: string, own: string, addressOf: (name: string) =>
   return false
 }
 
-function claimsIn(folder: string): string[] {
+function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder).filter((name) => CLAIM_NAME.test(name))
+    return readdirSync(folder)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return []
     throw error

@@ -1,7 +1,7 @@
 import { allocateOrRefuse } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
 import type { LedgerEntry } from '../budget/ledger.js'
-import { isUnits, MAX_UNITS } from '../budget/units.js'
+import { isUnits, MAX_UNITS, UNITS_IN_LIMIT } from '../budget/units.js'
 import type { Spans } from '../sensitivity/queries.js'
 
 /** What a query costs: the same units in every cell of some spans, or a number of its own in each cell. */
@@ -57,6 +57,28 @@ export class Loads {
 
   takeBack(charge: Charge): void {
     this.#apply(charge, -1)
+  }
+
+  /** The units of the limit that are free in every cell of the spans, which must hold a cell. */
+  roomIn(spans: Spans): number {
+    // Raised by the most that any load can be, these cells hold the largest.
+    const lift = { spans, units: MAX_UNITS }
+    this.#apply(lift, 1)
+    const load = this.largest - MAX_UNITS
+    this.takeBack(lift)
+    return UNITS_IN_LIMIT - load
+  }
+
+  /** The most units that the heaviest weight can cost, when each other cell is charged in proportion. */
+  roomFor(weights: Float64Array, heaviest: number): number {
+    let room = UNITS_IN_LIMIT
+    for (let cell = 0, load = 0; cell < this.#cells; cell++) {
+      load += this.#steps[cell]
+      if (weights[cell] === 0) continue
+      if (load >= UNITS_IN_LIMIT) return 0
+      room = Math.min(room, (UNITS_IN_LIMIT - load) * (heaviest / Math.abs(weights[cell])))
+    }
+    return room
   }
 
   /** Adds a charge that `toEntry` wrote. It returns false for anything else, and for a charge that does not fit. */

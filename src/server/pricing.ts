@@ -64,6 +64,12 @@ export class Pricing {
     return { units: weightedUnits(query.weights, rate) }
   }
 
+  /** The ε at which a linear query with none of its own is answered, to the nearest double. It prices nothing. */
+  defaultShare(query: CheckedQuery): number {
+    const { epsilon, sensitivityLimit, records } = this.#terms
+    return (epsilon * records * (query.kind === 'weights' ? query.heaviest : 1)) / sensitivityLimit
+  }
+
   noiseOf(query: CheckedQuery, share: number | undefined): Noise {
     const { epsilon, sensitivityLimit, records } = this.#terms
     if (query.kind === 'count' || query.kind === 'partition') {

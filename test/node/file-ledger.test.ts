@@ -72,6 +72,18 @@ describe('resuming', () => {
     ledger.close()
   })
 
+  test('a file of version 1 changes its version only for a new field, and keeps every charge as it was', () => {
+    const old = fixture('server-v1.ledger').toString()
+    const path = saved(old)
+    const first = open(path, { remember: true })
+    first.server.ask({ compute: () => 0, sensitivity: 0.5 })
+    expect(fs.readFileSync(path, 'utf8')).toMatch(/^laplace-dp ledger 1\n/)
+    first.server.ask({ range: [4, 5] })
+    const text = fs.readFileSync(path, 'utf8')
+    expect(text).toMatch(/^laplace-dp ledger 2\n/)
+    expect(text).toContain(old.slice(old.indexOf('{')))
+  })
+
   test('a charge longer than one read is resumed', () => {
     const path = scratchPath()
     const counts = new Int32Array(30_000)
@@ -135,7 +147,7 @@ describe('damage is refused, and the file is left alone', () => {
     ['all charges lost', lines.slice(0, 3).join(''), damaged('cut short')],
     ['Windows line ends', text.replaceAll('\n', '\r\n'), damaged('LF line ends')],
     ['a byte-order mark', `\ufeff${text}`, damaged('byte-order mark')],
-    ['a later version', text.replace('ledger 1', 'ledger 2'), laplaceError('UNSUPPORTED_VERSION', 'version 2')],
+    ['a later version', text.replace('ledger 1', 'ledger 3'), laplaceError('UNSUPPORTED_VERSION', 'version 3')],
   ])('%s', (_, bytes, error) => expectRefused(scratchPath(), bytes, error))
 
   test.each([
@@ -170,6 +182,19 @@ describe('while in use', () => {
     )
     server.ask({ compute: () => events.push('computed'), sensitivity: 1 })
     expect(events).toEqual([true, 'computed'])
+  })
+
+  test('an answer that cannot be stored is neither given nor remembered, and stays paid for', () => {
+    const { server } = open(scratchPath(), { remember: true })
+    const sync = vi.mocked(fs.fdatasyncSync)
+    // The charge and the upgrade are synced first.
+    sync.mockImplementationOnce(() => {}).mockImplementationOnce(() => {})
+    sync.mockImplementationOnce(() => {
+      throw new Error('EIO: i/o error')
+    })
+    expect(() => server.ask(query)).toThrow(laplaceError('IO_FAILED', 'EIO'))
+    server.ask(query)
+    expect(server.jointSensitivity).toBe(2)
   })
 
   test('a full disk gives no answer, costs nothing and leaves the file sound', () => {
@@ -210,8 +235,7 @@ describe('while in use', () => {
     const path = scratchPath()
     const { ledger } = open(path)
     expect(() => queryServer(COUNTS, { ...SETTINGS, ledger })).toThrow(laplaceError('LEDGER_IN_USE', 'already serves'))
-    fs.symlinkSync(path, `${path}.link`)
-    expect(() => fileLedger(`${path}.link`)).toThrow(laplaceError('LEDGER_IN_USE', 'not closed'))
+    expect(() => fileLedger(path)).toThrow(laplaceError('LEDGER_IN_USE', 'not closed'))
     const budget = privacyBudget({ epsilon: 1 })
     expect(() => queryServer(COUNTS, { ...SETTINGS, ledger, budget })).toThrow(
       laplaceError('INVALID_OPTION', 'not both'),
@@ -235,17 +259,43 @@ test('a path that cannot hold a ledger names the cause', () => {
   expect(() => fileLedger(undefined)).toThrow(laplaceError('INVALID_OPTION', 'path'))
   expect(() => fileLedger(dirname(path))).toThrow(laplaceError('IO_FAILED', 'not a regular file'))
   expect(() => fileLedger(`${path}/absent/spent.ledger`)).toThrow(laplaceError('IO_FAILED', 'no such file'))
-  fs.symlinkSync(`${path}.unmounted`, path)
-  expect(() => fileLedger(path)).toThrow(laplaceError('IO_FAILED', 'no such file'))
 })
 
-test('a file that is there but cannot be reached is not replaced by a fresh one', () => {
+test.skipIf(process.platform === 'win32')(
+  'a link leads to the same lock, and a link to nowhere starts no ledger',
+  () => {
+    const held = scratchPath()
+    open(held)
+    fs.symlinkSync(held, `${held}.link`)
+    expect(() => fileLedger(`${held}.link`)).toThrow(laplaceError('LEDGER_IN_USE'))
+    const path = scratchPath()
+    fs.symlinkSync(`${path}.unmounted`, path)
+    expect(() => fileLedger(path)).toThrow(laplaceError('IO_FAILED', 'no such file'))
+  },
+)
+
+test('mustExist refuses a missing file, at once and when it is first used', () => {
   const path = scratchPath()
-  const ledger = fileLedger(path)
-  fs.symlinkSync(path, path)
-  expect(() => queryServer(COUNTS, { ...SETTINGS, ledger })).toThrow(laplaceError('IO_FAILED', 'ELOOP'))
-  expect(fs.readlinkSync(path)).toBe(path)
+  const missing = laplaceError('LEDGER_MISMATCH', 'does not exist')
+  expect(() => fileLedger(path, { mustExist: true })).toThrow(missing)
+  expect(() => fileLedger(path, { mustexist: true })).toThrow(laplaceError('UNKNOWN_OPTION', '"mustExist"'))
+  open(path).ledger.close()
+  const ledger = fileLedger(path, { mustExist: true })
+  fs.rmSync(path)
+  expect(() => queryServer(COUNTS, { ...SETTINGS, ledger })).toThrow(missing)
+  expect(fs.readdirSync(dirname(path))).toEqual([])
 })
+
+test.skipIf(process.platform === 'win32')(
+  'a file that is there but cannot be reached is not replaced by a fresh one',
+  () => {
+    const path = scratchPath()
+    const ledger = fileLedger(path)
+    fs.symlinkSync(path, path)
+    expect(() => queryServer(COUNTS, { ...SETTINGS, ledger })).toThrow(laplaceError('IO_FAILED', 'ELOOP'))
+    expect(fs.readlinkSync(path)).toBe(path)
+  },
+)
 
 describe.skipIf(process.platform === 'win32')('a path too long for a socket', () => {
   const longPath = () => scratchPath('n'.repeat(200))

@@ -1,11 +1,12 @@
-import { spawn } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, rmSync, symlinkSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { chmodSync, chownSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { expect, onTestFinished, test } from 'vitest'
+import { buildSync } from 'esbuild'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { queryServer } from '../../src/index.js'
 import { fileLedger } from '../../src/node/index.js'
 import { laplaceError } from '../helpers/errors.js'
@@ -14,8 +15,8 @@ import { scratchPath } from './scratch.js'
 const HOLDER = fileURLToPath(new URL('holder.mjs', import.meta.url))
 const inUse = laplaceError('LEDGER_IN_USE', 'another live process')
 
-function start(mode, path) {
-  const child = spawn(process.execPath, [HOLDER, mode, path], { stdio: ['pipe', 'pipe', 'inherit'] })
+function start(mode, path, { program = HOLDER, ...user } = {}) {
+  const child = spawn(process.execPath, [program, mode, path], { ...user, stdio: ['pipe', 'pipe', 'inherit'] })
   const closed = once(child, 'close')
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]()
   const next = async () => (await lines.next()).value
@@ -31,8 +32,8 @@ function start(mode, path) {
   return { child, closed, lines, next, kill, order }
 }
 
-async function contender(path) {
-  const started = start('obey', path)
+async function contender(path, options?) {
+  const started = start('obey', path, options)
   expect(await started.next()).toBe('ready')
   return started
 }
@@ -100,4 +101,63 @@ test('a ledger that is never closed does not keep its process alive', async () =
   const path = scratchPath()
   expect(await start('forget', path).closed).toEqual([0, null])
   fileLedger(path).close()
+})
+
+test('a kill at any step of an upgrade leaves a ledger that opens whole', () => {
+  const states = new Set()
+  for (let step = 0, isFinished = false; !isFinished; step++) {
+    const path = scratchPath()
+    copyFileSync(new URL('fixtures/server-v1.ledger', import.meta.url), path)
+    const upgrader = fileURLToPath(new URL('upgrader.mjs', import.meta.url))
+    const { status, stderr } = spawnSync(process.execPath, [upgrader, path, String(step)], { encoding: 'utf8' })
+    expect(stderr).toBe('')
+    isFinished = status === 0
+    const text = readFileSync(path, 'utf8')
+    states.add(`${text.split('\n')[0]}${text.includes('visits') ? ', named' : ''}`)
+    const ledger = fileLedger(path)
+    const server = queryServer(new Int32Array(6), { epsilon: 1, sensitivityLimit: 4, dataset: 'visits', ledger })
+    expect(server.jointSensitivity).toBe(3)
+    ledger.close()
+  }
+  expect([...states]).toEqual(['laplace-dp ledger 1', 'laplace-dp ledger 2', 'laplace-dp ledger 2, named'])
+})
+
+describe.skipIf(process.platform === 'win32')('users who share a folder', () => {
+  test.each([0o700, 0o770, 0o1777])('the lock is as open as a folder of mode %d, and its socket to all', (mode) => {
+    const path = scratchPath()
+    chmodSync(dirname(path), mode)
+    const ledger = fileLedger(path)
+    const [claim] = readdirSync(`${path}.lock`)
+    const modes = [`${path}.lock`, join(`${path}.lock`, claim)].map((name) => statSync(name).mode & 0o7777)
+    ledger.close()
+    expect(modes).toEqual([mode, 0o666])
+  })
+
+  // Only root can start a process as someone else.
+  test.skipIf(process.getuid?.() !== 0).each([
+    ['is open to all', 0o777, 60001, 60002],
+    ['is sticky', 0o1777, 60001, 60002],
+    ["is their group's", 0o2770, 60001, 60002],
+    ["is the second's own, after root", 0o700, 0, 60003],
+  ])("one succeeds another's killed holder, where the folder %s", async (_, mode, first, second) => {
+    const path = scratchPath()
+    const gid = 60000
+    // The checkout may be closed to other users.
+    const program = join(dirname(path), 'holder.mjs')
+    buildSync({
+      entryPoints: [HOLDER],
+      outfile: program,
+      bundle: true,
+      format: 'esm',
+      platform: 'node',
+      logLevel: 'error',
+    })
+    chmodSync(program, 0o644)
+    chownSync(dirname(path), 60003, gid)
+    chmodSync(dirname(path), mode)
+    const [holder, successor] = await Promise.all([first, second].map((uid) => contender(path, { program, uid, gid })))
+    expect([await holder.order('L'), await successor.order('L')]).toEqual(['done', 'LEDGER_IN_USE'])
+    await holder.kill()
+    expect(await successor.order('L')).toBe('done')
+  })
 })

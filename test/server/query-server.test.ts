@@ -12,7 +12,12 @@ describe('refusals', () => {
   test('a thousand disjoint ranges are answered, and the first overlap is refused', () => {
     const server = queryServer(zeros(10_010), { epsilon: 1, sensitivityLimit: 1 })
     for (let at = 0; at < 10_000; at += 10) expect(server.ask({ range: [at, at + 10] }).answered).toBe(true)
-    expect(server.ask({ range: [9999, 10_005] })).toEqual({ answered: false, reason: expect.stringContaining('joint') })
+    expect(server.ask({ range: [9999, 10_005] })).toEqual({
+      answered: false,
+      code: 'BUDGET_EXCEEDED',
+      reason: expect.stringContaining('joint'),
+      epsilonLeft: 0,
+    })
     expect(server.ask({ range: [10_000, 10_010] }).answered).toBe(true)
     expect([server.jointSensitivity, server.epsilonSpent]).toEqual([1, 1])
   })

@@ -1,0 +1,113 @@
+// Reads what a ledger file has spent. It takes no lock and writes nothing, so it works while a run holds the file.
+import { closeSync, openSync } from 'node:fs'
+import type { LedgerEntry } from '../budget/ledger.js'
+import { amountOf, isUnits, MAX_UNITS } from '../budget/units.js'
+import { Loads } from '../server/loads.js'
+import { fromAnswerEntry } from '../server/memory.js'
+import { orIoFailure, resolveLinks } from './file-ledger.js'
+import { checkExists } from './ledger-file.js'
+import { damaged, readLedgerFile } from './ledger-format.js'
+
+export interface ShownCharge {
+  readonly id?: string | undefined
+  readonly label?: string | undefined
+  readonly epsilon: number
+  readonly delta: number
+  /** Only the command notes the time in a file. */
+  readonly at?: string | undefined
+}
+
+export interface LedgerStatus {
+  readonly epsilon: number
+  readonly delta: number
+  readonly epsilonSpent: number
+  readonly deltaSpent: number
+  /** For a query server, whose `epsilonSpent` is that of the cell that has had the most. */
+  readonly cells?: number
+  readonly dataset?: string | undefined
+  readonly entries: readonly ShownCharge[]
+}
+
+interface Replay {
+  add(entry: LedgerEntry): boolean
+  status(): LedgerStatus
+}
+
+export function readLedgerStatus(path: string): LedgerStatus {
+  return orIoFailure('read', path, () => {
+    checkExists(resolveLinks(path))
+    const file = openSync(path, 'r')
+    try {
+      let replay!: Replay
+      const start = ({ owner, cells, epsilon, delta }: LedgerEntry): void => {
+        if (owner === 'privacyBudget') replay = replayBudget(Number(epsilon), Number(delta))
+        else if (owner === 'queryServer') replay = replayServer(Number(cells), Number(epsilon))
+        else throw damaged(path, 'line 3 names no known owner')
+      }
+      const { dataset } = readLedgerFile(file, path, start, (entry) => replay.add(entry))
+      return { dataset, ...replay.status() }
+    } finally {
+      closeSync(file)
+    }
+  })
+}
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
+
+function replayBudget(epsilon: number, delta: number): Replay {
+  const entries: ShownCharge[] = []
+  const units = { epsilon: 0, delta: 0 }
+  return {
+    add(entry) {
+      if (!isUnits(entry.epsilon) || !isUnits(entry.delta)) return false
+      units.epsilon += entry.epsilon
+      units.delta += entry.delta
+      entries.push({
+        id: textOf(entry.id),
+        label: textOf(entry.label),
+        epsilon: amountOf(entry.epsilon, epsilon),
+        delta: amountOf(entry.delta, delta),
+        at: textOf(entry.at),
+      })
+      return units.epsilon <= MAX_UNITS && units.delta <= MAX_UNITS
+    },
+    status: () => ({
+      epsilon,
+      delta,
+      epsilonSpent: amountOf(units.epsilon, epsilon),
+      deltaSpent: amountOf(units.delta, delta),
+      entries,
+    }),
+  }
+}
+
+function replayServer(cells: number, epsilon: number): Replay {
+  const entries: ShownCharge[] = []
+  const loads = new Loads(cells)
+  return {
+    add(entry) {
+      if (fromAnswerEntry(entry)) return true
+      if (!loads.restore(entry)) return false
+      const most = [entry.units as number | number[]].flat().reduce((a, b) => Math.max(a, b))
+      entries.push({
+        label: cellsInWords(entry.spans as number[] | undefined),
+        epsilon: amountOf(most, epsilon),
+        delta: 0,
+      })
+      return true
+    },
+    status: () => ({
+      epsilon,
+      delta: 0,
+      epsilonSpent: amountOf(loads.largest, epsilon),
+      deltaSpent: 0,
+      cells,
+      entries,
+    }),
+  }
+}
+
+function cellsInWords(spans: readonly number[] | undefined): string {
+  if (spans === undefined) return 'a weighted sum'
+  return spans.length === 2 ? `cells ${spans[0]} to ${spans[1] - 1}` : `${spans.length / 2} runs of cells`
+}
