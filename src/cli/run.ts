@@ -5,25 +5,28 @@ import { defineAccuracy } from './accuracy.js'
 import { exitStatusOf } from './errors.js'
 import { examples } from './flags.js'
 import { defineHistogram } from './histogram/command.js'
+import { defineLedger } from './ledger-command.js'
+import { withoutUrls } from './ledger-postgres.js'
 import { defineNoise } from './noise/command.js'
-import { paragraph, printable, widthOf } from './output/terminal.js'
+import { loadLayout, paragraph, printable, widthOf } from './output/terminal.js'
 import { type Session, type Streams, startSession } from './session.js'
 
 /** Runs the command, and gives its exit status. */
 export async function run(args: readonly string[], streams: Streams): Promise<number> {
+  await loadLayout(streams.stderr)
   const session = startSession(streams)
   try {
-    await program(session).parseAsync(args, { from: 'user' })
+    await program(session, args).parseAsync(args, { from: 'user' })
     return 0
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2
     session.progress.clear()
-    streams.stderr.write(paragraph(streams.stderr, 'error: ', messageOf(error)))
+    streams.stderr.write(paragraph(streams.stderr, 'error: ', withoutUrls(messageOf(error), args)))
     return exitStatusOf(error)
   }
 }
 
-function program(session: Session): Command {
+function program(session: Session, args: readonly string[]): Command {
   const { stdout, stderr } = session.streams
   const root = new Command('laplace-dp')
     .description('Turn a file of private records into a table that is safe to publish, with differential privacy.')
@@ -31,7 +34,7 @@ function program(session: Session): Command {
     .configureOutput({
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
-      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+      outputError: (text, write) => write(withoutUrls(text, args).split('\n').map(printable).join('\n')),
       getOutHelpWidth: () => widthOf(stdout),
       getErrHelpWidth: () => widthOf(stderr),
     })
@@ -53,5 +56,6 @@ function program(session: Session): Command {
   defineHistogram(root.command('histogram'), session)
   defineNoise(root.command('noise'), session)
   defineAccuracy(root.command('accuracy'), session)
+  defineLedger(root.command('ledger'), session)
   return root
 }
