@@ -8,7 +8,7 @@ import { bitLength, compare, type Dyadic, multiply, subtract, toDyadic } from '.
 import { type Decision, settle } from './specification.js'
 
 /** Decides whether scale·E ≥ excess. */
-function keepDecision(scale: number, excess: Dyadic): Decision<boolean> {
+export function keepDecision(scale: number, excess: Dyadic): Decision<boolean> {
   return ({ digits, length }) => {
     if (digits === 0n) return undefined
     const precision = 32 * Math.ceil(bitLength(digits) / 32) + 32

@@ -1,5 +1,5 @@
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
-import type { ClippedColumn, HistogramOptions, ScaledColumn } from './options.js'
+import type { ClippedColumn, HistogramOptions, ScaledColumn, SummedColumn } from './options.js'
 import { type HistogramPlan, planHistogram } from './plan/histogram-plan.js'
 import type { HistogramRecords } from './records/columns.js'
 import { releaseOnce } from './release/once.js'
@@ -7,10 +7,10 @@ import {
   type HistogramFacts,
   type HistogramResult,
   type HistogramRow,
+  histogramFacts,
   type OneLaw,
   resultOf,
   type TwoLaws,
-  withFacts,
 } from './release/result.js'
 import type { HistogramDiagnostics } from './tally/tally.js'
 
@@ -38,7 +38,7 @@ export function histogram(
 ): HistogramWith<OneLaw<DiscreteLaplaceLaw>>
 /** Adds up a column by the keys of its records, exactly, and releases the sums with exact noise. */
 export function histogram(
-  options: HistogramOptions & { readonly sum: ClippedColumn | ScaledColumn },
+  options: HistogramOptions & { readonly sum: SummedColumn | ScaledColumn },
 ): HistogramWith<OneLaw<LaplaceLaw>>
 /** Releases the mean of a column by the keys of its records, from a count and a sum at half of ε each. */
 export function histogram(
@@ -51,14 +51,5 @@ export function histogram(options: HistogramOptions): Histogram {
 }
 
 export function histogramOf(plan: HistogramPlan): Histogram {
-  const { add, release, diagnostics } = releaseOnce(plan, 'histogram', (tables) => resultOf(plan, tables))
-  const self: Histogram = withFacts(plan, {
-    add(records: HistogramRecords): Histogram {
-      add(records)
-      return self
-    },
-    release,
-    diagnostics,
-  })
-  return self
+  return releaseOnce(plan, 'histogram', histogramFacts(plan), (tables) => resultOf(plan, tables)) as Histogram
 }

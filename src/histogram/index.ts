@@ -7,12 +7,19 @@ export type {
   HistogramMeasure,
   HistogramOptions,
   ProtectionOptions,
+  QuantileColumn,
   ReleaseSettings,
+  ReportOptions,
   ScaledColumn,
+  SummedColumn,
+  TableMeasure,
+  TableOptions,
 } from './options.js'
 export type { HistogramRecords } from './records/columns.js'
-export type { DimensionJson, KeyJson, PartJson, ReleaseJson } from './release/format.js'
+export type { ReleaseJson } from './release/format.js'
 export { parseRelease } from './release/parse.js'
+export type { MeasureJson, ReportJson, TableJson } from './release/report-format.js'
+export type * from './release/report-types.js'
 export type {
   HistogramFacts,
   HistogramPart,
@@ -22,4 +29,6 @@ export type {
   Reducible,
   TwoLaws,
 } from './release/result.js'
+export type { DimensionJson, KeyJson, PartJson } from './release/stored-terms.js'
+export { type Report, tabulate } from './tabulate.js'
 export type { HistogramDiagnostics } from './tally/tally.js'

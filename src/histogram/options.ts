@@ -24,21 +24,40 @@ export type HistogramDimension =
 
 /** A column whose values are each clipped to public bounds. */
 export interface ClippedColumn {
+  /** The name of the column. */
   readonly column: string
+  /** Smaller values are raised to this. */
   readonly lower: number
+  /** Larger values are lowered to this. */
   readonly upper: number
+}
+
+/** A column that is added up. */
+export interface SummedColumn extends ClippedColumn {
+  /** Clips each unit's total in each cell to the bounds, in place of each value. It needs `maxCells`. */
+  readonly clip?: 'cellTotal' | undefined
+}
+
+/** A column of which a quantile is taken. */
+export interface QuantileColumn extends ClippedColumn {
+  /** The share of the values that lie below it: 0.5 for the median. */
+  readonly at: number
+  /** The answer is `lower` plus a whole number of these. The default is a thousandth of the range. */
+  readonly step?: number | undefined
 }
 
 /** A column whose values are scaled down until each unit's magnitudes add up to at most `maxTotal`. */
 export interface ScaledColumn {
+  /** The name of the column. */
   readonly column: string
+  /** The most that the magnitudes of one unit's values add up to. */
   readonly maxTotal: number
 }
 
 /** What the values of a histogram are. A `'scaledSum'` is a sum under `maxTotal`. */
 export type HistogramMeasure =
   | { readonly kind: 'count' }
-  | ({ readonly kind: 'sum' } & ClippedColumn)
+  | ({ readonly kind: 'sum' } & SummedColumn)
   | ({ readonly kind: 'mean' } & ClippedColumn)
   | ({ readonly kind: 'scaledSum' } & ScaledColumn)
 
@@ -75,11 +94,40 @@ export interface HistogramOptions extends ReleaseSettings {
   /** The dimensions, by the name of their column. `{}` gives one cell. */
   readonly by: { readonly [column: string]: HistogramDimension }
   /** Releases sums in place of counts. */
-  readonly sum?: ClippedColumn | ScaledColumn | undefined
+  readonly sum?: SummedColumn | ScaledColumn | undefined
   /** Releases means, from a count and a sum at half of ε each. */
   readonly mean?: ClippedColumn | undefined
   /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
   readonly hideBelow?: number | undefined
+}
+
+/** One measure of a table. */
+export type TableMeasure = {
+  /** Its part of ε, beside the other measures of all the tables. The default is 1. */
+  readonly weight?: number | undefined
+} & (
+  | { readonly kind: 'count' }
+  | ({ readonly kind: 'sum' } & (SummedColumn | ScaledColumn))
+  | ({ readonly kind: 'mean' | 'variance' } & ClippedColumn)
+  | ({ readonly kind: 'quantile' } & QuantileColumn)
+)
+
+/** One table of a report. */
+export interface TableOptions {
+  /** Its keys: names of dimensions, or of some columns of a list of tuples. `[]` gives one cell. */
+  readonly by: readonly string[]
+  /** Its measures, by the name of their field in a row. The default is one count, named `count`. */
+  readonly measures?: { readonly [name: string]: TableMeasure } | undefined
+  /** Leaves a row out of `rows()` and the JSON if the table's first count is below this. It costs no privacy. */
+  readonly hideBelow?: number | undefined
+}
+
+/** The settings of a report. */
+export interface ReportOptions<Tables = Record<string, TableOptions>> extends ReleaseSettings {
+  /** The dimensions, by the name of their column. A row outside any of them is left out of every table. */
+  readonly dimensions?: { readonly [column: string]: HistogramDimension } | undefined
+  /** The tables, by name. */
+  readonly tables: Tables
 }
 
 const CAPS = ['rowIsUnit', 'unit', 'maxContributions', 'maxCells', 'maxPerCell', 'counted']
@@ -93,3 +141,4 @@ export const RELEASE_SETTINGS: readonly string[] = [
   'entropy',
 ]
 export const HISTOGRAM_OPTIONS: readonly string[] = ['by', 'sum', 'mean', 'hideBelow', ...RELEASE_SETTINGS]
+export const REPORT_OPTIONS: readonly string[] = ['dimensions', 'tables', ...RELEASE_SETTINGS]

@@ -20,7 +20,7 @@ interface DimensionSearch {
 
 /** How to find the cells of rows, once the reader's columns are in the chain. */
 export interface CellSearch {
-  /** The number of the cell in a public domain. With unknown keys, one label a dimension. */
+  /** The number of the cell in a dense domain. In any other, one label a dimension. */
   readonly labels: readonly Label[]
   /** Adds steps that give the labels, and `others` from the reader. A row outside the domain has a NULL label. */
   addTo(chain: Chain, others: Outputs): void
@@ -31,13 +31,13 @@ export function searchCells(dialect: Dialect, reader: ColumnReader, domain: Doma
     searchDimension(dialect, reader, dimension, `key_${axis}`),
   )
   const found = searches.map((search) => search.found)
-  const labels: Label[] = domain.isPublic
+  const labels: Label[] = domain.isDense
     ? [{ name: 'cell', type: 'bigint' }]
     : domain.dimensions.map(({ kind }, axis) => ({
         name: `cell_${axis}`,
         type: kind === 'unknown' ? 'bytes' : 'bigint',
       }))
-  const values = domain.isPublic ? [cellNumber(domain.dimensions, found)] : found
+  const values = domain.isDense ? [cellNumber(domain.dimensions, found)] : found
   const cell = Object.fromEntries(
     labels.map(({ name, type }, at) => [name, type === 'bigint' ? `CAST(${values[at]} AS bigint)` : values[at]]),
   )

@@ -14,8 +14,8 @@ export type SqlDialect = 'duckdb' | 'trino'
 /** Rows, or arrays of rows. A row is an array in the order of the columns, or an object by their names. */
 export type SqlRows = Iterable<unknown> | AsyncIterable<unknown>
 
-/** The options of `histogram`, and where the records are. */
-export interface SqlQueryOptions extends HistogramOptions {
+/** Where the records are. */
+export interface SqlTable {
   /** The engine that will run the query. */
   readonly dialect: SqlDialect
   /**
@@ -25,11 +25,17 @@ export interface SqlQueryOptions extends HistogramOptions {
   readonly table: string | readonly string[]
 }
 
-/** The options of `histogram`, where the records are, and how to reach them. */
-export interface SqlOptions extends SqlQueryOptions {
+/** Where the records are, and how to reach them. */
+export interface SqlSource extends SqlTable {
   /** Runs one query with your own client. The rows hold the true cells, so they are secret. */
   readonly run: (sql: string) => SqlRows | PromiseLike<SqlRows>
 }
+
+/** The options of `histogram`, and where the records are. */
+export interface SqlQueryOptions extends HistogramOptions, SqlTable {}
+
+/** The options of `histogram`, where the records are, and how to reach them. */
+export interface SqlOptions extends HistogramOptions, SqlSource {}
 
 /** A plan, and the table to carry it out on. */
 export interface Job<Planned extends Plan = Plan> {
@@ -40,15 +46,25 @@ export interface Job<Planned extends Plan = Plan> {
 }
 
 export function readJob(owner: string, options: SqlQueryOptions): Job<HistogramPlan> {
-  checkOptions(owner, options, ['dialect', 'table', 'run', ...HISTOGRAM_OPTIONS])
-  const { dialect, table, run: _, ...histogramOptions } = options as SqlOptions
+  return jobOf(owner, options, HISTOGRAM_OPTIONS, (rest) => planHistogram(rest as HistogramOptions, owner))
+}
+
+/** `plan` is given the options but for those that say where the records are. */
+export function jobOf<Planned extends Plan>(
+  owner: string,
+  options: SqlTable,
+  known: readonly string[],
+  plan: (rest: object) => Planned,
+): Job<Planned> {
+  checkOptions(owner, options, ['dialect', 'table', 'run', ...known])
+  const { dialect, table, run: _, ...rest } = options as SqlSource
   const engine = oneOf('dialect', dialect, ['duckdb', 'trino'])
   const parts = partsOf(table)
   if (engine === 'duckdb') refuseSniffedFile(parts.join('.'))
   return {
     dialect: { duckdb, trino }[engine],
     table: parts.map(identifier).join('.'),
-    plan: planHistogram(histogramOptions, owner),
+    plan: plan(rest),
   }
 }
 

@@ -26,10 +26,12 @@ const UNIT: readonly Label[] = [
 export interface Query {
   readonly sql: string
   readonly labels: readonly Label[]
+  /** How many of the labels, at their end, are points of quantiles. They split a cell into several rows. */
+  readonly points: number
   /** The columns after the labels. */
   readonly totals: readonly string[]
-  /** Which of them holds each part. */
-  readonly totalOf: ReadonlyMap<Part, number>
+  /** Which of the totals holds each part, or which of the points. */
+  readonly columnOf: ReadonlyMap<Part, number>
   readonly refusals: Refusals
 }
 
@@ -52,21 +54,22 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const chain = new Chain(`${table} AS source`)
   chain.step('typed', reader.outputs)
   search.addTo(chain, Object.assign({}, ...fields.map((field) => field.reads)))
-  const { labels } = search
-  const names = namesOf(labels)
-  const conditions = [isInDomain(labels), ...(plan.skipsMissing ? fields.map((field) => field.isPresent) : [])]
-  const outputs = Object.assign({}, carried(names), ...fields.map((field) => field.outputs))
+  const cell = search.labels
+  const conditions = [isInDomain(cell), ...(plan.skipsMissing ? fields.map((field) => field.isPresent) : [])]
+  const outputs = Object.assign({}, carried(namesOf(cell)), ...fields.map((field) => field.outputs))
   chain.step('in_domain', outputs, `WHERE ${conditions.join(' AND ')}`)
 
   const rows: UnitRows = {
     chain,
     dialect,
     unit: UNIT,
-    cell: labels,
+    cell,
     values: plan.valueColumns.map((_, at) => `value_${at}`),
   }
   applyCap(plan, rows)
-  const { sums, totalOf } = sumsOf(plan, rows)
+  const { sums, points, columnOf } = aggregatesOf(plan, rows)
+  const labels = [...cell, ...points]
+  const names = namesOf(labels)
   const totals = sums.map((_, at) => ['cells', 'records', 'steps'][at] ?? `steps_${at - 1}`)
   const each = (write: (total: string, at: number) => [string, string]): Outputs =>
     Object.fromEntries(totals.map(write))
@@ -85,7 +88,7 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
     ...Object.fromEntries(labels.map(({ name, type }) => [name, type === 'bytes' ? `to_hex(${name})` : text(name)])),
     ...each((total) => [total, text(`coalesce(all_${total}, 0)`)]),
   })
-  return { sql, labels, totals, totalOf, refusals }
+  return { sql, labels, points: points.length, totals, columnOf, refusals }
 }
 
 const text = (integer: string): string => `CAST(${integer} AS varchar)`
@@ -136,23 +139,35 @@ function applyCap({ protection, pool }: Plan, rows: UnitRows): void {
   if (maxCells) keepCells(rows, maxCells, newSeed())
 }
 
-/** The aggregates for a cell, each once: 1, the count, and then at least one sum. */
-function sumsOf(plan: Plan, rows: UnitRows): { sums: string[]; totalOf: Map<Part, number> } {
+/** The points that quantiles group by, and the aggregates of a group, each once: 1, the count, and at least one sum. */
+function aggregatesOf(plan: Plan, rows: UnitRows): { sums: string[]; points: Label[]; columnOf: Map<Part, number> } {
   const sql = rowSql(rows)
   const parts = plan.tables.flatMap((table) => table.parts)
-  const sumOfPart = parts.map(({ column, amountSql }) =>
-    column === undefined ? 'count(*)' : `sum(${amountSql(rows.values[plan.valueColumns.indexOf(column)], sql)})`,
-  )
-  const sums = [...new Set(['1', plan.protection.kind === 'counted' ? sumOfPart[0] : 'count(*)', ...sumOfPart])]
+  const written = parts.map(({ column, amountSql, countsPoints }) => {
+    if (column === undefined) return 'count(*)'
+    const amount = amountSql(rows.values[plan.valueColumns.indexOf(column)], sql)
+    return countsPoints ? sql.define(`CAST(${amount} AS bigint)`) : `sum(${amount})`
+  })
+  const points = [...new Set(written.filter((_, at) => parts[at].countsPoints))]
+  const count = plan.protection.kind === 'counted' ? written[0] : 'count(*)'
+  const sums = [...new Set(['1', count, ...written.filter((_, at) => !parts[at].countsPoints)])]
   if (sums.length === 2) sums.push('0')
-  return { sums, totalOf: new Map(parts.map((part, at) => [part, sums.indexOf(sumOfPart[at])])) }
+  return {
+    sums,
+    points: points.map((name) => ({ name, type: 'bigint' })),
+    columnOf: new Map(parts.map((part, at) => [part, (part.countsPoints ? points : sums).indexOf(written[at])])),
+  }
 }
 
 function rowSql({ chain, dialect, unit, cell, values }: UnitRows): RowSql {
   const defined = new Map<string, string>()
+  // Without an order, DuckDB may work a total out from a second reading of the table, and join it to the first.
+  const over = (group: readonly Label[], order: string): string =>
+    `OVER (PARTITION BY ${namesOf(group).join(', ')} ORDER BY ${order} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
   return {
     double: doubleLiteral,
     wide: (double) => `CAST(CAST(${dialect.truncate(double)} AS bigint) AS ${dialect.wideInteger})`,
+    truncate: dialect.truncate,
     quotient: dialect.quotient,
     define(expression) {
       const name = defined.get(expression) ?? `term_${defined.size}`
@@ -161,7 +176,7 @@ function rowSql({ chain, dialect, unit, cell, values }: UnitRows): RowSql {
       defined.set(expression, name)
       return name
     },
-    // Without an order, DuckDB may work a total out from a second reading of the table, and join it to the first.
-    overUnit: `OVER (PARTITION BY ${namesOf(unit).join(', ')} ORDER BY ${cell[0].name} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`,
+    overUnit: over(unit, cell[0].name),
+    overCell: over([...unit, ...cell], values[0]),
   }
 }

@@ -1,7 +1,18 @@
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
-import type { ClippedColumn, ScaledColumn } from '../histogram/options.js'
+import {
+  type ClippedColumn,
+  REPORT_OPTIONS,
+  type ReportOptions,
+  type ScaledColumn,
+  type SummedColumn,
+  type TableOptions,
+} from '../histogram/options.js'
+import { planReport } from '../histogram/plan/report-plan.js'
+import { chargeAndNoise } from '../histogram/release/noising.js'
+import { reportResultOf } from '../histogram/release/report.js'
+import type { ReportResult } from '../histogram/release/report-types.js'
 import {
   type HistogramResult,
   type HistogramRow,
@@ -10,7 +21,15 @@ import {
   type TwoLaws,
 } from '../histogram/release/result.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
-import { type Job, readJob, type SqlOptions, type SqlQueryOptions, type SqlRows } from './options.js'
+import {
+  type Job,
+  jobOf,
+  readJob,
+  type SqlOptions,
+  type SqlQueryOptions,
+  type SqlRows,
+  type SqlSource,
+} from './options.js'
 import { type Query, writeQuery } from './query.js'
 import { CellCollector, type FetchedCells } from './true-cells.js'
 
@@ -27,7 +46,7 @@ export function releaseFromSql(
 ): Promise<HistogramResult & OneLaw<DiscreteLaplaceLaw>>
 /** Has a database add up a column exactly, and adds the noise here. **The true sums cross the connection.** */
 export function releaseFromSql(
-  options: SqlOptions & { readonly sum: ClippedColumn | ScaledColumn },
+  options: SqlOptions & { readonly sum: SummedColumn | ScaledColumn },
 ): Promise<HistogramResult & OneLaw<LaplaceLaw>>
 /** Releases means from a database's counts and sums, which **cross the connection** before they are noised here. */
 export function releaseFromSql(
@@ -37,10 +56,24 @@ export function releaseFromSql(
 export function releaseFromSql(options: SqlOptions): Promise<HistogramResult>
 export async function releaseFromSql(options: SqlOptions): Promise<HistogramResult> {
   const job = readJob('releaseFromSql', options)
-  if (typeof options.run !== 'function') {
-    throw invalidOption('run', 'a function that runs a query and gives its rows', options.run)
-  }
-  return releaseCells(job.plan, await fetchTrueCells(job, (sql) => options.run(sql)))
+  return releaseCells(job.plan, await fetchTrueCells(job, runnerOf(options)))
+}
+
+/**
+ * Has a database cap the records of a table and add them up, in one query, and adds the noise here. The options and the
+ * result are those of `tabulate`. **The true cells of all the dimensions, crossed, cross the connection.**
+ */
+export async function tabulateFromSql<const Tables extends Record<string, TableOptions>>(
+  options: ReportOptions<Tables> & SqlSource,
+): Promise<ReportResult<Tables>> {
+  const job = jobOf('tabulateFromSql', options, REPORT_OPTIONS, (rest) => planReport(rest as ReportOptions))
+  const cells = await fetchTrueCells(job, runnerOf(options))
+  return reportResultOf(job.plan, chargeAndNoise(job.plan, cells)) as unknown as ReportResult<Tables>
+}
+
+function runnerOf(options: SqlSource): SqlSource['run'] {
+  if (typeof options.run === 'function') return (sql) => options.run(sql)
+  throw invalidOption('run', 'a function that runs a query and gives its rows', options.run)
 }
 
 /**

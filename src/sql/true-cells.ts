@@ -1,8 +1,9 @@
 // Reads the result of a query, and proves that all of it came, once.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { MOST_PLACES } from '../exact/run-selection.js'
 import { CellNumbers } from '../histogram/keys/cell-numbers.js'
-import { MOST_KEYS } from '../histogram/keys/domain.js'
+import { isCoded, MOST_KEYS } from '../histogram/keys/domain.js'
 import type { Plan } from '../histogram/plan/plan.js'
 import { TrueCells } from '../histogram/tally/true-cells.js'
 import { namesOf } from './caps.js'
@@ -22,12 +23,12 @@ export class CellCollector {
   readonly #columns: readonly string[]
   readonly #numbers: CellNumbers
   readonly #cells: TrueCells
-  /** For public keys, a bit a cell. For unknown ones, the labels of each cell. */
+  /** A bit a cell where that tells the rows apart, and otherwise the labels of each row. */
   readonly #seen: Uint8Array | Set<string>
   /** For each dimension, the keys so far and the code of each. */
   readonly #keys: readonly { list: (string | number)[]; codes: Map<string | number, number> }[]
   /** Rows that wait to be added together. */
-  readonly #page: { codes: number[]; totals: bigint[] }[] = []
+  readonly #page: { codes: number[]; points: number[]; totals: bigint[] }[] = []
   #received: readonly bigint[]
   #stated: readonly bigint[] | undefined
 
@@ -39,7 +40,7 @@ export class CellCollector {
     this.#numbers = new CellNumbers(domain)
     this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
     this.#cells = new TrueCells(plan, this.#numbers, (axis, code) => this.#keys[axis].list[code] ?? code)
-    this.#seen = domain.isPublic ? new Uint8Array(Math.ceil(domain.size / 8)) : new Set()
+    this.#seen = domain.isDense && query.points === 0 ? new Uint8Array(Math.ceil(domain.size / 8)) : new Set()
     this.#received = query.totals.map(() => 0n)
   }
 
@@ -72,17 +73,22 @@ export class CellCollector {
       return
     }
     if (totals[0] !== 1n || totals[1] < 0n) throw foreign()
-    const seen = this.#seen
-    const codes = seen instanceof Set ? this.#foundCodes(seen, labels) : [this.#publicCell(seen, labels[0])]
+    const codes = this.#codesOf(labels)
+    const points = labels.slice(codes.length).map((point) => indexOf(point, MOST_PLACES))
+    this.#markSeen(codes[0], labels)
     this.#received = this.#received.map((total, at) => total + totals[at])
-    if (this.#page.push({ codes, totals }) === PAGE_ROWS) this.#addPage()
+    if (this.#page.push({ codes, points, totals }) === PAGE_ROWS) this.#addPage()
   }
 
   #addPage(): void {
     const page = this.#page.splice(0)
     const codesIn = (axis: number): Int32Array => Int32Array.from(page, ({ codes }) => codes[axis])
-    const cells = this.#plan.domain.isPublic ? codesIn(0) : this.#numbers.find(page.length, codesIn)
-    this.#cells.addTotals(cells, (part) => page.map(({ totals }) => totals[this.#query.totalOf.get(part) as number]))
+    const cells = this.#plan.domain.isDense ? codesIn(0) : this.#numbers.find(page.length, codesIn)
+    this.#cells.addTotals(cells, (part) => {
+      const column = this.#query.columnOf.get(part) as number
+      if (!part.countsPoints) return { totals: page.map(({ totals }) => totals[column]) }
+      return { totals: page.map(({ totals }) => totals[1]), points: page.map(({ points }) => points[column]) }
+    })
   }
 
   #fieldsOf(row: unknown): unknown[] {
@@ -98,25 +104,29 @@ export class CellCollector {
     )
   }
 
-  #publicCell(seen: Uint8Array, label: unknown): number {
-    const cell = indexOf(label, this.#numbers.size)
-    if (seen[cell >> 3] & (1 << (cell & 7))) throw repeated()
-    seen[cell >> 3] |= 1 << (cell & 7)
-    return cell
+  #markSeen(cell: number, labels: readonly unknown[]): void {
+    const seen = this.#seen
+    if (seen instanceof Set) {
+      const before = seen.size
+      if (before === MOST_KEYS) {
+        const message = `The query gives more than ${MOST_KEYS} rows. Use coarser keys, or a larger step for a quantile.`
+        throw new LaplaceError('LIMIT_EXCEEDED', message)
+      }
+      if (seen.add(labels.join()).size === before) throw repeated()
+    } else {
+      if (seen[cell >> 3] & (1 << (cell & 7))) throw repeated()
+      seen[cell >> 3] |= 1 << (cell & 7)
+    }
   }
 
-  #foundCodes(seen: Set<string>, labels: readonly unknown[]): number[] {
-    const before = seen.size
-    if (before === MOST_KEYS) {
-      throw new LaplaceError(
-        'LIMIT_EXCEEDED',
-        `There are more than ${MOST_KEYS} distinct unknown keys. Use coarser keys.`,
-      )
-    }
-    if (seen.add(labels.join()).size === before) throw repeated()
-    return this.#plan.domain.dimensions.map((dimension, axis) => {
-      if (dimension.kind !== 'unknown') return indexOf(labels[axis], dimension.size)
-      const [key, { list, codes }] = [textOf(labels[axis]), this.#keys[axis]]
+  /** The cell of a dense domain, or else a code for each dimension. */
+  #codesOf(labels: readonly unknown[]): number[] {
+    const { domain } = this.#plan
+    if (domain.isDense) return [indexOf(labels[0], domain.size)]
+    return domain.dimensions.map((dimension, axis) => {
+      const key = dimension.kind === 'unknown' ? textOf(labels[axis]) : indexOf(labels[axis], dimension.size)
+      if (!isCoded(dimension)) return key as number
+      const { list, codes } = this.#keys[axis]
       const code = codes.get(key) ?? list.push(key) - 1
       codes.set(key, code)
       return code

@@ -39,7 +39,8 @@ export function planHistogram(options) {
 }
 
 /** A histogram's true cells as arrays. Unknown keys are listed for the cells up to the last that holds a row. */
-export function plainCells({ tables: [{ table, totals, keysOf }] }) {
+export function plainCells({ tables: [{ table, totalsOf, keysOf }] }) {
+  const totals = table.parts.map(totalsOf)
   const counts = totals.find((total) => total.values)?.values
   const found = table.selection && new Int32Array(counts.findLastIndex(Boolean) + 1).map((_, cell) => cell)
   return { keys: found && keysOf(found), counts, sums: totals.find((total) => total.sums)?.sums }
@@ -56,7 +57,9 @@ export function releaseCells(plan, { keys, counts, sums }) {
   const rows = []
   for (let row = 0; row < counts.length; row++) if (counts[row] > 0) rows.push(row)
   const cells = keys ? numbers.find(rows.length, () => Int32Array.from(rows)) : Int32Array.from(rows)
-  truth.addTotals(cells, (part) => rows.map((row) => (part === plan.count ? BigInt(counts[row]) : sums.get(row))))
+  truth.addTotals(cells, (part) => ({
+    totals: rows.map((row) => (part === plan.count ? BigInt(counts[row]) : sums.get(row))),
+  }))
   return releaseTrueCells(plan, truth)
 }
 

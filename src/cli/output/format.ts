@@ -1,7 +1,8 @@
 import { constants } from 'node:buffer'
 import { type Command, Option } from 'commander'
-import { mostStoredCells } from '../../histogram/release/format.js'
+import { contentsOf } from '../../histogram/release/contents.js'
 import type { HistogramResult } from '../../histogram/release/result.js'
+import { mostStoredCells } from '../../histogram/release/stored-cells.js'
 import { usageError } from '../errors.js'
 import { jsonText } from './json.js'
 import { figure, paragraph, type Screen } from './terminal.js'
@@ -25,7 +26,7 @@ export function checkFitsJson(cells: number, isMean: boolean): void {
 
 /** The library's JSON, with no limit on its size: by now the release has been paid for. */
 export function jsonChunks(result: HistogramResult): Iterable<string> {
-  return jsonText(result.toJSON())
+  return jsonText(contentsOf(result).json())
 }
 
 /** Says how to read JSON back, if it has more characters than a string can hold. */

@@ -9,11 +9,12 @@ export type Protection =
   | { readonly kind: 'rowIsUnit' }
   | { readonly kind: 'maxContributions'; readonly unit: string; readonly maxContributions: number }
   | { readonly kind: 'maxCells'; readonly unit: string; readonly maxCells: number; readonly maxPerCell: number }
+  | { readonly kind: 'cellTotal'; readonly unit: string; readonly maxCells: number }
   | { readonly kind: 'maxTotal'; readonly unit: string }
   | { readonly kind: 'counted'; readonly column: string; readonly sensitivity: number }
 
 /** What a measure needs capped for its sensitivity to be finite. */
-export type CapNeeded = 'rows' | 'nothing'
+export type CapNeeded = 'rows' | 'cells' | 'nothing'
 
 /** The most that one unit adds to all of the counts together. Every sensitivity that rests on a cap comes from this. */
 export function mostRowsOf(protection: Protection): number {
@@ -26,7 +27,8 @@ export function mostRowsOf(protection: Protection): number {
 export function limitsOf(protection: Protection): { maxRows: number; maxCells: number | undefined } {
   if (protection.kind === 'maxCells') return { maxRows: protection.maxPerCell, maxCells: protection.maxCells }
   if (protection.kind === 'maxContributions') return { maxRows: protection.maxContributions, maxCells: undefined }
-  return { maxRows: 'unit' in protection ? Number.POSITIVE_INFINITY : 1, maxCells: undefined }
+  const maxCells = protection.kind === 'cellTotal' ? protection.maxCells : undefined
+  return { maxRows: 'unit' in protection ? Number.POSITIVE_INFINITY : 1, maxCells }
 }
 
 export function readProtection(options: ProtectionOptions, needs: readonly CapNeeded[], isPublic: boolean): Protection {
@@ -38,6 +40,9 @@ export function readProtection(options: ProtectionOptions, needs: readonly CapNe
       `Say who is protected${ways > 1 ? ' in one way only' : ''}: rowIsUnit: true if each row is one person, ` +
         'unit with a cap such as maxContributions if a column names the person, or counted if the rows hold counts.',
     )
+  }
+  if (needs.includes('cells') && (unit === undefined || options.maxCells === undefined)) {
+    throw conflict("clip: 'cellTotal' needs unit and maxCells, the most cells that one unit adds to.")
   }
   if (unit !== undefined) return readCap(columnName('unit', unit), options, needs, isPublic)
   const cap = (['maxContributions', 'maxCells', 'maxPerCell'] as const).find((name) => options[name] !== undefined)
@@ -58,6 +63,8 @@ function readCap(unit: string, options: ProtectionOptions, needs: readonly CapNe
   if (maxCells !== undefined || maxPerCell !== undefined) {
     if (maxContributions !== undefined) throw conflict('Give maxContributions, or maxCells and maxPerCell, not both.')
     const cells = wholeNumber('maxCells', maxCells, 1)
+    if (maxPerCell === undefined && isPublic && !needs.includes('rows'))
+      return { kind: 'cellTotal', unit, maxCells: cells }
     return { kind: 'maxCells', unit, maxCells: cells, maxPerCell: wholeNumber('maxPerCell', maxPerCell, 1) }
   }
   if (maxContributions !== undefined) {

@@ -3,7 +3,14 @@ import type { Batch, Column } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT } from '../records/rows.js'
 import { CellNumbers, pairUp, TOO_MANY_KEYS } from './cell-numbers.js'
-import { type Dimension, type Domain, type ListedDimension, MOST_KEYS, type PublicDimension } from './domain.js'
+import {
+  type Dimension,
+  type Domain,
+  isCoded,
+  type ListedDimension,
+  MOST_KEYS,
+  type PublicDimension,
+} from './domain.js'
 import { KeyTable } from './key-table.js'
 import { integerOfText, isDataKey, isMissing, keyText, whyNoKey } from './key-text.js'
 
@@ -15,7 +22,7 @@ export class CellFinder {
   /** The tables that grow with the data. */
   readonly tables: readonly KeyTable[]
   readonly #dimensions: readonly Dimension[]
-  /** Numbers the keys of each unknown dimension. */
+  /** Numbers the keys of each dimension that `isCoded`. */
   readonly #keys: readonly KeyTable[]
 
   constructor(domain: Domain) {
@@ -29,13 +36,18 @@ export class CellFinder {
     return this.numbers.find(batch.rows, (axis, among) => {
       const dimension = this.#dimensions[axis]
       if (dimension.kind === 'unknown') return idsOf(this.#keys[axis], dimension.name, batch, true, among)
-      return publicIndices(dimension, batch)
+      return isCoded(dimension)
+        ? idsOfIntegers(this.#keys[axis], dimension, batch, among)
+        : publicIndices(dimension, batch)
     })
   }
 
   /** The text of an unknown key, or the index of a public one. */
   keyOf(axis: number, code: number): string | number {
-    return this.#dimensions[axis].kind === 'unknown' ? this.#keys[axis].textOf(code) : code
+    const dimension = this.#dimensions[axis]
+    if (!isCoded(dimension)) return code
+    const text = this.#keys[axis].textOf(code)
+    return dimension.kind === 'unknown' ? text : Number(text)
   }
 }
 
@@ -69,6 +81,15 @@ function integerIndices(name: string, column: Column, size: number): Int32Array 
     indices[row] = integer >= 0 && integer < size ? integer : ABSENT
   }
   return indices
+}
+
+function idsOfIntegers(table: KeyTable, { name, size }: PublicDimension, batch: Batch, among?: Int32Array): Int32Array {
+  const column = batch.column(name)
+  return new Int32Array(batch.rows).map((_, row) => {
+    const key = column[row]
+    const integer = Number.isSafeInteger(key) ? (key as number) : integerOf(name, row, key)
+    return integer >= 0 && integer < size && among?.[row] !== ABSENT ? table.idOfInteger(integer, true) : ABSENT
+  })
 }
 
 function integerOf(name: string, row: number, key: unknown): number {

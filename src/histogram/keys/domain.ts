@@ -6,7 +6,7 @@ import type { HistogramKey } from '../options.js'
 import { KeyTable } from './key-table.js'
 import { isDate, isKey, isMissing, whyNoKey } from './key-text.js'
 
-/** The most cells of a public domain. */
+/** The most cells of a dense domain. */
 export const MOST_CELLS: number = 2 ** 28
 /** The most keys or tuples, whether listed in one dimension or found in the data. */
 export const MOST_KEYS: number = 2 ** 24
@@ -36,29 +36,77 @@ export type PublicDimension =
 
 export type Dimension = PublicDimension | (Named & { readonly kind: 'unknown' })
 
-/** The cells of a histogram. Public ones are numbered with the last dimension varying fastest. */
+/** Cells whose keys are all public. They are numbered with the last dimension varying fastest. */
+export interface PublicDomain {
+  readonly isPublic: true
+  readonly dimensions: readonly PublicDimension[]
+  readonly size: number
+}
+
+/** The cells of some dimensions, crossed. A dense domain has few enough to keep a number for each. */
 export type Domain =
-  | { readonly isPublic: true; readonly dimensions: readonly PublicDimension[]; readonly size: number }
-  | { readonly isPublic: false; readonly dimensions: readonly Dimension[] }
+  | (PublicDomain & { readonly isDense: true })
+  | (PublicDomain & { readonly isDense: false })
+  | { readonly isPublic: false; readonly isDense: false; readonly dimensions: readonly Dimension[] }
 
 const DIMENSION_FORMS = "a list of keys, { count }, { edges }, { columns, tuples } or 'unknown'"
 
-/** Checks and copies the `by` option. `outputFields` are the other fields of a row of the result. */
-export function readDomain(by: unknown, outputFields: readonly string[]): Domain {
+/** Checks and copies the dimensions at `path`. `outputFields` are the other fields of a row of the result. */
+export function readDomain(path: string, by: unknown, outputFields: readonly string[]): Domain {
   if (describeType(by) !== 'an object') {
-    throw invalidOption('by', 'an object that gives each column its keys, or {} for one cell', by)
+    throw invalidOption(path, 'an object that gives each column its keys, or {} for one cell', by)
   }
-  // `{ __proto__: keys }` has no such field, so it would pass for a domain of one cell.
-  for (const name in by as object) {
-    if (Object.hasOwn(by as object, name)) continue
-    throw conflict('by inherits fields. Its dimensions must be its own, and none can be named "__proto__".')
+  checkOwnFields(path, by as object)
+  const dimensions = Object.entries(by as object).map(([name, form]) => readDimension(`${path}.${name}`, name, form))
+  const seen = new Set<string>()
+  for (const { name, columns } of dimensions) {
+    for (const field of [name, ...columns]) checkFieldName(path, field, outputFields)
+    for (const column of columns) {
+      if (seen.has(column)) throw conflict(`${path} names the column ${JSON.stringify(column)} twice.`)
+      seen.add(column)
+    }
   }
-  const dimensions = Object.entries(by as object).map(([name, form]) => readDimension(name, form))
-  checkNames(dimensions, outputFields)
-  if (!dimensions.every((dimension) => dimension.kind !== 'unknown')) return { isPublic: false, dimensions }
+  return domainOf(dimensions)
+}
+
+export function domainOf(dimensions: readonly Dimension[]): Domain {
+  if (!dimensions.every((dimension) => dimension.kind !== 'unknown'))
+    return { isPublic: false, isDense: false, dimensions }
   const size = dimensions.reduce((cells, dimension) => cells * dimension.size, 1)
-  if (size > MOST_CELLS) throw tooManyCells('The domain', size)
-  return { isPublic: true, dimensions, size }
+  const domain = { isPublic: true, dimensions, size } as const
+  return size <= MOST_CELLS ? { ...domain, isDense: true } : { ...domain, isDense: false }
+}
+
+/** Whether a dimension's keys are numbered as they are found, since they are unknown or too many to have an index each. */
+export function isCoded(dimension: Dimension): boolean {
+  return dimension.kind === 'unknown' || dimension.size > MOST_CELLS
+}
+
+/** The distinct combinations of some columns of a list, in the order first listed, and the index of each tuple there. */
+export function someColumnsOf(
+  whole: ListedDimension,
+  columns: string[],
+): { dimension: ListedDimension; indices: Int32Array } {
+  const indices = new Int32Array(whole.size)
+  const keys = columns.map((column) => whole.keys[whole.columns.indexOf(column)])
+  return { dimension: listed('tuples', whole.name, whole.name, columns, keys, indices), indices }
+}
+
+/** `{ __proto__: keys }` has no such field, so it would pass for an empty object. */
+export function checkOwnFields(path: string, given: object): void {
+  for (const name in given) {
+    if (!Object.hasOwn(given, name))
+      throw conflict(`${path} inherits fields. They must be its own, and none can be named "__proto__".`)
+  }
+}
+
+/** Checks a name that will be a field of each row of the result, beside the `others`. */
+export function checkFieldName(path: string, name: string, others: readonly string[]): void {
+  const refuse = (reason: string): LaplaceError =>
+    conflict(`Nothing in ${path} can be named ${JSON.stringify(name)}, because ${reason}. Rename it.`)
+  if (others.includes(name)) throw refuse('each row of the result has a field of that name')
+  if (/^(0|[1-9]\d*)$/.test(name)) throw refuse('JavaScript reorders names that look like integers')
+  if (name === '__proto__') throw refuse('JavaScript objects treat that name specially')
 }
 
 /** The key that a row of the result shows in one of a dimension's columns. */
@@ -73,30 +121,26 @@ export function columnName(name: string, value: unknown): string {
   throw conflict(`${name} must be the name of a column, but it is ${describeType(value)}.`)
 }
 
-function readDimension(name: string, form: unknown): Dimension {
-  const path = `by.${name}`
+function readDimension(path: string, name: string, form: unknown): Dimension {
   const columns = [name]
   if (form === 'unknown') return { kind: 'unknown', name, columns }
   if (isList(form)) {
     checkListSize(path, form.length)
-    return listed('keys', name, columns, [Array.from(form)])
+    return listed('keys', path, name, columns, [Array.from(form)])
   }
   if (describeType(form) !== 'an object') throw invalidOption(path, DIMENSION_FORMS, form)
   checkOptions(path, form, ['count', 'edges', 'columns', 'tuples'])
   const parts = form as Record<string, unknown>
   const given = Object.keys(parts).filter((part) => parts[part] !== undefined)
   switch (given.sort().join()) {
-    case 'count': {
-      const size = wholeNumber(`${path}.count`, parts.count, 1)
-      if (size > MOST_CELLS) throw tooManyCells(path, size)
-      return { kind: 'count', name, columns, size }
-    }
+    case 'count':
+      return { kind: 'count', name, columns, size: wholeNumber(`${path}.count`, parts.count, 1) }
     case 'edges': {
       const edges = readEdges(`${path}.edges`, parts.edges)
       return { kind: 'edges', name, columns, size: edges.length - 1, edges }
     }
     case 'columns,tuples':
-      return readTuples(name, parts.columns, parts.tuples)
+      return readTuples(path, name, parts.columns, parts.tuples)
     default:
       throw conflict(`${path} must be exactly one of ${DIMENSION_FORMS}.`)
   }
@@ -114,8 +158,7 @@ function readEdges(path: string, given: unknown): number[] {
   })
 }
 
-function readTuples(name: string, names: unknown, tuples: unknown): ListedDimension {
-  const path = `by.${name}`
+function readTuples(path: string, name: string, names: unknown, tuples: unknown): ListedDimension {
   if (!Array.isArray(names) || names.length === 0) throw invalidOption(`${path}.columns`, 'a list of names', names)
   if (!Array.isArray(tuples)) throw invalidOption(`${path}.tuples`, 'a list of lists of keys', tuples)
   checkListSize(`${path}.tuples`, tuples.length)
@@ -123,46 +166,41 @@ function readTuples(name: string, names: unknown, tuples: unknown): ListedDimens
   const misfit = tuples.findIndex((tuple) => !isList(tuple) || tuple.length !== columns.length)
   if (misfit >= 0) throw conflict(`${path}.tuples[${misfit}] must be a list of ${columns.length} keys, one a column.`)
   const keys = columns.map((_, column) => tuples.map((tuple) => tuple[column]))
-  return listed('tuples', name, columns, keys)
+  return listed('tuples', path, name, columns, keys)
 }
 
-function listed(kind: 'keys' | 'tuples', name: string, columns: string[], keys: unknown[][]): ListedDimension {
-  const size = keys[0].length
-  const newTable = (): KeyTable => new KeyTable(MOST_KEYS, `by.${name} lists too many keys.`)
+/** With `indices`, a repeat is no error: it is listed once, and each entry's index is written there. */
+function listed(
+  kind: 'keys' | 'tuples',
+  path: string,
+  name: string,
+  columns: string[],
+  given: readonly (readonly unknown[])[],
+  indices?: Int32Array,
+): ListedDimension {
+  const newTable = (): KeyTable => new KeyTable(MOST_KEYS, `${path} lists too many keys.`)
   const tables = columns.map(newTable)
   const joins = columns.slice(1).map(newTable)
-  const pathOf = (index: number): string => `by.${name}${kind === 'tuples' ? '.tuples' : ''}[${index}]`
-  for (let index = 0; index < size; index++) {
+  const keys = columns.map((): HistogramKey[] => [])
+  const pathOf = (index: number): string => `${path}${kind === 'tuples' ? '.tuples' : ''}[${index}]`
+  for (let index = 0; index < given[0].length; index++) {
     let id = 0
     for (let column = 0; column < columns.length; column++) {
-      const key = keys[column][index]
+      const key = given[column][index]
       if (isMissing(key)) throw conflict(`${pathOf(index)} is missing. Rows with a missing key are always left out.`)
       if (!isKey(key)) throw conflict(`${pathOf(index)} ${whyNoKey(key)}`)
-      keys[column][index] = copyOf(key)
       const keyId = tables[column].idOf(key, true)
       id = column === 0 ? keyId : joins[column - 1].idOfPair(id, keyId, true)
     }
-    if (id !== index) {
+    if (indices) indices[index] = id
+    else if (id !== index) {
       throw conflict(`${pathOf(index)} repeats ${pathOf(id)}. Keys are compared as text, and each may be listed once.`)
     }
+    if (id < keys[0].length) continue
+    for (let column = 0; column < columns.length; column++)
+      keys[column].push(copyOf(given[column][index] as HistogramKey))
   }
-  return { kind, name, columns, size, keys: keys as HistogramKey[][], tables, joins }
-}
-
-function checkNames(dimensions: readonly Dimension[], outputFields: readonly string[]): void {
-  const columns = dimensions.flatMap((dimension) => dimension.columns)
-  for (const name of [...dimensions.map((dimension) => dimension.name), ...columns]) {
-    const refuse = (reason: string): LaplaceError =>
-      conflict(`A dimension cannot be named ${JSON.stringify(name)}, because ${reason}. Rename the column.`)
-    if (outputFields.includes(name)) throw refuse('each row of the result has a field of that name')
-    if (/^(0|[1-9]\d*)$/.test(name)) throw refuse('JavaScript reorders names that look like integers')
-    if (name === '__proto__') throw refuse('JavaScript objects treat that name specially')
-  }
-  const seen = new Set<string>()
-  for (const column of columns) {
-    if (seen.has(column)) throw conflict(`by names the column ${JSON.stringify(column)} twice.`)
-    seen.add(column)
-  }
+  return { kind, name, columns, size: keys[0].length, keys, tables, joins }
 }
 
 function checkListSize(path: string, size: number): void {
@@ -170,14 +208,6 @@ function checkListSize(path: string, size: number): void {
   if (size <= MOST_KEYS) return
   const message = `${path} lists ${size} entries, but the limit is ${MOST_KEYS}. Number the keys and use { count }.`
   throw new LaplaceError('LIMIT_EXCEEDED', message)
-}
-
-function tooManyCells(subject: string, size: number): LaplaceError {
-  return new LaplaceError(
-    'LIMIT_EXCEEDED',
-    `${subject} has ${size} cells, but the limit is ${MOST_CELLS}. Use coarser keys, list the combinations that ` +
-      "matter as { columns, tuples }, or make a dimension 'unknown'.",
-  )
 }
 
 function isList(value: unknown): value is ArrayLike<unknown> {

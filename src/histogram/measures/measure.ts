@@ -1,7 +1,8 @@
 // What a measure is. Each is one file, which says what a row adds, the sensitivity, the estimate and the SQL.
 import { conflict, finiteNumber } from '../../base/options.js'
 import type { LawKind, Sampler } from '../../kernel/sampler.js'
-import type { Interval } from '../../noise/accuracy.js'
+import type { AccuracyOptions, Interval } from '../../noise/accuracy.js'
+import type { DiscreteLaplaceLaw, LaplaceLaw } from '../../noise/laws.js'
 import type { CapNeeded, Protection } from '../caps/protection.js'
 import { columnName } from '../keys/domain.js'
 import type { ClippedColumn } from '../options.js'
@@ -10,8 +11,12 @@ import type { Rows } from '../records/rows.js'
 /** One number a cell. Which type it is follows from the plan, never from the data. */
 export type CellValues = Float64Array | Int32Array
 
-/** A measure's checked options. */
-export interface Measure<Terms = { readonly kind: string }> {
+/** A measure's kind, and its other options as they were checked. */
+export interface MeasureTerms {
+  readonly kind: string
+}
+
+export interface Measure<Terms = MeasureTerms> {
   /** What a release says of it. */
   readonly terms: Terms
   readonly needs: CapNeeded
@@ -32,6 +37,7 @@ export interface Calibration {
   readonly epsilon: number
   readonly sensitivity: number
   readonly sampler: Sampler
+  readonly noise: DiscreteLaplaceLaw | LaplaceLaw
 }
 
 /** How a measure is released. */
@@ -40,7 +46,13 @@ export interface Method {
   /** The bounds that each value is clipped to, if it is. */
   readonly clip?: ClippedColumn
   /** The released values, from the noisy parts alone. Without it, they are the one part. */
-  estimate?(noisy: readonly CellValues[]): CellValues
+  readonly estimate?: (noisy: readonly CellValues[]) => CellValues
+  /** With `estimate`: holds a cell's true value, from its noisy parts. */
+  readonly interval?: (noisy: readonly number[], options: AccuracyOptions) => Interval
+  /** With `estimate`: the most that the noise moves the value of a cell that keeps this many rows. */
+  readonly errorBound?: (rows: number, options: AccuracyOptions) => number
+  /** For a value that is chosen rather than noised, in place of any interval. */
+  readonly rankError?: (options: AccuracyOptions) => number
 }
 
 /** A total that rows add to, and that is noised. */
@@ -48,6 +60,8 @@ export interface Part extends Calibration {
   readonly name: string
   /** The column of numbers that it reads. */
   readonly column: string | undefined
+  /** Whether a row's amount is the point of a grid at which it is counted, rather than something to add up. */
+  readonly countsPoints?: boolean
   /** What each row adds, from that column. Without a column, a row adds 1. */
   amountsOf(values: Float64Array, rows: Rows): Float64Array
   /** The same in SQL, as a wide integer. */
@@ -59,8 +73,8 @@ export interface Part extends Calibration {
 export interface Totals {
   /** Makes room for rows in cells below `size`, which may fail, and gives the step that adds them, which cannot. */
   prepare(cells: Int32Array, amounts: Float64Array | undefined, size: number): () => void
-  /** Adds what a database has added up. */
-  addTotal(cell: number, total: bigint): void
+  /** Adds what a database has added up, or under `countsPoints` the rows that it counted at a point. */
+  addTotal(cell: number, total: bigint, point: number): void
   /** The noisy totals of these cells, or of all. */
   noise(cells: readonly number[] | undefined): CellValues
 }
@@ -68,6 +82,7 @@ export interface Totals {
 /** What a measure may write in SQL about the rows that the cap kept. Each takes and gives expressions. */
 export interface RowSql {
   double(value: number): string
+  truncate(double: string): string
   /** A double below 2⁶³, rounded toward zero to an integer type that holds ±2¹²⁰. */
   wide(double: string): string
   /** Of two wide integers, rounded toward zero. */
@@ -76,6 +91,12 @@ export interface RowSql {
   define(expression: string): string
   /** The window of all of a unit's rows. */
   readonly overUnit: string
+  /** The window of all of a unit's rows in one cell. */
+  readonly overCell: string
+}
+
+export function intervalOf({ interval, parts }: Method, noisy: readonly number[], options: AccuracyOptions): Interval {
+  return interval ? interval(noisy, options) : parts[0].noise.interval(noisy[0], options)
 }
 
 export function readClipped(path: string, given: Partial<ClippedColumn>): ClippedColumn {

@@ -1,6 +1,7 @@
-import { checkOptions, conflict, positiveNumber } from '../../base/options.js'
+import { checkOptions, conflict, oneOf, positiveNumber } from '../../base/options.js'
 import { columnName } from '../keys/domain.js'
-import type { ClippedColumn, ScaledColumn } from '../options.js'
+import type { ScaledColumn, SummedColumn } from '../options.js'
+import { cellTotalSum } from './cell-total-sum.js'
 import { readClipped } from './measure.js'
 import { scaledSum } from './scaled-sum.js'
 import { clippedSum } from './sum.js'
@@ -8,14 +9,16 @@ import { clippedSum } from './sum.js'
 /** The kind of sum that the options call for. */
 export function readSum(
   path: string,
-  given: Partial<ClippedColumn & ScaledColumn>,
-): ReturnType<typeof clippedSum | typeof scaledSum> {
-  checkOptions(path, given, ['column', 'lower', 'upper', 'maxTotal'])
+  given: Partial<SummedColumn & ScaledColumn>,
+): ReturnType<typeof clippedSum | typeof cellTotalSum | typeof scaledSum> {
+  checkOptions(path, given, ['column', 'lower', 'upper', 'clip', 'maxTotal'])
   const { column, lower, upper, maxTotal } = given
   if ((maxTotal === undefined) === (lower === undefined && upper === undefined)) {
     throw conflict(`${path} needs one kind of bound: lower and upper for each value, or maxTotal for each unit.`)
   }
-  if (maxTotal === undefined) return clippedSum(readClipped(path, given))
+  if (given.clip !== undefined) oneOf(`${path}.clip`, given.clip, ['cellTotal'])
+  if (maxTotal === undefined) return (given.clip ? cellTotalSum : clippedSum)(readClipped(path, given))
+  if (given.clip) throw conflict(`${path}.clip goes with lower and upper, and not with maxTotal.`)
   return scaledSum({
     column: columnName(`${path}.column`, column),
     maxTotal: positiveNumber(`${path}.maxTotal`, maxTotal),

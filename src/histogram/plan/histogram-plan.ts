@@ -1,6 +1,7 @@
 // A histogram is a plan of one table with one measure.
 import { checkOptions, conflict, finiteNumber } from '../../base/options.js'
 import { readDomain } from '../keys/domain.js'
+import { wholeOf } from '../keys/projection.js'
 import { COUNT } from '../measures/count.js'
 import { type Measure, readClipped } from '../measures/measure.js'
 import { ratioMean } from '../measures/ratio-mean.js'
@@ -13,10 +14,10 @@ export type HistogramPlan = Plan<HistogramMeasure>
 export function planHistogram(options: HistogramOptions, owner = 'histogram', stored?: Stored): HistogramPlan {
   checkOptions(owner, options, HISTOGRAM_OPTIONS)
   const measures = [{ name: 'value', measure: readMeasure(options), weight: 1 }]
-  const domain = readDomain(options.by, options.mean === undefined ? ['value'] : ['count', 'sum', 'value'])
+  const domain = readDomain('by', options.by, options.mean === undefined ? ['value'] : ['count', 'sum', 'value'])
   const { hideBelow } = options
   const hide = hideBelow === undefined ? undefined : { measure: 0, least: finiteNumber('hideBelow', hideBelow) + 0 }
-  return planTables(options, domain, [{ domain, measures, hide }], stored)
+  return planTables(options, domain, [{ name: '', path: '', ...wholeOf(domain), measures, hide }], stored)
 }
 
 function readMeasure({ sum, mean }: HistogramOptions): Measure<HistogramMeasure> {

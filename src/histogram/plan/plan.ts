@@ -3,36 +3,18 @@ import { type EntropyPool, poolFor } from '../../base/entropy.js'
 import { conflict, invalidOption, oneOf, positiveNumber, probability } from '../../base/options.js'
 import { type ChargeableBudget, readBudget } from '../../base/spending.js'
 import { addUp, divideDown, multiplyDown } from '../../exact/rounding.js'
-import { Sampler } from '../../kernel/sampler.js'
+import { type NoiseOptions, Sampler } from '../../kernel/sampler.js'
+import { continuousLawOf, discreteLawOf } from '../../noise/laws.js'
 import { scaleFor, shrunkForBudget } from '../../noise/scale.js'
 import { type Protection, readProtection } from '../caps/protection.js'
 import type { Domain } from '../keys/domain.js'
+import { keyColumnsOf } from '../keys/projection.js'
 import { countPart } from '../measures/count.js'
-import type { Measure, Method, Part, Share } from '../measures/measure.js'
+import type { MeasureTerms, Share } from '../measures/measure.js'
 import type { ReleaseSettings } from '../options.js'
+import { checkDomainSize } from './large-domain.js'
+import type { Table, TableRequest } from './table.js'
 import { thresholdFor } from './threshold.js'
-
-/** A table as it was asked for. */
-export interface TableRequest<Terms> {
-  readonly domain: Domain
-  readonly measures: readonly { readonly name: string; readonly measure: Measure<Terms>; readonly weight: number }[]
-  /** Rows are left out where the measure at this index is below `least`. */
-  readonly hide: { readonly measure: number; readonly least: number } | undefined
-}
-
-export interface PlannedMeasure<Terms = unknown> extends Method {
-  readonly name: string
-  readonly terms: Terms
-  readonly epsilon: number
-}
-
-export interface Table<Terms = unknown> extends Omit<TableRequest<Terms>, 'measures'> {
-  readonly measures: readonly PlannedMeasure<Terms>[]
-  /** Those of the measures, after any count that was added to pick keys. */
-  readonly parts: readonly Part[]
-  /** For unknown keys: a key is released if this count, with its noise, reaches the threshold. */
-  readonly selection: { readonly count: Part; readonly threshold: number } | undefined
-}
 
 /**
  * A list of tables over one set of rows. Whoever computes the true cells does so in this order:
@@ -42,7 +24,7 @@ export interface Table<Terms = unknown> extends Omit<TableRequest<Terms>, 'measu
  * 3. Apply the cap on rows or cells, at random.
  * 4. Add what each kept row adds to each part of each table.
  */
-export interface Plan<Terms = unknown> {
+export interface Plan<Terms = MeasureTerms> {
   readonly epsilon: number
   /** 0 when the keys are public. */
   readonly delta: number
@@ -54,6 +36,8 @@ export interface Plan<Terms = unknown> {
   readonly valueColumns: readonly string[]
   readonly skipsMissing: boolean
   readonly budget: ChargeableBudget | undefined
+  readonly isBudgeted: boolean
+  readonly source: NoiseOptions
   readonly pool: EntropyPool
 }
 
@@ -62,7 +46,7 @@ export interface Stored {
   readonly wasBudgeted: boolean
 }
 
-export function planTables<Terms extends { readonly kind: string }>(
+export function planTables<Terms extends MeasureTerms>(
   options: ReleaseSettings,
   domain: Domain,
   requests: readonly TableRequest<Terms>[],
@@ -74,7 +58,7 @@ export function planTables<Terms extends { readonly kind: string }>(
   const protection = readProtection(
     options,
     asked.map(({ measure }) => measure.needs),
-    selecting.length === 0,
+    domain.isPublic,
   )
   if (protection.kind === 'counted' && !stored)
     checkCounted(
@@ -83,6 +67,7 @@ export function planTables<Terms extends { readonly kind: string }>(
       asked.map(({ measure }) => measure.terms),
     )
   const delta = readDelta(options.delta, selecting.length > 0)
+  const source = { backend: options.backend, entropy: options.entropy }
   const budget = readBudget(options.budget)
   const isBudgeted = stored?.wasBudgeted ?? budget !== undefined
 
@@ -93,23 +78,30 @@ export function planTables<Terms extends { readonly kind: string }>(
     epsilon: divideDown(multiplyDown(epsilon, weight), weights),
     protection,
     calibrate: (kind, sensitivity, share) => {
-      const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), options)
-      return { epsilon: share, sensitivity, sampler }
+      const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), source)
+      return {
+        epsilon: share,
+        sensitivity,
+        sampler,
+        noise: kind === 'discrete' ? discreteLawOf(sampler) : continuousLawOf(sampler),
+      }
     },
   })
 
   const tables = requests.map((request): Table<Terms> => {
     const measures = request.measures.map(({ name, measure, weight }) => {
       const share = shareOf(weight)
-      return { name, terms: Object.freeze(measure.terms), epsilon: share.epsilon, ...measure.plan(share) }
+      return { name, terms: Object.freeze(measure.terms), weight, epsilon: share.epsilon, ...measure.plan(share) }
     })
     const parts = measures.flatMap((measure) => measure.parts)
     if (request.domain.isPublic) return { ...request, measures, parts, selection: undefined }
     const count = parts.find(({ name }) => name === 'count') ?? countPart(shareOf(1), false)
     const deltaShare = divideDown(isBudgeted ? shrunkForBudget(delta) : delta, selecting.length)
-    const threshold = thresholdFor(protection, count.sampler.scale, deltaShare)
+    const isCoarser = keyColumnsOf(request.domain).length < keyColumnsOf(domain).length
+    const threshold = thresholdFor(protection, isCoarser, count.sampler.scale, deltaShare)
     return { ...request, measures, parts: [...new Set([count, ...parts])], selection: { count, threshold } }
   })
+  for (const table of tables) checkDomainSize(table, stored !== undefined)
   return {
     epsilon,
     delta,
@@ -119,6 +111,8 @@ export function planTables<Terms extends { readonly kind: string }>(
     valueColumns: [...new Set(tables.flatMap(({ parts }) => parts.flatMap(({ column }) => column ?? [])))],
     skipsMissing: options.missing !== undefined && oneOf('missing', options.missing, ['error', 'skip']) === 'skip',
     budget,
+    isBudgeted,
+    source,
     pool: poolFor(options.entropy),
   }
 }
@@ -129,7 +123,7 @@ export function columnsOf({ domain, protection, valueColumns }: Plan): string[] 
   return [...new Set([...keys, ...('unit' in protection ? [protection.unit] : []), ...valueColumns])]
 }
 
-function checkCounted(column: string, { dimensions }: Domain, measures: readonly { readonly kind: string }[]): void {
+function checkCounted(column: string, { dimensions }: Domain, measures: readonly MeasureTerms[]): void {
   if (measures.some(({ kind }) => kind !== 'count')) {
     throw conflict('counted releases counts, so it cannot go with sum, mean or any other measure.')
   }

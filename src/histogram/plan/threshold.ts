@@ -2,12 +2,13 @@ import { invalidOption } from '../../base/options.js'
 import { lnBounds, negativeExpBounds } from '../../exact/bounds.js'
 import { exponentOf, floor, multiply, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { offsetBounds } from '../../exact/specification.js'
-import { limitsOf, type Protection } from '../caps/protection.js'
+import { limitsOf, mostRowsOf, type Protection } from '../caps/protection.js'
 
-export function thresholdFor(protection: Protection, scale: number, delta: number): number {
+/** `isCoarser` is for a table that merges some of the cells that `maxCells` counts, so that all rows may share a key. */
+export function thresholdFor(protection: Protection, isCoarser: boolean, scale: number, delta: number): number {
   if (delta === 0) throw invalidOption('delta', 'large enough to be shrunk for a budget', Number.MIN_VALUE)
   const { maxRows, maxCells } = limitsOf(protection)
-  if (maxCells === undefined) return keyThresholdForRows(scale, delta, maxRows)
+  if (maxCells === undefined || isCoarser) return keyThresholdForRows(scale, delta, mostRowsOf(protection))
   return keyThreshold({ scale, delta, maxCells, maxPerCell: maxRows })
 }
 

@@ -1,75 +1,74 @@
-// The stored form of a release. A version's meaning never changes.
-import { LaplaceError } from '../../base/errors.js'
-import type { LawKind } from '../../kernel/sampler.js'
+// The stored form of a histogram. A version's meaning never changes.
+import { divideUp } from '../../exact/rounding.js'
+import { widenedForBudget } from '../../noise/scale.js'
 import type { Protection } from '../caps/protection.js'
-import type { Dimension, PublicDimension } from '../keys/domain.js'
-import type { Part } from '../measures/measure.js'
-import type { HistogramKey, HistogramMeasure } from '../options.js'
-import type { HistogramPlan } from '../plan/histogram-plan.js'
-import { type NoisyTable, select, shownRows } from './noisy-cells.js'
+import type { HistogramMeasure, HistogramOptions } from '../options.js'
+import { type HistogramPlan, planHistogram } from '../plan/histogram-plan.js'
+import type { NoisyTable } from './noisy-cells.js'
+import { readCells, storedCells } from './stored-cells.js'
+import {
+  checkFollows,
+  checkSettings,
+  type DimensionJson,
+  dimensionJson,
+  dimensionOptions,
+  object,
+  type PartJson,
+  partJson,
+  settingsOf,
+} from './stored-terms.js'
 
 export const FORMAT = 'laplace-dp/histogram'
-export const VERSION = 1
-/** With more, the text could pass the longest string that JavaScript can hold. */
-const MOST_STORED_VALUES = 2 ** 24
+export const NEWEST_VERSION = 2
 
-export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
-
-export type DimensionJson = { name: string } & (
-  | { keys: KeyJson[] | 'unknown' }
-  | { count: number }
-  | { edges: (number | string)[] }
-  | { columns: string[]; tuples: KeyJson[][] }
-)
-
-export interface PartJson {
-  epsilon: number
-  sensitivity: number
-  noise: { kind: LawKind; scale: number }
-}
-
-/** A release as plain data. The manual's page on histograms describes each field. */
+/** A histogram as plain data. */
 export interface ReleaseJson {
-  format: typeof FORMAT
-  version: typeof VERSION
+  /** Tells it from a report. */
+  format: 'laplace-dp/histogram'
+  /** 1, unless it has a dimension of time, a `cellTotal` sum or more than 2²⁸ cells. */
+  version: 1 | 2
+  /** The privacy loss of the whole release. */
   epsilon: number
+  /** The δ spent. */
   delta: number
+  /** Neighbouring data sets differ by adding or removing one unit. */
   neighbours: 'add-remove'
+  /** Who is protected, and the caps. */
   protection: Protection
+  /** What the values are, and their bounds. */
   measure: HistogramMeasure
+  /** That of the values. A mean has none. */
   sensitivity?: number
+  /** The law of the noise on each value. A mean has none. */
   noise?: PartJson['noise']
+  /** Where ε is split, the count's half. */
   count?: PartJson
+  /** Where ε is split, the sum's half. */
   sum?: PartJson
+  /** For unknown keys, the least noisy count that is released. */
   threshold?: number
+  /** Smaller values were left out. */
   hideBelow?: number
+  /** The dimensions. */
   by: DimensionJson[]
+  /** With unknown keys or `hideBelow`, one list a dimension: of text if it is unknown, and of indices if it is public. */
   keys?: (string | number)[][]
+  /** A mean's noisy counts. */
   counts?: number[]
+  /** A mean's noisy sums. */
   sums?: number[]
+  /** The released values. */
   values: number[]
 }
 
-export function toJson(plan: HistogramPlan, noisy: NoisyTable): ReleaseJson {
-  const {
-    epsilon,
-    delta,
-    domain,
-    protection,
-    tables: [table],
-  } = plan
-  const [{ values, parts }] = noisy.measures
-  const most = mostStoredCells(parts.length > 1)
-  const shown = shownRows(table, noisy, most)
-  if (shown.length > most) {
-    const message = `The JSON of this release can hold ${most} cells at most. Write out rows() or values instead.`
-    throw new LaplaceError('LIMIT_EXCEEDED', message)
-  }
-  let keys = noisy.keys?.map((column) => select(column, shown))
-  if (domain.isPublic && table.hide) keys ??= indicesOf(domain.dimensions, domain.size, shown)
+export function histogramJson(plan: HistogramPlan, noisy: NoisyTable): object {
+  const { epsilon, delta, domain, protection } = plan
+  const [table] = plan.tables
+  const { keys, measures } = storedCells(table, noisy)
+  const [{ values, parts }] = measures
   return {
     format: FORMAT,
-    version: VERSION,
+    version: versionFor(plan),
     epsilon,
     delta,
     neighbours: 'add-remove',
@@ -79,15 +78,20 @@ export function toJson(plan: HistogramPlan, noisy: NoisyTable): ReleaseJson {
     ...(table.hide && { hideBelow: table.hide.least }),
     by: domain.dimensions.map(dimensionJson),
     ...(keys && { keys }),
-    ...(parts.length > 1 && { counts: select(parts[0], shown), sums: select(parts[1], shown) }),
-    values: select(values, shown),
+    ...(parts.length > 1 && { counts: parts[0], sums: parts[1] }),
+    values,
   }
 }
 
-/** The fields that follow from ε, δ, the caps and the bounds. */
-export const CALIBRATION_FIELDS = ['sensitivity', 'noise', 'count', 'sum', 'threshold'] as const
+/** The oldest version that can say it, so that older readers open whatever they can. */
+function versionFor({ domain, tables: [{ measures }] }: HistogramPlan): number {
+  return 'clip' in measures[0].terms || (domain.isPublic && !domain.isDense) ? 2 : 1
+}
 
-export function calibrationJson(plan: HistogramPlan): Pick<ReleaseJson, (typeof CALIBRATION_FIELDS)[number]> {
+/** The fields that follow from ε, δ, the caps and the bounds. */
+const CALIBRATION_FIELDS = ['sensitivity', 'noise', 'count', 'sum', 'threshold'] as const
+
+function calibrationJson(plan: HistogramPlan): Pick<ReleaseJson, (typeof CALIBRATION_FIELDS)[number]> {
   const [{ measures, parts, selection }] = plan.tables
   const { sensitivity, noise } = partJson(measures[0].parts[0])
   return {
@@ -97,41 +101,26 @@ export function calibrationJson(plan: HistogramPlan): Pick<ReleaseJson, (typeof 
   }
 }
 
-export function mostStoredCells(isMean: boolean): number {
-  return isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
-}
-
-function indicesOf(dimensions: readonly PublicDimension[], size: number, cells: readonly number[]): number[][] {
-  let stride = size
-  return dimensions.map((dimension) => {
-    stride /= dimension.size
-    return cells.map((cell) => Math.floor(cell / stride) % dimension.size)
+export function readHistogram(file: ReleaseJson): { plan: HistogramPlan; tables: NoisyTable[] } {
+  const { kind, ...bounds } = object('measure', file.measure)
+  const measure = kind === 'count' ? {} : kind === 'mean' ? { mean: bounds } : { sum: bounds }
+  const options = { ...settingsOf(file), ...measure, by: dimensionOptions('by', file.by), hideBelow: file.hideBelow }
+  const plan = planHistogram(options as HistogramOptions, 'protection', { wasBudgeted: wasBudgeted(file) })
+  const [table] = plan.tables
+  checkSettings(file, plan)
+  if (table.measures[0].terms.kind !== kind) throw new Error('measure does not have the fields of its kind.')
+  const expected = calibrationJson(plan)
+  for (const field of CALIBRATION_FIELDS) checkFollows(field, file[field], expected[field])
+  const noisy = readCells(table, ['keys', file.keys], (_, part) => {
+    const field = part === undefined ? 'values' : part === 0 ? 'counts' : 'sums'
+    return [field, file[field]]
   })
+  return { plan, tables: [noisy] }
 }
 
-function partJson({ epsilon, sensitivity, sampler }: Part): PartJson {
-  return { epsilon, sensitivity, noise: { kind: sampler.kind, scale: sampler.scale } }
-}
-
-function dimensionJson(dimension: Dimension): DimensionJson {
-  const { name } = dimension
-  switch (dimension.kind) {
-    case 'unknown':
-      return { name, keys: 'unknown' }
-    case 'count':
-      return { name, count: dimension.size }
-    case 'edges':
-      return { name, edges: dimension.edges.map((edge) => (Number.isFinite(edge) ? edge : String(edge))) }
-    case 'keys':
-      return { name, keys: dimension.keys[0].map(keyJson) }
-    case 'tuples': {
-      const tuples = dimension.keys[0].map((_, index) => dimension.keys.map((column) => keyJson(column[index])))
-      return { name, columns: [...dimension.columns], tuples }
-    }
-  }
-}
-
-function keyJson(key: HistogramKey): KeyJson {
-  if (typeof key === 'bigint') return { bigint: String(key) }
-  return typeof key === 'object' ? { date: key.toISOString() } : key
+/** A budget widens the scale a little, and leaves no other mark on the file. */
+function wasBudgeted(file: ReleaseJson): boolean {
+  const { epsilon, sensitivity, noise } = (file.count ?? file) as PartJson
+  const isUsable = [epsilon, sensitivity].every((number) => Number.isFinite(number) && number > 0)
+  return isUsable && noise?.scale === widenedForBudget(divideUp(sensitivity, epsilon))
 }

@@ -1,12 +1,17 @@
 // From true cells to noisy ones.
 import { LaplaceError } from '../../base/errors.js'
 import { CHARGE } from '../../base/spending.js'
+import type { NoiseOptions } from '../../kernel/sampler.js'
+import type { PublicDomain } from '../keys/domain.js'
 import type { Counts } from '../measures/count.js'
-import type { CellValues, Part } from '../measures/measure.js'
+import type { Part } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
 import type { KeyColumn, TrueCells, TrueTable } from '../tally/true-cells.js'
+import { shownCells } from './empty-cells.js'
 import {
+  cellsOfKeys,
   compareKeys,
+  keysOfCells,
   type NoisyTable,
   noisyTableOf,
   select,
@@ -21,31 +26,46 @@ export function charge({ pool, budget, epsilon, delta }: Plan): void {
   budget?.[CHARGE](epsilon, delta)
 }
 
-/** Noises the cells of a plan that has been charged. */
-export function noiseCells({ tables }: TrueCells): NoisyTable[] {
-  return tables.map((truth) => {
-    const { table } = truth
-    const noise = (part: Part, cells?: readonly number[]): CellValues =>
-      truth.totals[table.parts.indexOf(part)].noise(cells)
-    if (table.selection === undefined) return noisyTableOf(table, undefined, noise)
+export function chargeAndNoise(plan: Plan, cells: TrueCells): NoisyTable[] {
+  charge(plan)
+  return noiseCells(plan, cells)
+}
 
-    const { count, threshold } = table.selection
-    const { cells, keys } = occupiedCells(truth, count)
-    const counts = noise(count, cells)
-    // From here on everything is copied out, so that no buffer of the result has room for the keys that failed.
-    const passed = shownPositions(counts, threshold)
-    const chosen = select(cells, passed)
-    const chosenKeys = keys.map((column) => select(column, passed))
-    const noisy = noisyTableOf(table, chosenKeys, (part) =>
-      part === count ? Float64Array.from(select(counts, passed)) : noise(part, chosen),
-    )
-    return selectRows(noisy, shownRows(table, noisy))
+/** Noises the cells of a plan that has been charged. */
+export function noiseCells({ source }: Plan, { tables }: TrueCells): NoisyTable[] {
+  return tables.map((truth) => {
+    const { domain, selection, hide } = truth.table
+    if (selection) return noiseUnknownKeys(truth, selection.count, selection.threshold)
+    if (hide && domain.isPublic && !domain.isDense)
+      return noiseLargeDomain(truth, domain, Math.ceil(hide.least), source)
+    return noisyTableOf(truth.table, undefined, (part) => truth.totalsOf(part).noise(undefined))
   })
 }
 
+function noiseUnknownKeys(truth: TrueTable, count: Part, threshold: number): NoisyTable {
+  const { cells, keys } = occupiedCells(truth, count)
+  const counts = truth.totalsOf(count).noise(cells)
+  // From here on everything is copied out, so that no buffer of the result has room for the keys that failed.
+  const passed = shownPositions(counts, threshold)
+  const chosen = select(cells, passed)
+  const chosenKeys = keys.map((column) => select(column, passed))
+  const noisy = noisyTableOf(truth.table, chosenKeys, (part) =>
+    part === count ? Float64Array.from(select(counts, passed)) : truth.totalsOf(part).noise(chosen),
+  )
+  return selectRows(noisy, shownRows(truth.table, noisy))
+}
+
+function noiseLargeDomain(truth: TrueTable, domain: PublicDomain, least: number, source: NoiseOptions): NoisyTable {
+  const [count] = truth.table.parts
+  const { cells, keys } = occupiedCells(truth, count)
+  const occupied = { cells: cellsOfKeys(domain, keys, cells.length), values: truth.totalsOf(count).noise(cells) }
+  const shown = shownCells(occupied, domain.size, least, count.sampler, source)
+  return noisyTableOf(truth.table, keysOfCells(domain, shown.cells), () => shown.values)
+}
+
 /** The cells that hold a row, in the order of their keys: the order of arrival would tell about the rows. */
-function occupiedCells({ table, totals, keysOf }: TrueTable, count: Part): { cells: number[]; keys: KeyColumn[] } {
-  const cells = shownPositions((totals[table.parts.indexOf(count)] as Counts).values, 1)
+function occupiedCells({ totalsOf, keysOf }: TrueTable, count: Part): { cells: number[]; keys: KeyColumn[] } {
+  const cells = shownPositions((totalsOf(count) as Counts).values, 1)
   const keys = keysOf(Int32Array.from(cells))
   const order = cells.map((_, at) => at).sort((a, b) => compareKeys(keys, a, b))
   if (order.some((at, rank) => rank > 0 && compareKeys(keys, order[rank - 1], at) === 0)) {

@@ -1,9 +1,9 @@
 // What is released of one table, and its rows.
 import { newDoubles } from '../../base/growth.js'
-import { type Domain, keyAt } from '../keys/domain.js'
+import { type Domain, keyAt, type PublicDomain } from '../keys/domain.js'
 import type { CellValues, Part } from '../measures/measure.js'
 import type { HistogramKey } from '../options.js'
-import type { Table } from '../plan/plan.js'
+import type { Table } from '../plan/table.js'
 import type { KeyColumn } from '../tally/true-cells.js'
 
 export interface NoisyMeasure {
@@ -92,12 +92,25 @@ export function* rowsOf(
   }
 }
 
-/** Values for every cell of a public domain. Where a file held only some, the hidden ones are NaN. */
-export function spreadOut(domain: Domain, { keys }: NoisyTable, values: CellValues): CellValues {
-  if (!domain.isPublic || keys === undefined) return values
-  const all = newDoubles(domain.size).fill(Number.NaN)
-  values.forEach((value, at) => {
-    all[domain.dimensions.reduce((cell, { size }, axis) => cell * size + (keys[axis][at] as number), 0)] = value
+/** The number in its domain of each of `count` cells. */
+export function cellsOfKeys({ dimensions }: PublicDomain, keys: readonly KeyColumn[], count: number): Float64Array {
+  return newDoubles(count).map((_, at) =>
+    dimensions.reduce((cell, { size }, axis) => cell * size + (keys[axis][at] as number), 0),
+  )
+}
+
+export function keysOfCells({ dimensions, size }: PublicDomain, cells: ArrayLike<number>): number[][] {
+  let stride = size
+  return dimensions.map((dimension) => {
+    stride /= dimension.size
+    return Array.from(cells, (cell) => Math.floor(cell / stride) % dimension.size)
   })
+}
+
+/** Values for every cell of a domain that can be listed. Where a file held only some, the hidden ones are NaN. */
+export function spreadOut(domain: Domain, { keys }: NoisyTable, values: CellValues): CellValues {
+  if (!domain.isDense || keys === undefined) return values
+  const all = newDoubles(domain.size).fill(Number.NaN)
+  for (const [at, cell] of cellsOfKeys(domain, keys, values.length).entries()) all[cell] = values[at]
   return all
 }

@@ -2,21 +2,24 @@ import { LaplaceError } from '../../base/errors.js'
 import { MOST_COPIED_CELLS } from '../measures/count.js'
 import type { Plan } from '../plan/plan.js'
 import { type HistogramDiagnostics, Tally } from '../tally/tally.js'
+import { frozenWith } from './contents.js'
 import { charge, noiseCells } from './noising.js'
 import type { NoisyTable } from './noisy-cells.js'
 
 /** Takes in records, and then releases them with one charge. */
 export interface OneRelease<Result> {
-  add(records: unknown): void
+  add(records: unknown): object
   release(): Result
   diagnostics(): HistogramDiagnostics
 }
 
-export function releaseOnce<Result>(
+/** Adds the three methods to the `facts`. */
+export function releaseOnce<Facts extends object, Result>(
   plan: Plan,
   noun: string,
+  facts: Facts,
   resultOf: (tables: NoisyTable[]) => Result,
-): OneRelease<Result> {
+): Facts & OneRelease<Result> {
   let tally: Tally | undefined = new Tally(plan)
   let lastDiagnostics: HistogramDiagnostics
   let result: Result | undefined
@@ -26,7 +29,7 @@ export function releaseOnce<Result>(
     !('unit' in plan.protection) &&
     plan.tables.some(
       ({ domain, parts }) =>
-        domain.isPublic && domain.size > MOST_COPIED_CELLS && parts.some(({ name }) => name === 'count'),
+        domain.isDense && domain.size > MOST_COPIED_CELLS && parts.some(({ name }) => name === 'count'),
     )
 
   const openTally = (): Tally => {
@@ -34,8 +37,11 @@ export function releaseOnce<Result>(
     const state = result ? 'has been released' : 'lost its counts when its release failed part way'
     throw new LaplaceError('ALREADY_RELEASED', `This ${noun} ${state}. Make a new one, which spends epsilon anew.`)
   }
-  return {
-    add: (records) => openTally().add(records),
+  return frozenWith(facts, {
+    add(records: unknown): object {
+      openTally().add(records)
+      return facts
+    },
     release(): Result {
       if (result !== undefined) return result
       const { cells, diagnostics } = openTally().total()
@@ -44,10 +50,10 @@ export function releaseOnce<Result>(
       isCharged = true
       lastDiagnostics = diagnostics
       if (losesCounts) tally = undefined
-      result = resultOf(noiseCells(cells))
+      result = resultOf(noiseCells(plan, cells))
       tally = undefined
       return result
     },
     diagnostics: () => tally?.diagnostics() ?? { ...lastDiagnostics },
-  }
+  })
 }

@@ -1,12 +1,15 @@
-import { continuousLawOf, type DiscreteLaplaceLaw, discreteLawOf, type LaplaceLaw } from '../../noise/laws.js'
+import type { DiscreteLaplaceLaw, LaplaceLaw } from '../../noise/laws.js'
 import type { Protection } from '../caps/protection.js'
 import type { CellValues, Part } from '../measures/measure.js'
 import type { HistogramKey, HistogramMeasure } from '../options.js'
 import type { HistogramPlan } from '../plan/histogram-plan.js'
+import { expectedEmptyShown } from '../plan/large-domain.js'
 import type { TrueCells } from '../tally/true-cells.js'
-import { type ReleaseJson, toJson } from './format.js'
-import { charge, noiseCells } from './noising.js'
+import { frozenWith, keepContents } from './contents.js'
+import { histogramJson, type ReleaseJson } from './format.js'
+import { chargeAndNoise } from './noising.js'
 import { type NoisyTable, rowsOf, spreadOut } from './noisy-cells.js'
+import { checkedJson } from './stored-cells.js'
 
 /** The counts or the sums of a release that needs both. */
 export interface HistogramPart<Law> {
@@ -20,13 +23,17 @@ export interface HistogramPart<Law> {
 
 /** What is certain of counts and of sums. */
 export interface OneLaw<Law> {
+  /** The most that one unit changes all of the values together. */
   readonly sensitivity: number
+  /** The law of the noise on each value. */
   readonly noise: Law
 }
 
 /** What is certain of means. */
 export interface TwoLaws {
+  /** The counts behind the means. */
   readonly count: HistogramPart<DiscreteLaplaceLaw>
+  /** The sums behind the means. */
   readonly sum: HistogramPart<LaplaceLaw>
 }
 
@@ -52,6 +59,8 @@ export interface HistogramFacts {
   readonly threshold: number | undefined
   /** Smaller values are left out of `rows()` and the JSON. */
   readonly hideBelow: number | undefined
+  /** For counts with public keys and `hideBelow`, how many cells would pass by noise alone if all were empty. */
+  readonly expectedEmptyShown: number | undefined
   /** The back end that adds the noise here. */
   readonly backend: 'wasm' | 'js'
 }
@@ -72,7 +81,8 @@ export interface Reducible {
 /** A released histogram. All of it is safe to publish. */
 export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
   /**
-   * With public keys, every cell, the last dimension varying fastest. With unknown keys, one value for each row.
+   * With public keys, every cell, the last dimension varying fastest. With unknown keys, or past 2²⁸ cells, one
+   * value for each row.
    *
    * It is a `Float64Array`, but for counts in over 2²⁵ public cells at a scale of at most 2²⁴. Those are an
    * `Int32Array`, and stop at 2³¹ − 1.
@@ -84,13 +94,12 @@ export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
   toJSON(): ReleaseJson
 }
 
-/** Adds the facts of a plan to `members`, and freezes it. */
-export function withFacts<Members extends object>(plan: HistogramPlan, members: Members): HistogramFacts & Members {
+export function histogramFacts(plan: HistogramPlan): HistogramFacts {
   const [{ measures, parts, selection, hide }] = plan.tables
-  const count = partOf(parts, 'count', discreteLawOf)
-  const sum = partOf(parts, 'sum', continuousLawOf)
+  const count = partOf<DiscreteLaplaceLaw>(parts, 'count')
+  const sum = partOf<LaplaceLaw>(parts, 'sum')
   const shown = measures[0].estimate ? undefined : (sum ?? count)
-  const facts: HistogramFacts = {
+  return {
     epsilon: plan.epsilon,
     delta: plan.delta,
     protection: plan.protection,
@@ -101,28 +110,21 @@ export function withFacts<Members extends object>(plan: HistogramPlan, members: 
     sum: count && sum,
     threshold: selection?.threshold,
     hideBelow: hide?.least,
+    expectedEmptyShown: expectedEmptyShown(plan.tables[0]),
     get backend() {
       return parts[0].sampler.backend
     },
   }
-  // Descriptors are copied, so that getters stay lazy.
-  const whole = Object.defineProperties(facts, Object.getOwnPropertyDescriptors(members))
-  return Object.freeze(whole) as HistogramFacts & Members
 }
 
-function partOf<Law>(
-  parts: readonly Part[],
-  name: string,
-  lawOf: (of: Part['sampler']) => Law,
-): HistogramPart<Law> | undefined {
+function partOf<Law>(parts: readonly Part[], name: string): HistogramPart<Law> | undefined {
   const part = parts.find((one) => one.name === name)
-  return part && Object.freeze({ epsilon: part.epsilon, sensitivity: part.sensitivity, noise: lawOf(part.sampler) })
+  return part && Object.freeze({ epsilon: part.epsilon, sensitivity: part.sensitivity, noise: part.noise as Law })
 }
 
 /** Charges the plan's budget, noises the cells and gives the result. */
 export function releaseCells(plan: HistogramPlan, cells: TrueCells): HistogramResult {
-  charge(plan)
-  return resultOf(plan, noiseCells(cells))
+  return resultOf(plan, chargeAndNoise(plan, cells))
 }
 
 /** The result is given noisy cells and public facts, and nothing else. */
@@ -131,12 +133,14 @@ export function resultOf(plan: HistogramPlan, [noisy]: readonly NoisyTable[]): H
   const [{ values, parts }] = noisy.measures
   const halves = parts.length > 1 ? table.parts.map(({ name }, at) => [name, parts[at]] as const) : []
   let everyCell: CellValues | undefined
-  return withFacts(plan, {
+  const json = (): object => histogramJson(plan, noisy)
+  const result = frozenWith(histogramFacts(plan), {
     get values(): CellValues {
       everyCell ??= spreadOut(table.domain, noisy, values)
       return everyCell
     },
     rows: () => rowsOf(table, noisy, [...halves, ['value', values]]) as IterableIterator<HistogramRow>,
-    toJSON: () => toJson(plan, noisy),
+    toJSON: () => checkedJson<ReleaseJson>(plan, [noisy], json),
   })
+  return keepContents(result, { plan, tables: [noisy], json })
 }

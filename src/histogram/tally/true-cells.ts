@@ -1,7 +1,8 @@
-import type { CellNumbers } from '../keys/cell-numbers.js'
+import { CellNumbers } from '../keys/cell-numbers.js'
 import type { Part, Totals } from '../measures/measure.js'
-import type { Plan, Table } from '../plan/plan.js'
-import type { Rows } from '../records/rows.js'
+import type { Plan } from '../plan/plan.js'
+import type { Table } from '../plan/table.js'
+import { ABSENT, type Rows } from '../records/rows.js'
 
 /** One dimension's key for each of several cells: text if it is unknown, and an index if it is public. */
 export type KeyColumn = ArrayLike<string | number>
@@ -11,10 +12,17 @@ export type KeyReader = (axis: number, code: number) => string | number
 
 export interface TrueTable {
   readonly table: Table
-  /** Parallel to the table's parts. */
-  readonly totals: readonly Totals[]
-  /** The keys of some cells, one column a dimension. */
+  readonly numbers: CellNumbers
+  totalsOf(part: Part): Totals
+  /** The keys of some of its cells, one column a dimension. */
   keysOf(cells: Int32Array): KeyColumn[]
+}
+
+/** What a database has added up for one part, in each of some cells. */
+export interface FetchedTotals {
+  readonly totals: readonly bigint[]
+  /** Under `countsPoints`, where each total of rows lies. */
+  readonly points?: readonly number[]
 }
 
 /** What each of the rows adds to a part. */
@@ -25,32 +33,51 @@ export function amountsOf({ valueColumns }: Plan, part: Part, rows: Rows): Float
 /** The cells of every table after capping and before noise, from records or from a database. They are secret. */
 export class TrueCells {
   readonly tables: readonly TrueTable[]
-  readonly #numbers: CellNumbers
+  readonly #crossed: CellNumbers
 
-  constructor(plan: Plan, numbers: CellNumbers, keyOf: KeyReader) {
-    this.#numbers = numbers
-    this.tables = plan.tables.map((table) => ({
-      table,
-      totals: table.parts.map((part) => part.newTotals(numbers.size)),
-      keysOf: (cells) =>
-        table.domain.dimensions.map((_, axis) => Array.from(numbers.codesOf(axis, cells), (code) => keyOf(axis, code))),
-    }))
+  constructor(plan: Plan, crossed: CellNumbers, keyOf: KeyReader) {
+    this.#crossed = crossed
+    this.tables = plan.tables.map((table) => {
+      const numbers = table.domain === plan.domain ? crossed : new CellNumbers(table.domain)
+      const totals = table.parts.map((part) => part.newTotals(numbers.size))
+      return {
+        table,
+        numbers,
+        totalsOf: (part) => totals[table.parts.indexOf(part)],
+        keysOf: (cells) =>
+          table.axes.map(({ source }, axis) => Array.from(numbers.codesOf(axis, cells), (code) => keyOf(source, code))),
+      }
+    })
   }
 
   /** Adds rows to every part of every table, or throws and adds them to none. */
-  add(cells: Int32Array, amountsFor: (part: Part) => Float64Array | undefined): void {
-    const steps = this.tables.flatMap(({ table, totals }) =>
-      table.parts.map((part, at) => totals[at].prepare(cells, amountsFor(part), this.#numbers.size)),
-    )
+  add(crossedCells: Int32Array, amountsFor: (part: Part) => Float64Array | undefined): void {
+    const steps = this.tables.flatMap((truth) => {
+      const cells = this.#cellsIn(truth, crossedCells)
+      return truth.table.parts.map((part) => truth.totalsOf(part).prepare(cells, amountsFor(part), truth.numbers.size))
+    })
     for (const step of steps) step()
   }
 
-  /** Adds what a database has added up for each of some cells. */
-  addTotals(cells: Int32Array, totalsFor: (part: Part) => readonly bigint[]): void {
-    for (const { table, totals } of this.tables) {
-      for (const [at, part] of table.parts.entries()) {
-        for (const [row, total] of totalsFor(part).entries()) totals[at].addTotal(cells[row], total)
+  addTotals(crossedCells: Int32Array, totalsFor: (part: Part) => FetchedTotals): void {
+    for (const truth of this.tables) {
+      const cells = this.#cellsIn(truth, crossedCells)
+      for (const part of truth.table.parts) {
+        const [own, { totals, points }] = [truth.totalsOf(part), totalsFor(part)]
+        for (let row = 0; row < cells.length; row++) own.addTotal(cells[row], totals[row], points?.[row] ?? 0)
       }
     }
+  }
+
+  #cellsIn({ table, numbers }: TrueTable, crossedCells: Int32Array): Int32Array {
+    if (numbers === this.#crossed) return crossedCells
+    if (table.axes.length === 0) return crossedCells.map((cell) => (cell === ABSENT ? ABSENT : 0))
+    return numbers.find(crossedCells.length, (axis) => {
+      const { source, indices } = table.axes[axis]
+      const codes = this.#crossed.codesOf(source, crossedCells)
+      for (let row = 0; indices && row < codes.length; row++)
+        if (codes[row] !== ABSENT) codes[row] = indices[codes[row]]
+      return codes
+    })
   }
 }

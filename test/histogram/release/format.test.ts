@@ -86,7 +86,7 @@ test.each([
 })
 
 test('a later version is refused as such', () => {
-  expect(() => parseRelease({ ...JSON.parse(fixture('counts')), version: 2 })).toThrow(
+  expect(() => parseRelease({ ...JSON.parse(fixture('counts')), version: 3 })).toThrow(
     laplaceError('UNSUPPORTED_VERSION'),
   )
 })

@@ -1,0 +1,141 @@
+// A release's settings and dimensions in JSON, for both formats. They are read back as options, to pass the same checks.
+import { describeSetting, describeType } from '../../base/describe.js'
+import { invalidOption, oneOf } from '../../base/options.js'
+import type { LawKind } from '../../kernel/sampler.js'
+import type { Protection } from '../caps/protection.js'
+import type { Dimension } from '../keys/domain.js'
+import type { Part } from '../measures/measure.js'
+import type { HistogramKey, ReleaseSettings } from '../options.js'
+import type { Plan } from '../plan/plan.js'
+
+/** A listed key. One of a type that JSON lacks is an object. */
+export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
+
+/** A dimension, in the form of its option. An infinite edge is a string. */
+export type DimensionJson = { name: string } & (
+  | { keys: KeyJson[] | 'unknown' }
+  | { count: number }
+  | { edges: (number | string)[] }
+  | { columns: string[]; tuples: KeyJson[][] }
+)
+
+/** The noise on one total. */
+export interface PartJson {
+  /** Its share of ε. */
+  epsilon: number
+  /** The most that one unit changes all of its cells together. */
+  sensitivity: number
+  /** The law of its noise. */
+  noise: { kind: LawKind; scale: number }
+}
+
+interface SettingsJson {
+  epsilon: number
+  delta: number
+  neighbours: string
+  protection: Protection
+}
+
+export function partJson({ epsilon, sensitivity, sampler }: Part): PartJson {
+  return { epsilon, sensitivity, noise: { kind: sampler.kind, scale: sampler.scale } }
+}
+
+export function dimensionJson(dimension: Dimension): DimensionJson {
+  const { name } = dimension
+  switch (dimension.kind) {
+    case 'unknown':
+      return { name, keys: 'unknown' }
+    case 'count':
+      return { name, count: dimension.size }
+    case 'edges':
+      return { name, edges: dimension.edges.map((edge) => (Number.isFinite(edge) ? edge : String(edge))) }
+    case 'keys':
+      return { name, keys: dimension.keys[0].map(keyJson) }
+    case 'tuples': {
+      const tuples = dimension.keys[0].map((_, index) => dimension.keys.map((column) => keyJson(column[index])))
+      return { name, columns: [...dimension.columns], tuples }
+    }
+  }
+}
+
+function keyJson(key: HistogramKey): KeyJson {
+  if (typeof key === 'bigint') return { bigint: String(key) }
+  return typeof key === 'object' ? { date: key.toISOString() } : key
+}
+
+export function settingsOf({ epsilon, delta, protection }: SettingsJson): ReleaseSettings {
+  const { kind, ...cap } = object('protection', protection)
+  const who = kind === 'rowIsUnit' ? { rowIsUnit: true } : kind === 'counted' ? { counted: cap } : cap
+  return { ...who, epsilon, delta } as ReleaseSettings
+}
+
+export function checkSettings(file: SettingsJson, plan: Plan): void {
+  if (plan.protection.kind !== file.protection.kind) throw new Error('protection does not have the fields of its kind.')
+  oneOf('neighbours', file.neighbours, ['add-remove'])
+  if (plan.delta !== file.delta) throw invalidOption('delta', '0 for public keys', file.delta)
+}
+
+/** A file whose noise does not follow from its terms would report a false ε, or give false intervals. */
+export function checkFollows(path: string, stored: unknown, expected: unknown): void {
+  if (typeof expected === 'object' && expected !== null) {
+    const fields = object(path, stored) as Record<string, unknown>
+    for (const [field, value] of Object.entries(expected)) checkFollows(`${path}.${field}`, fields[field], value)
+  } else if (stored !== expected) {
+    const due = expected === undefined ? 'none' : JSON.stringify(expected)
+    throw new Error(`${path} is ${describeSetting(stored)}, but its epsilon, delta, caps and bounds call for ${due}.`)
+  }
+}
+
+export function dimensionOptions(path: string, stored: unknown): Record<string, unknown> {
+  return byName(path, stored, (dimension: DimensionJson) => formOf(`${path}.${dimension.name}`, dimension))
+}
+
+function formOf(path: string, { name: _, ...form }: DimensionJson): unknown {
+  if ('keys' in form) return form.keys === 'unknown' ? form.keys : list<KeyJson>(path, form.keys).map(readKey)
+  if ('edges' in form) {
+    const edges = list(`${path}.edges`, form.edges)
+    return { edges: edges.map((edge) => (edge === 'Infinity' || edge === '-Infinity' ? Number(edge) : edge)) }
+  }
+  if (!('tuples' in form)) return form
+  return {
+    ...form,
+    tuples: list(`${path}.tuples`, form.tuples).map((tuple) => list<KeyJson>('A tuple', tuple).map(readKey)),
+  }
+}
+
+/** What it does not recognise is left for `readDomain` to refuse. */
+function readKey(key: KeyJson): unknown {
+  if (typeof key !== 'object' || key === null) return key
+  if ('bigint' in key && typeof key.bigint === 'string' && /^-?\d+$/.test(key.bigint)) return BigInt(key.bigint)
+  if (!('date' in key) || typeof key.date !== 'string') return key
+  // `Date` reads much else, and some of it by the local time zone.
+  const date = new Date(key.date)
+  if (date.toJSON() !== key.date) throw new Error('a date is not in the form 2026-08-19T00:00:00.000Z.')
+  return date
+}
+
+/** Turns a stored list of named things into an object of options. */
+export function byName<Item extends { name: string }>(
+  path: string,
+  stored: unknown,
+  read: (item: Item) => unknown,
+): Record<string, unknown> {
+  const entries = list<Item>(path, stored).map((item, at) => {
+    const { name } = object(`${path}[${at}]`, item)
+    if (typeof name !== 'string') throw invalidOption(`${path}[${at}].name`, 'a string', name)
+    return [name, read(item)] as const
+  })
+  if (new Map(entries).size < entries.length) throw new Error(`two entries of ${path} have the same name.`)
+  return Object.fromEntries(entries)
+}
+
+export function list<Item>(name: string, value: unknown, length?: number): Item[] {
+  if (!Array.isArray(value)) throw invalidOption(name, 'a list', value)
+  if (length === undefined || value.length === length) return value
+  throw new Error(`${name} has ${value.length} entries, but it must have ${length}.`)
+}
+
+export function object<Value>(name: string, value: Value | undefined): Value {
+  if (describeType(value) !== 'an object') throw invalidOption(name, 'an object', value)
+  return value as Value
+}
