@@ -1,0 +1,12 @@
+const ONE_UNIT = 'test/cli/one-unit.test.ts'
+const CASES = 'test/cli/cases.test.ts'
+
+// biome-ignore format: a table
+export const FAULTS = [
+  ['a row that fits the header may replace it', 'src/table/header.ts', 'this.givesWay(found, next, fits)', 'true', ONE_UNIT, 'commas.*stream'],
+  ['lines inside quotes are searched for a header', 'src/table/header.ts', 'if (!row) break', 'if (!row) continue', CASES, 'quoted note'],
+  ['stray quotes hide short rows', 'src/table/delimited.ts', 'fields.length < leastFields ||', 'fields.length < names.length ||', CASES, 'stray quotes'],
+  ['a folder overrides a column', 'src/cli/duckdb/parquet.ts', 'hive_partitioning = false', 'hive_partitioning = true', CASES, 'folder'],
+  ['files of different types are read together', 'src/cli/duckdb/parquet.ts', '[schema, foldersOf(file)]', '[foldersOf(file)]', CASES, 'decimal type'],
+  ['a numeric marker picks rows by their count', 'src/cli/flags.ts', 'marker !== undefined && skipMissing', 'false', CASES, 'numeric marker'],
+]
