@@ -38,6 +38,25 @@ test('every file is in a layer, and imports only from its own or an earlier one'
   )
 })
 
+test('no files or folders import each other in a circle, at any depth', () => {
+  const edges = new Map()
+  for (const { path, target } of imports.filter(({ target }) => target.startsWith('.'))) {
+    const [from, to] = [path, posix.join(posix.dirname(path), target)].map((file) => file.slice(0, -3).split('/'))
+    const depth = from.findIndex((name, at) => name !== to[at]) + 1
+    const [source, sink] = [from, to].map((names) => names.slice(0, depth).join('/'))
+    edges.set(source, [...(edges.get(source) ?? []), sink])
+  }
+  const circles = []
+  const done = new Set()
+  const visit = (node, trail) => {
+    if (trail.includes(node)) circles.push([...trail.slice(trail.indexOf(node)), node].join(' > '))
+    else if (!done.has(node)) for (const next of new Set(edges.get(node))) visit(next, [...trail, node])
+    done.add(node)
+  }
+  for (const node of edges.keys()) visit(node, [])
+  expect(circles).toEqual([])
+})
+
 test('table/ imports nothing from Node', () => {
   expect(imports.filter(({ path, target }) => path.startsWith('table/') && target.startsWith('node:'))).toEqual([])
 })

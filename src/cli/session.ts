@@ -1,17 +1,9 @@
-import type { Readable, Writable } from 'node:stream'
+import type { Readable } from 'node:stream'
 import { Progress } from './output/progress.js'
-
-/** What a stream has when it is one of the process's own. */
-interface Standard {
-  readonly fd?: number
-  readonly isTTY?: boolean
-  readonly columns?: number
-}
-
-export type Screen = Writable & Standard
+import type { Screen } from './output/terminal.js'
 
 export interface Streams {
-  readonly stdin: Readable & Standard
+  readonly stdin: Readable & Pick<Screen, 'fd' | 'isTTY'>
   readonly stdout: Screen
   readonly stderr: Screen
 }

@@ -37,7 +37,7 @@ export function* barsOf(result: HistogramResult, by: readonly string[], { domain
   }
 }
 
-export function describeRelease(result: HistogramResult, destination: Destination, plan?: Description): Line[] {
+export function describeRelease(result: HistogramResult, destination: Destination, plan: Description): Line[] {
   const { measure, protection, threshold, hideBelow, values } = result
   const shown = hideBelow === undefined ? values.length : values.reduce((n, value) => n + Number(value >= hideBelow), 0)
   const noun = measure.kind === 'scaledSum' ? 'sum' : measure.kind
@@ -54,7 +54,7 @@ export function describeRelease(result: HistogramResult, destination: Destinatio
       `A key is shown only if its noisy count is at least ${figure(threshold)}, so rare keys are absent.`,
     ])
   }
-  for (const dimension of plan?.domain.dimensions ?? []) {
+  for (const dimension of plan.domain.dimensions) {
     const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
     if (top === undefined || top === Number.POSITIVE_INFINITY) continue
     lines.push([

@@ -5,7 +5,7 @@ import { basename } from 'node:path'
 import { ioError, usageError } from '../errors.js'
 import { type Format, formatOf, warnOfLongJson } from './format.js'
 import { replaceFiles, resolved, temporaryBeside } from './replace.js'
-import { loadLayout, type Screen } from './terminal.js'
+import type { Screen } from './terminal.js'
 
 export interface Destination {
   /** Undefined for standard output. */
@@ -52,8 +52,6 @@ export function prepareDestination(
       if (code === 'EPIPE' || code === 'ECONNRESET') return false
       throw ioError(`write ${sink.path ?? 'to standard output'}`, error)
     }
-    // The summary that follows cannot wait for it.
-    await loadLayout(stderr)
     if (formatOf(flags) === 'json') warnOfLongJson(length, stderr)
     return true
   }
