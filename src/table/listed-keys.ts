@@ -1,5 +1,5 @@
 // Matches a number in a file with the public key that means it. pandas, R and Stata save 13 as 13.0.
-import { hexOf, type NumberStyle } from './values.js'
+import { composed, hexOf, type NumberStyle } from './values.js'
 
 export interface ListedKeys {
   /** Empty for the whole numbers of --count. */
@@ -9,7 +9,7 @@ export interface ListedKeys {
 }
 
 export function listedKeys(keys: Iterable<string>): ListedKeys {
-  const texts = new Set(keys)
+  const texts = new Set(Array.from(keys, composed))
   const spellings = new Map<string, string>()
   for (const text of texts) {
     if (!/^-?(0|[1-9]\d*)\.\d*0$/.test(text)) continue
@@ -36,5 +36,35 @@ export function listedSpelling(
     if (!text.endsWith('0')) return text
     const whole = pattern.exec(text)?.[1]
     return whole === undefined || texts.has(text) ? text : whole
+  }
+}
+
+/** How many rows are looked at for keys that nearly match. To look at all would cost a second lookup a row. */
+const WATCHED_ROWS = 50_000
+
+/** Makes a function that warns of keys which are left out for a slip of spelling. It changes no key. */
+export function nearMissWatch(
+  column: string,
+  { texts }: ListedKeys,
+  warnings: Set<string>,
+): (keys: ArrayLike<unknown>) => void {
+  const loosely = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\.$/, '')
+  let listed: Set<string> | undefined
+  let watched = 0
+  return (keys) => {
+    for (let row = 0; row < keys.length && (texts.size === 0 || watched++ < WATCHED_ROWS); row++) {
+      const key = keys[row]
+      if (typeof key !== 'string') continue
+      if (texts.size === 0) {
+        if (key[0] !== '0' || !/^0\d+$/.test(key)) continue
+        warnings.add(`--count left out values of "${column}" with a leading zero: 01 is not 1. Use --edges or --keys.`)
+      } else if (key.length < 200 && !texts.has(key) && !texts.has(key.normalize('NFC'))) {
+        listed ??= new Set(Array.from(texts, loosely))
+        if (!listed.has(loosely(key))) continue
+        warnings.add(
+          `Values of "${column}" were left out that differ from a listed key only in case, width or a last full stop.`,
+        )
+      }
+    }
   }
 }

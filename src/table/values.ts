@@ -3,11 +3,11 @@ import type { DecimalMark } from './table.js'
 import { utf8Text } from './text.js'
 
 /** Normalising a run of combining marks takes time quadratic in its length. No language needs over 30 (UAX #15). */
-const LONG_RUN_OF_MARKS = /(?<!\p{M})\p{M}{256}/u
+const LONG_RUN_OF_MARKS = /(?<!\p{M})\p{M}{257}/u
 
 /** Text in NFC, for comparing with a name or a flag. Text that would be slow to normalise is left as it is. */
 export function composed(text: string): string {
-  return text.length >= 256 && LONG_RUN_OF_MARKS.test(text) ? text : text.normalize('NFC')
+  return text.length > 256 && LONG_RUN_OF_MARKS.test(text) ? text : text.normalize('NFC')
 }
 
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))

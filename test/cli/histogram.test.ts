@@ -193,9 +193,16 @@ describe('what is said', () => {
     expect(stderr).toMatch(/SECRET.*5 {2}rows read.*2 {2}matched no key.*1 {2}dropped by the cap.*2 {2}kept/s)
   })
 
+  test('it says that the top edge is in no bin', async () => {
+    const { stdout, stderr } = await command(['histogram --row-is-unit --by age --edges age=30,65', EXACT], { input })
+    expect(stdout).toBe('age,value\n30,1\n')
+    expect(stderr).toContain('equal to the top edge, 65, is left out')
+  })
+
   test('it warns when most rows matched no key', async () => {
     expect((await command([flags, '--keys shop=A,b'], { input })).stderr).toContain('Most rows matched no key')
-    expect((await command([flags, '--keys shop=a,B'], { input })).stderr).not.toContain('Warning')
+    expect((await command([flags, '--keys shop=a,z'], { input })).stderr).not.toContain('Warning')
+    expect((await command([flags, '--keys shop=a,B'], { input })).stderr).toContain('only in case')
   })
 
   test('only a terminal gets a chart, of released values', async () => {

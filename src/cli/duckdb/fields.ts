@@ -67,8 +67,8 @@ export class FieldReader {
     const branches: Branch[] = [
       [`regexp_full_match(${text}, '[!-~]*')`, text],
       [
-        `strlen(${text}) > 512 AND regexp_matches(${text}, '\\pM{256}')`,
-        type === 'BLOB' ? hex : this.refusals.raise(name, 'holds a run of 256 or more combining marks.'),
+        `strlen(${text}) > 512 AND regexp_matches(${text}, '\\pM{257}')`,
+        type === 'BLOB' ? hex : this.refusals.raise(name, 'holds more than 256 combining marks in a row.'),
       ],
     ]
     if (type !== 'BLOB') return firstOf(branches, tidy)

@@ -1,5 +1,6 @@
 // Reads the file that the command line names, and feeds its columns to the library.
 import { RowError } from '../../histogram/records/row-error.js'
+import { nearMissWatch } from '../../table/listed-keys.js'
 import { openTable } from '../../table/open.js'
 import { columnsOf, type Field, type ReadOptions, type Records, readRecords, type Tally } from '../../table/records.js'
 import type { Session } from '../session.js'
@@ -34,13 +35,9 @@ export function feed(
 ): Promise<Tally> {
   const names = [...inputs.keys()]
   const fields = [...inputs.values()]
+  const watches = fields.map((field) => field.listed && nearMissWatch(field.column, field.listed, session.warnings))
   return readSource(source, fields, session, (records) => {
-    for (const [place, { column, listed }] of fields.entries()) {
-      if (listed?.texts.size !== 0 || !(records.columns[place] as unknown[]).some(isPaddedNumber)) continue
-      session.warnings.add(
-        `--count left out values of "${column}" with a leading zero: 01 is not 1. Use --edges or --keys.`,
-      )
-    }
+    for (const [place, watch] of watches.entries()) watch?.(records.columns[place])
     const columns = Object.fromEntries(names.map((name, place) => [name, records.columns[place]]))
     try {
       // With no column in use, any one tells the number of rows.
@@ -51,8 +48,4 @@ export function feed(
       throw records.faultAt(column, error.row, error.isMissing ? undefined : error.problem.replace(/\.$/, ''))
     }
   })
-}
-
-function isPaddedNumber(key: unknown): boolean {
-  return typeof key === 'string' && key[0] === '0' && /^0\d+$/.test(key)
 }
