@@ -1,9 +1,15 @@
 // DuckDB caps and counts the events, and only the true cells come back to be noised.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { DuckDBInstance } from '@duckdb/node-api'
 import { histogramSql, releaseFromSql, type SqlQueryOptions } from 'laplace-dp/sql'
 
-const database = await (await DuckDBInstance.create()).connect()
-// For real data: CREATE VIEW events AS FROM 'events/*.parquet'
+// DuckDB spills private rows to disk. Only you can open this folder, unlike its default of ./.tmp.
+const spill = mkdtempSync(join(tmpdir(), 'spill-'))
+process.on('exit', () => rmSync(spill, { recursive: true, force: true }))
+const database = await (await DuckDBInstance.create(':memory:', { temp_directory: spill })).connect()
+// A view of real files must state its types, so that no file changes how another is read: see docs/sql.md.
 await database.run(`
   CREATE VIEW events AS
   SELECT hash(i) % 20000 AS user_id, ['spring', 'spring', 'sale', 'test'][1 + i % 4] AS campaign, i % 90 AS price
