@@ -1,6 +1,8 @@
 // Finds the cell of each row.
-import type { Dimension, Domain, ListedDimension, PublicDimension } from '../histogram/keys/domain.js'
+import type { BinnedDimension, Dimension, Domain, ListedDimension, PublicDimension } from '../histogram/keys/domain.js'
+import { float32Edges, keysByFloat32 } from '../histogram/keys/float32.js'
 import { keyText } from '../histogram/keys/key-text.js'
+import type { HistogramKey } from '../histogram/options.js'
 import type { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
 import { type Chain, carried, doubleLiteral, firstOf, isWellFormed, type Outputs } from './syntax.js'
@@ -12,7 +14,9 @@ const WHOLE = '\\A(0|[1-9][0-9]{0,17})\\z'
 interface DimensionSearch {
   /** What one step works out from the columns. */
   readonly keys: Outputs
-  /** With these joins, the next step gives `found`: the index in a public dimension, or the bytes of an unknown key. */
+  /** Any further steps. Each adds its outputs to those before it. */
+  readonly steps?: readonly { readonly outputs: Outputs; readonly joins?: readonly string[] }[]
+  /** With these joins, the last step gives `found`: the index in a public dimension, or the bytes of an unknown key. */
   readonly joins?: readonly string[]
   /** It is NULL if the key is missing or outside the dimension. */
   readonly found: string
@@ -44,7 +48,13 @@ export function searchCells(dialect: Dialect, reader: ColumnReader, domain: Doma
   return {
     labels,
     addTo(chain, others) {
-      chain.step('keyed', Object.assign({}, ...searches.map(({ keys }) => keys), others))
+      const keyed: Outputs = Object.assign({}, ...searches.map(({ keys }) => keys), others)
+      chain.step('keyed', keyed)
+      const names = Object.keys(keyed)
+      for (const [at, { outputs, joins = [] }] of searches.flatMap(({ steps = [] }) => steps).entries()) {
+        chain.step(`keyed_${at + 2}`, { ...carried(names), ...outputs }, ...joins)
+        names.push(...Object.keys(outputs))
+      }
       chain.step(
         'labelled',
         { ...cell, ...carried(Object.keys(others)) },
@@ -75,33 +85,75 @@ function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dime
       const found = firstOf([[`${key} >= 0 AND ${key} < ${dimension.size}`, key]])
       return { keys: { [key]: `coalesce(${integer}, ${spelled})` }, found }
     }
-    case 'edges': {
-      const { edges, size } = dimension
-      const conditions = [`${key} IS NOT NULL`]
-      if (Number.isFinite(edges[0])) conditions.push(`${key} >= ${doubleLiteral(edges[0])}`)
-      if (Number.isFinite(edges[size])) conditions.push(`${key} < ${doubleLiteral(edges[size])}`)
-      const { joins, index } = dialect.edgesUpTo(key, edges.slice(1, -1))
-      const found = firstOf([[conditions.join(' AND '), index]])
-      return { keys: { [key]: reader.number(dimension.name, key, { takesNumerals: true }) }, joins, found }
-    }
+    case 'edges':
+      return searchEdges(dialect, reader, dimension, key)
     default:
       return searchList(dialect, reader, dimension, key)
   }
 }
 
+function searchEdges(dialect: Dialect, reader: ColumnReader, dimension: BinnedDimension, key: string): DimensionSearch {
+  const { name, edges } = dimension
+  const number = reader.number(name, key, { takesNumerals: true })
+  const rounded = float32Edges(edges)
+  if (rounded.every((edge, at) => edge === edges[at])) return { keys: { [key]: number }, ...binOf(dialect, key, edges) }
+  const isFloat32 = reader.isFloat32(name, key)
+  const [wide, narrow] = [binOf(dialect, key, edges), binOf(dialect, `${key}_float32`, rounded)]
+  return {
+    keys: { [key]: firstOf([[`NOT ${isFloat32}`, number]]), [`${key}_float32`]: firstOf([[isFloat32, number]]) },
+    joins: [...wide.joins, ...narrow.joins],
+    found: `coalesce(${wide.found}, ${narrow.found})`,
+  }
+}
+
+function binOf(dialect: Dialect, key: string, edges: readonly number[]): { joins: readonly string[]; found: string } {
+  const [first, last] = [edges[0], edges[edges.length - 1]]
+  const conditions = [`${key} IS NOT NULL`]
+  if (Number.isFinite(first)) conditions.push(`${key} >= ${doubleLiteral(first)}`)
+  if (Number.isFinite(last)) conditions.push(`${key} < ${doubleLiteral(last)}`)
+  const { joins, index } = dialect.edgesUpTo(key, edges.slice(1, -1))
+  return { joins, found: firstOf([[conditions.join(' AND '), index]]) }
+}
+
 function searchList(dialect: Dialect, reader: ColumnReader, dimension: ListedDimension, key: string): DimensionSearch {
-  const parts = dimension.columns.map((column, at) => [
-    `${key}_${at}`,
-    dialect.toUtf8(reader.text(column, `${key}_${at}`)),
-  ])
-  const keys = Object.fromEntries(parts)
+  const columns = dimension.columns.map((name, at) =>
+    listedColumn(dialect, reader, name, dimension.keys[at], `${key}_${at}`),
+  )
   const tuples = Array.from({ length: dimension.size }, (_, index) => {
-    return { index, texts: dimension.keys.map((column) => keyText(column[index])) }
+    return { index, texts: columns.map(({ texts }) => texts[index]) }
   })
   const { joins, index } = dialect.lookUp(
     key,
-    Object.keys(keys),
+    columns.map(({ bytes }) => bytes),
     tuples.filter(({ texts }) => texts.every(isWellFormed)),
   )
-  return { keys, joins, found: index }
+  const keys = Object.assign({}, ...columns.map((column) => column.keys))
+  return { keys, steps: columns.flatMap(({ steps = [] }) => steps), joins, found: index }
+}
+
+/** One column of a list. After its steps, the output `bytes` spells `texts[i]` if a row holds the key listed at i. */
+function listedColumn(
+  dialect: Dialect,
+  reader: ColumnReader,
+  name: string,
+  listed: readonly HistogramKey[],
+  key: string,
+): Pick<DimensionSearch, 'keys' | 'steps'> & { bytes: string; texts: string[] } {
+  const [text, texts] = [reader.text(name, key), listed.map(keyText)]
+  const floats = keysByFloat32(listed)
+  if (!floats) return { keys: { [key]: dialect.toUtf8(text) }, bytes: key, texts }
+  // A key then has two spellings, which a first letter keeps apart. Both lead to one number, which stands for the key.
+  const numbers = new Map(texts.map((text, at) => [text, at]))
+  const spellings = [
+    ...Array.from(numbers, ([text, index]) => ({ index, texts: [`t${text}`] })),
+    ...Array.from(floats, ([float, text]) => ({ index: numbers.get(text) as number, texts: [`f${float}`] })),
+  ].filter(({ texts }) => isWellFormed(texts[0]))
+  const { joins, index } = dialect.lookUp(key, [key], spellings)
+  const bytes = `${key}_number`
+  return {
+    keys: { [key]: dialect.toUtf8(`${firstOf([[reader.isFloat32(name, key), "'f'"]], "'t'")} || ${text}`) },
+    steps: [{ outputs: { [bytes]: dialect.toUtf8(`CAST(${index} AS varchar)`) }, joins }],
+    bytes,
+    texts: texts.map((text) => String(numbers.get(text))),
+  }
 }

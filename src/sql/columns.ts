@@ -1,5 +1,7 @@
 // Reads a column of any type as `histogram` reads the same values in JavaScript.
+import { MOST_MARKS } from '../histogram/keys/key-text.js'
 import type { Dialect } from './dialect.js'
+import { keyDialectOf } from './key-dialects.js'
 import type { Refusals } from './refusals.js'
 import { doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
 
@@ -45,12 +47,15 @@ export class ColumnReader {
       firstOf(
         [
           [[isInteger, isFraction, isTime, `${column} IS NULL`].join('\n  OR '), 'NULL'],
-          [isCompound, this.#refusals.raise(name, 'holds bytes, lists or records. Cast it to text in a view.')],
+          ...keyDialectOf(dialect).bytesAsText(column),
+          [isCompound, this.#refusals.raise(name, 'holds lists or records. Cast it to text in a view.')],
         ],
         dialect.asText(column),
       ),
     )
+    const tooManyMarks = `holds more than ${MOST_MARKS} combining marks in a row. Remove them, or leave their row out.`
     const text = firstOf([
+      [keyDialectOf(dialect).hasTooManyMarks(other), this.#refusals.raise(name, tooManyMarks)],
       [`${other} IS NOT NULL`, dialect.normalize(other)],
       [`${time} IS NOT NULL`, this.#timeText(time)],
       [dialect.isFinite(fraction), this.#numberText(name, fraction)],
@@ -80,6 +85,11 @@ export class ColumnReader {
       ]),
     )
     return firstOf([[dialect.isFinite(double), double]])
+  }
+
+  /** Whether a column's type is that of 32-bit floats. */
+  isFloat32(name: string, alias: string): string {
+    return this.#output(`${alias}_is_float32`, keyDialectOf(this.#dialect).isFloat32(`source.${identifier(name)}`))
   }
 
   #output(alias: string, expression: string): string {

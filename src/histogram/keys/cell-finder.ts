@@ -11,6 +11,7 @@ import {
   MOST_KEYS,
   type PublicDimension,
 } from './domain.js'
+import { float32Edges, keysByFloat32 } from './float32.js'
 import { KeyTable } from './key-table.js'
 import { integerOfText, isDataKey, isMissing, keyText, whyNoKey } from './key-text.js'
 
@@ -24,6 +25,8 @@ export class CellFinder {
   readonly #dimensions: readonly Dimension[]
   /** Numbers the keys of each dimension that `isCoded`. */
   readonly #keys: readonly KeyTable[]
+  /** By axis, made when first needed. */
+  readonly #indexers: Indexer[] = []
 
   constructor(domain: Domain) {
     this.numbers = new CellNumbers(domain)
@@ -36,9 +39,9 @@ export class CellFinder {
     return this.numbers.find(batch.rows, (axis, among) => {
       const dimension = this.#dimensions[axis]
       if (dimension.kind === 'unknown') return idsOf(this.#keys[axis], dimension.name, batch, true, among)
-      return isCoded(dimension)
-        ? idsOfIntegers(this.#keys[axis], dimension, batch, among)
-        : publicIndices(dimension, batch)
+      if (isCoded(dimension)) return idsOfIntegers(this.#keys[axis], dimension, batch, among)
+      this.#indexers[axis] ??= indexerOf(dimension)
+      return this.#indexers[axis](batch)
     })
   }
 
@@ -60,17 +63,50 @@ export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boole
   return ids
 }
 
-function publicIndices(dimension: PublicDimension, batch: Batch): Int32Array {
-  const column = batch.column(dimension.name)
-  if (dimension.kind === 'count') return integerIndices(dimension.name, column, dimension.size)
-  if (dimension.kind === 'edges') return binIndices(dimension.name, column, dimension.edges)
-  return listedIndices(dimension, batch)
+/** Gives each row's index in a public dimension, or `ABSENT`. */
+type Indexer = (batch: Batch) => Int32Array
+
+function indexerOf(dimension: PublicDimension): Indexer {
+  const { name } = dimension
+  switch (dimension.kind) {
+    case 'count':
+      return (batch) => integerIndices(name, batch.column(name), dimension.size)
+    case 'edges': {
+      const rounded = lazily(() => float32Edges(dimension.edges))
+      return (batch) => binIndices(name, batch.column(name), batch.isFloat32(name) ? rounded() : dimension.edges)
+    }
+    default: {
+      const columns = dimension.columns.map((_, column) => listedIds(dimension, column))
+      return (batch) =>
+        columns
+          .map((idsIn) => idsIn(batch))
+          .reduce((before, ids, column) => pairUp(dimension.joins[column - 1], before, ids, false))
+    }
+  }
 }
 
-function listedIndices({ columns, tables, joins }: ListedDimension, batch: Batch): Int32Array {
-  return columns
-    .map((name, column) => idsOf(tables[column], name, batch, false))
-    .reduce((before, ids, column) => pairUp(joins[column - 1], before, ids, false))
+/** Gives the id of each row's key in one column of a list. */
+function listedIds({ columns, keys, tables }: ListedDimension, column: number): Indexer {
+  const [name, table] = [columns[column], tables[column]]
+  const idsByFloat = lazily(() => {
+    const texts = keysByFloat32(keys[column])
+    return texts && new Map(Array.from(texts, ([float, text]) => [float, table.idOf(text, false)]))
+  })
+  return (batch) => {
+    const ids = idsOf(table, name, batch, false)
+    const rounded = batch.isFloat32(name) && idsByFloat()
+    if (!rounded) return ids
+    const floats = batch.column(name) as Float32Array
+    return ids.map((_, row) => rounded.get(floats[row]) ?? ABSENT)
+  }
+}
+
+function lazily<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined
+  return () => {
+    made ??= { value: make() }
+    return made.value
+  }
 }
 
 function integerIndices(name: string, column: Column, size: number): Int32Array {

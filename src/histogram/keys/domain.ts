@@ -29,10 +29,15 @@ export interface ListedDimension extends Named {
   readonly joins: readonly KeyTable[]
 }
 
+/** Bins that are closed on the left. */
+export interface BinnedDimension extends Named {
+  readonly kind: 'edges'
+  readonly size: number
+  readonly edges: readonly number[]
+}
+
 export type PublicDimension =
-  | ListedDimension
-  | (Named & { readonly kind: 'count'; readonly size: number })
-  | (Named & { readonly kind: 'edges'; readonly size: number; readonly edges: readonly number[] })
+  ListedDimension | (Named & { readonly kind: 'count'; readonly size: number }) | BinnedDimension
 
 export type Dimension = PublicDimension | (Named & { readonly kind: 'unknown' })
 
