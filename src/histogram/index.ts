@@ -1,4 +1,7 @@
 export type { Protection } from './caps/protection.js'
+export { type ChooseBoundsOptions, type ChosenBounds, chooseBounds } from './choose/bounds.js'
+export { type ChooseCapOptions, type ChosenCap, chooseCap } from './choose/cap.js'
+export type { Chooser } from './choose/chooser.js'
 export { type Histogram, type HistogramWith, histogram } from './histogram.js'
 export type {
   ClippedColumn,

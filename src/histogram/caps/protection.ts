@@ -72,5 +72,8 @@ function readCap(unit: string, options: ProtectionOptions, needs: readonly CapNe
   }
   if (isPublic && !needs.includes('rows')) return { kind: 'maxTotal', unit }
   const reason = needs.includes('rows') ? '' : " maxTotal does not limit how many 'unknown' keys a person has."
-  throw conflict(`unit needs a cap: maxContributions, or maxCells and maxPerCell.${reason}`)
+  throw conflict(
+    `unit needs a cap: maxContributions, or maxCells and maxPerCell.${reason} Do not read one off the data: chooseCap ` +
+      'finds one privately.',
+  )
 }

@@ -99,8 +99,13 @@ export function intervalOf({ interval, parts }: Method, noisy: readonly number[]
   return interval ? interval(noisy, options) : parts[0].noise.interval(noisy[0], options)
 }
 
+/** Ends the error for bounds that were not given. */
+export const FINDING_BOUNDS = 'Do not read bounds off the data: chooseBounds finds them privately.'
+
 export function readClipped(path: string, given: Partial<ClippedColumn>): ClippedColumn {
   const column = columnName(`${path}.column`, given.column)
+  const absent = (['lower', 'upper'] as const).find((bound) => given[bound] === undefined)
+  if (absent) throw conflict(`${path}.${absent} must be a finite number, but it is missing. ${FINDING_BOUNDS}`)
   const lower = finiteNumber(`${path}.lower`, given.lower) + 0
   const upper = finiteNumber(`${path}.upper`, given.upper) + 0
   if (lower > upper) throw conflict(`${path}.lower is ${lower}, which is above ${path}.upper, ${upper}.`)

@@ -2,7 +2,7 @@ import { checkOptions, conflict, oneOf, positiveNumber } from '../../base/option
 import { columnName } from '../keys/domain.js'
 import type { ScaledColumn, SummedColumn } from '../options.js'
 import { cellTotalSum } from './cell-total-sum.js'
-import { readClipped } from './measure.js'
+import { FINDING_BOUNDS, readClipped } from './measure.js'
 import { scaledSum } from './scaled-sum.js'
 import { clippedSum } from './sum.js'
 
@@ -14,7 +14,8 @@ export function readSum(
   checkOptions(path, given, ['column', 'lower', 'upper', 'clip', 'maxTotal'])
   const { column, lower, upper, maxTotal } = given
   if ((maxTotal === undefined) === (lower === undefined && upper === undefined)) {
-    throw conflict(`${path} needs one kind of bound: lower and upper for each value, or maxTotal for each unit.`)
+    const hint = maxTotal === undefined ? ` ${FINDING_BOUNDS}` : ''
+    throw conflict(`${path} needs one kind of bound: lower and upper for each value, or maxTotal for each unit.${hint}`)
   }
   if (given.clip !== undefined) oneOf(`${path}.clip`, given.clip, ['cellTotal'])
   if (maxTotal === undefined) return (given.clip ? cellTotalSum : clippedSum)(readClipped(path, given))

@@ -1,0 +1,97 @@
+// Bounds for a column, from a noisy histogram of its magnitudes (Wilson and others, 2020). docs/choosing.md has the proof.
+import { checkOptions, conflict } from '../../base/options.js'
+import type { PrivacyBudget } from '../../base/spending.js'
+import type { NoiseOptions } from '../../kernel/sampler.js'
+import { columnName, domainOf } from '../keys/domain.js'
+import { wholeOf } from '../keys/projection.js'
+import { type Plan, planTables } from '../plan/plan.js'
+import { keyThreshold } from '../plan/threshold.js'
+import { charge } from '../release/noising.js'
+import { shownPositions } from '../release/noisy-cells.js'
+import { Tally } from '../tally/tally.js'
+import type { TrueCells } from '../tally/true-cells.js'
+import { BINS, binCounts, edgesOf } from './bins.js'
+import { type ChoiceRule, type Chooser, chooseOnce } from './chooser.js'
+
+/** The settings of `chooseBounds`. One of `rowIsUnit` and `unit` must say who is protected. */
+export interface ChooseBoundsOptions extends NoiseOptions {
+  /** The privacy loss of the choice. The release that uses it spends its own. */
+  readonly epsilon: number
+  /** The column of numbers. */
+  readonly column: string
+  /** Each row is one person. */
+  readonly rowIsUnit?: boolean | undefined
+  /** The column that names the person. It needs `maxContributions`. */
+  readonly unit?: string | undefined
+  /** Looks at this many rows of each unit at most, chosen at random. It need not be the release's cap: 1 needs the least data. */
+  readonly maxContributions?: number | undefined
+  /** What to do with a row whose unit or value is null, undefined or not finite. The default is `'error'`. */
+  readonly missing?: 'error' | 'skip' | undefined
+  /** Charged `epsilon` by `release`, even where it finds too few rows. A choice that does not fit is an error. */
+  readonly budget?: PrivacyBudget | undefined
+}
+
+/** Options to pass on to a sum, a mean, a variance or a quantile. They may be published. */
+export interface ChosenBounds {
+  /** 0, or a power of two of either sign. */
+  readonly lower: number
+  /** The same, and always above `lower`. */
+  readonly upper: number
+}
+
+export interface BoundsRule extends ChoiceRule<TrueCells, ChosenBounds | undefined> {
+  readonly plan: Plan
+  /** The noisy count that a bin must reach. */
+  readonly threshold: number
+}
+
+/** The chance that any empty bin reaches the threshold. It bears on accuracy alone, and is no δ. */
+const FALSE_BIN_CHANCE = 1e-6
+const PROTECTION = ['rowIsUnit', 'unit', 'maxContributions']
+
+/**
+ * Chooses `lower` and `upper` for a column from the data, with ε-differential privacy. They hold every range between
+ * two powers of two in which many values lie. `release` gives undefined where there are too few rows to say.
+ *
+ * @example
+ * chooseBounds({ epsilon: 0.1, column: 'amount', unit: 'user', maxContributions: 1 }).add(events).release()
+ */
+export function chooseBounds(options: ChooseBoundsOptions): Chooser<ChosenBounds | undefined> {
+  const rule = boundsRule(options)
+  return chooseOnce('chooseBounds', rule, counterFor(new Tally(rule.plan)))
+}
+
+function counterFor(tally: Tally): { add(records: unknown): void; total(): TrueCells } {
+  return { add: (records) => tally.add(records), total: () => tally.total().cells }
+}
+
+export function boundsRule(options: ChooseBoundsOptions): BoundsRule {
+  checkOptions('chooseBounds', options, ['epsilon', 'column', ...PROTECTION, 'missing', 'budget', 'backend', 'entropy'])
+  const { rowIsUnit, unit, maxContributions } = options
+  // The plan would refuse these too, but would offer caps that are no options here.
+  if (rowIsUnit ? unit !== undefined : unit === undefined || maxContributions === undefined) {
+    throw conflict(
+      'Say who is protected, in one way: rowIsUnit: true if each row is one person, or unit and maxContributions if a ' +
+        'column names the person. maxContributions: 1 needs the least data.',
+    )
+  }
+  const domain = domainOf([])
+  const measures = [{ name: 'bins', measure: binCounts(columnName('column', options.column)), weight: 1 }]
+  const plan = planTables(options, domain, [{ name: '', path: '', ...wholeOf(domain), measures, hide: undefined }])
+  const [part] = plan.tables[0].parts
+  // An empty bin is like a key with no rows, and all of them must stay hidden.
+  const threshold = keyThreshold({ scale: part.sampler.scale, delta: FALSE_BIN_CHANCE, maxCells: BINS, maxPerCell: 0 })
+
+  return {
+    plan,
+    threshold,
+    charge: () => charge(plan),
+    choose({ tables: [truth] }) {
+      const passed = shownPositions(truth.totalsOf(part).noise(undefined), threshold)
+      if (passed.length === 0) return undefined
+      const [{ lower }, { upper }] = [edgesOf(passed[0]), edgesOf(passed[passed.length - 1])]
+      // Where only the bin of 0 passed, there is no scale to find, and no measure takes bounds that are both 0.
+      return { lower, upper: lower === upper ? 1 : upper }
+    },
+  }
+}

@@ -1,0 +1,46 @@
+import { withRoom } from '../../base/growth.js'
+import { idsOf } from '../keys/cell-finder.js'
+import { allOrNone, KeyTable } from '../keys/key-table.js'
+import { readBatch } from '../records/columns.js'
+import { RowError } from '../records/row-error.js'
+import { ABSENT } from '../records/rows.js'
+
+const MOST_UNITS = 2 ** 25
+
+/** For each number of rows, how many units have just that many. It is secret. */
+export type UnitSizes = ReadonlyMap<number, number>
+
+/** Counts the rows of each unit, and keeps none of them. */
+export class UnitCounter {
+  readonly #unit: string
+  readonly #skipsMissing: boolean
+  readonly #units = new KeyTable(
+    MOST_UNITS,
+    `There are more than ${MOST_UNITS} units. Count them with laplace-dp choose-cap --engine duckdb.`,
+  )
+  #rows: Float64Array = new Float64Array(0)
+
+  constructor(unit: string, skipsMissing: boolean) {
+    this.#unit = unit
+    this.#skipsMissing = skipsMissing
+  }
+
+  /** Takes in all of a batch, or throws and takes in none of it. */
+  add(records: unknown): void {
+    const batch = readBatch(records, [this.#unit])
+    allOrNone([this.#units], () => {
+      const ids = idsOf(this.#units, this.#unit, batch, true)
+      const missing = this.#skipsMissing ? -1 : ids.indexOf(ABSENT)
+      if (missing >= 0) throw new RowError(this.#unit, missing, 'is missing, so the row has no unit.', true)
+      this.#rows = withRoom(this.#rows, this.#units.size)
+      const rows = this.#rows
+      for (let row = 0; row < ids.length; row++) if (ids[row] !== ABSENT) rows[ids[row]]++
+    })
+  }
+
+  total(): UnitSizes {
+    const sizes = new Map<number, number>()
+    for (const rows of this.#rows.subarray(0, this.#units.size)) sizes.set(rows, (sizes.get(rows) ?? 0) + 1)
+    return sizes
+  }
+}

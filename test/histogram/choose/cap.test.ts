@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs'
+import Papa from 'papaparse'
+import { expect, test, vi } from 'vitest'
+import { chooseCap, histogram, privacyBudget } from '../../../src/index.js'
+import { Sampler } from '../../../src/kernel/sampler.js'
+import { insecureSeededEntropy } from '../../../src/testing.js'
+import { laplaceError } from '../../helpers/errors.js'
+import { sharedFile } from '../../helpers/shared.js'
+import { chiSquaredExcess, upperTail } from '../../helpers/statistics.js'
+
+const EXACT = { epsilon: 1e6, unit: 'user', atMost: 1000, cells: 1, releaseEpsilon: 2 }
+const unitsOf = (sizes) => ({ user: sizes.flatMap((rows, unit) => new Array(rows).fill(unit)) })
+const capOf = (sizes, options?) =>
+  chooseCap({ ...EXACT, ...options })
+    .add(unitsOf(sizes))
+    .release().maxContributions
+
+test('without noise, the cap is the first that at most cells/releaseEpsilon units exceed', () => {
+  const sizes = [1, 2, 3, 4, 5, 6, 7, 8, 9]
+  expect(capOf(sizes)).toBe(9)
+  expect(capOf(sizes, { cells: 3, releaseEpsilon: 1 })).toBe(6)
+  expect(capOf(sizes, { cells: 3, releaseEpsilon: 0.8 })).toBe(6)
+  expect(capOf(sizes, { cells: 3, releaseEpsilon: 0.5 })).toBe(3)
+  expect(capOf(sizes, { releaseEpsilon: Number.MIN_VALUE })).toBe(1)
+  expect(capOf([])).toBe(1)
+})
+
+test('caps grow by about a tenth, and stop at atMost', () => {
+  expect([10, 11, 12, 14, 100].map((rows) => capOf([rows]))).toEqual([10, 11, 13, 15, 104])
+  expect([1, 12, 50].map((atMost) => capOf([100], { atMost }))).toEqual([1, 12, 50])
+  expect(capOf([100], { atMost: Number.MAX_SAFE_INTEGER })).toBe(104)
+})
+
+test.for(['atMost', 'cells', 'releaseEpsilon', 'unit'])('%s must be given, and valid', (name) => {
+  for (const value of [undefined, 0, Number.POSITIVE_INFINITY]) {
+    expect(() => chooseCap({ ...EXACT, [name]: value })).toThrow(laplaceError('INVALID_OPTION', `${name} must be`))
+  }
+})
+
+/** The chance of each cap from 1 to `atMost`, which is at most 11, from the law of the noise alone. */
+function lawOf(sizes, { epsilon, atMost }, target) {
+  const tail = (y) => upperTail('discrete', 2 / epsilon, y)
+  const law = new Array(atMost).fill(0)
+  for (let shift = -200; shift <= 200; shift++) {
+    let going = tail(shift) - tail(shift + 1)
+    for (let cap = 1; cap <= atMost; cap++) {
+      const stops = cap === atMost ? 1 : tail(sizes.filter((rows) => rows > cap).length - target + shift)
+      law[cap - 1] += going * stops
+      going *= 1 - stops
+    }
+  }
+  return law
+}
+
+// The worst unit exceeds every cap. Each fit is a false alarm with chance 1e-9 over the seeds.
+test('the cap has its law, with and without the worst unit, and the two are within e^ε', () => {
+  const options = { epsilon: 1, atMost: 6, cells: 1, releaseEpsilon: 1, entropy: insecureSeededEntropy(1) }
+  const others = [2, 3, 4, 5, 7]
+  const trials = 4000
+  const [without, within] = [others, [...others, 60]].map((sizes) => {
+    const law = lawOf(sizes, options, 2)
+    const seen = law.map(() => 0)
+    for (let trial = 0; trial < trials; trial++) seen[capOf(sizes, options) - 1]++
+    const expected = law.map((chance) => chance * trials)
+    expect(chiSquaredExcess(seen, expected)).toBeLessThan(1)
+    return law
+  })
+  for (const [at, chance] of without.entries()) expect(Math.abs(Math.log(chance / within[at]))).toBeLessThan(1)
+})
+
+test("under a budget, every draw repays the budget's slack", () => {
+  const draws = vi.spyOn(Sampler.prototype, 'noiseBigInt')
+  capOf([5], { epsilon: 1, budget: privacyBudget({ epsilon: 1 }) })
+  const scales = new Set(draws.mock.contexts.map(({ scale }) => scale))
+  draws.mockRestore()
+  expect([...scales]).toEqual([2 * (1 + 2 ** -30)])
+})
+
+test('on real votes, nine caps in ten give a total error within 1.15 times that of the best', (context) => {
+  const text = readFileSync(sharedFile(context, 'polis-uberx-votes.csv'), 'utf8')
+  const { data } = Papa.parse(text, { header: true, skipEmptyLines: true, dynamicTyping: true })
+  const votes = {
+    user: Int32Array.from(data, (row) => row['voter-id']),
+    hour: Int32Array.from(data, (row) => new Date(row.timestamp).getUTCHours()),
+    agrees: Int32Array.from(data, (row) => Number(row.vote === 1)),
+  }
+  const entropy = insecureSeededEntropy(16)
+  const [cells, releaseEpsilon] = [48, 0.9]
+  const rowsByVoter = Array.from({ length: Math.max(...new Set(votes.user)) + 1 }, () => [])
+  for (const [row, voter] of votes.user.entries()) rowsByVoter[voter].push(row)
+
+  // A cap takes the same share of each of a unit's rows on average. Noise of scale λ makes a loss of b rows an error of
+  // b + e^(−b/λ)/sinh(1/λ) on average.
+  const errorAt = (cap) => {
+    const lost = new Float64Array(cells)
+    for (const rows of rowsByVoter) {
+      if (rows.length > cap)
+        for (const row of rows) lost[2 * votes.hour[row] + votes.agrees[row]] += 1 - cap / rows.length
+    }
+    const scale = cap / releaseEpsilon
+    return lost.reduce((total, rows) => total + rows + Math.exp(-rows / scale) / Math.sinh(1 / scale), 0)
+  }
+  const errors = Array.from({ length: 1000 }, (_, at) => errorAt(at + 1))
+  const least = Math.min(...errors)
+
+  // Real releases bear that formula out.
+  const by = { hour: { count: 24 }, agrees: { count: 2 } }
+  const truth = histogram({ epsilon: 1e6, by, rowIsUnit: true }).add(votes).release().values
+  const best = { epsilon: releaseEpsilon, by, unit: 'user', maxContributions: errors.indexOf(least) + 1, entropy }
+  let measured = 0
+  for (let trial = 0; trial < 50; trial++) {
+    const { values } = histogram(best).add(votes).release()
+    measured += values.reduce((total, value, cell) => total + Math.abs(value - truth[cell]), 0) / 50
+  }
+  expect(Math.abs(measured / least - 1)).toBeLessThan(0.1)
+
+  const options = { epsilon: 0.1, unit: 'user', atMost: 1000, cells, releaseEpsilon, entropy }
+  const caps = Array.from({ length: 500 }, () => chooseCap(options).add(votes).release().maxContributions)
+  // The simpler measure of Amin and others adds the lost rows to the noise, as if they never cancelled.
+  const added = errors.map((_, at) =>
+    rowsByVoter.reduce(
+      (total, { length }) => total + Math.max(length - at - 1, 0),
+      (cells * (at + 1)) / releaseEpsilon,
+    ),
+  )
+  for (const measure of [errors, added]) {
+    const limit = 1.15 * Math.min(...measure)
+    expect(caps.filter((cap) => measure[cap - 1] <= limit).length).toBeGreaterThanOrEqual(0.9 * caps.length)
+  }
+})
