@@ -42,6 +42,8 @@ export interface Dialect {
   asText(column: string): string
   /** The fewest digits that give `double` back, with or without an exponent and trailing zeros. */
   shortestDigits(double: string): string
+  /** A cheap test that spares most text the regular expressions and the normalising. */
+  isAscii(text: string): string
   normalize(text: string): string
   matches(text: string, pattern: string): string
   toUtf8(text: string): string

@@ -13,6 +13,8 @@ const TYPES: Record<TypeKind, string> = {
 
 const typeIs = (column: string, pattern: string): string => `regexp_full_match(typeof(${column}), '${pattern}', 's')`
 
+const isAscii = (text: string): string => `strlen(${text}) = length(${text})`
+
 /** A search by CASE needs no sort of the rows, but each of its branches is slow to plan. */
 const MOST_BRANCHES = 256
 
@@ -61,10 +63,12 @@ export const duckdb: Dialect = {
     ),
   asText: (column) => `CAST(${column} AS varchar)`,
   shortestDigits: (double) => `CAST(${double} AS varchar)`,
+  isAscii,
   // nfc_normalize drops whatever follows a NUL. Nothing composes across one, so the pieces can be taken apart.
   normalize: (text) =>
     firstOf(
       [
+        [isAscii(text), text],
         [
           `regexp_matches(${text}, '\\x00')`,
           `array_to_string([nfc_normalize(piece) FOR piece IN string_split(${text}, chr(0))], chr(0))`,

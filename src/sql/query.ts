@@ -62,7 +62,7 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const rows: UnitRows = {
     chain,
     dialect,
-    unit: UNIT,
+    unit: 'unit' in plan.protection ? UNIT : [],
     cell,
     values: plan.valueColumns.map((_, at) => `value_${at}`),
   }

@@ -42,6 +42,7 @@ export const trino: Dialect = {
       asText(double),
     )
   },
+  isAscii: (text) => `length(to_utf8(${text})) = length(${text})`,
   normalize: (text) => `normalize(${text}, NFC)`,
   matches: (text, pattern) => `regexp_like(${text}, '${pattern}')`,
   toUtf8: (text) => `to_utf8(${text})`,
