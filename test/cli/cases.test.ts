@@ -12,15 +12,11 @@ const withPath = (word) => word.replace(/[^=]+\.(csv|tsv|txt|parquet)$/, (name) 
 const rounded = (line) =>
   line.replace(/(?<=^|,)-?\d[\d.e+-]*$/, (value) => String(Number(Number(value).toFixed(3)) + 0))
 
-test.todo('a 32-bit float matches its public key')
-test.for(runs.filter(({ fault }) => !fault.includes('32-bit')))(
-  '$fault ($engine)',
-  async ({ command: words, engine, right, orStopsWith, orWarnsWith, neverPrints }) => {
-    const flags = `--epsilon 1e9 ${engine === 'duckdb' ? '--engine duckdb' : ''}`
-    const { status, stdout, stderr } = await command([words.map(withPath), flags])
-    if (neverPrints) expect(stderr).not.toContain(neverPrints)
-    if (orWarnsWith) expect(stderr).toContain(orWarnsWith)
-    else if (status !== 0 && orStopsWith) expect(stderr).toMatch(new RegExp(orStopsWith, 'i'))
-    else expect(stdout.trim().split('\n').slice(1).map(rounded), stderr).toEqual(right)
-  },
-)
+test.for(runs)('$fault ($engine)', async ({ command: words, engine, right, orStopsWith, orWarnsWith, neverPrints }) => {
+  const flags = `--epsilon 1e9 ${engine === 'duckdb' ? '--engine duckdb' : ''}`
+  const { status, stdout, stderr } = await command([words.map(withPath), flags])
+  if (neverPrints) expect(stderr).not.toContain(neverPrints)
+  if (orWarnsWith) expect(stderr).toContain(orWarnsWith)
+  else if (status !== 0 && orStopsWith) expect(stderr).toMatch(new RegExp(orStopsWith, 'i'))
+  else expect(stdout.trim().split('\n').slice(1).map(rounded), stderr).toEqual(right)
+})
