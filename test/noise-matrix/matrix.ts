@@ -8,7 +8,10 @@ import { describe, expect, test } from 'vitest'
 import { privacyBudget } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { FALSE_ALARM, surprise, upperTail } from '../helpers/statistics.js'
-import { ROWS } from './rows.js'
+import { REPORT_ROWS } from './report-rows.js'
+import { HISTOGRAM_ROWS } from './rows.js'
+
+export const ROWS = [...HISTOGRAM_ROWS, ...REPORT_ROWS]
 
 const BACKENDS = ['wasm', 'js']
 const DELTA = 0.01
@@ -68,12 +71,18 @@ export function defineMatrix(engine, rows = ROWS) {
 
 function defineRow(engine, row) {
   const parts = Object.entries(row.parts)
-  const { selection } = row
+  const { selection, choice } = row
 
   async function release(data, cells, settings) {
     const entropy = insecureSeededEntropy(row.name)
-    const options = { ...row.options(cells), epsilon: row.epsilon, delta: DELTA, entropy, ...settings }
-    return row.release(await engine.sourceOf(data), options)
+    const options = {
+      ...row.options(cells, settings.epsilon ?? row.epsilon),
+      epsilon: row.epsilon,
+      delta: DELTA,
+      entropy,
+      ...settings,
+    }
+    return row.release(await engine.sourceOf(row.data?.(data) ?? data), options)
   }
   const numbersOf = async (...given) => new Map(row.read(await release(...given)))
 
@@ -90,24 +99,36 @@ function defineRow(engine, row) {
       const name = `${backend}, ${hasBudget ? 'budget' : 'no budget'}`
       const settings = () => ({ backend, budget: hasBudget ? newBudget(row) : undefined })
 
-      test(`the noise has its scale (${name})`, async () => {
-        const result = await release(CROWD, CELLS, settings())
-        const seen = []
-        for (const [part, terms] of parts) {
-          const scale = scaleOf(row, terms, hasBudget)
-          expect(terms.law(result).scale / scale, `the stated scale of ${part}`).toBeCloseTo(1, 12)
-          const noise = await noiseOf(result, part)
-          const inGroup = (group) => Array.from({ length: GROUP }, (_, at) => noise.get(group * GROUP + at))
-          for (const [at, group] of GROUPS.slice(0, row.showsEmpty ? 3 : 2).entries()) {
-            expect(inGroup(at).includes(undefined), `one of the ${group} is not shown`).toBe(false)
-            expectLaplace(inGroup(at), terms.kind, scale, `${part} of ${group}`)
+      if (choice)
+        test(`the wrong value is picked at the rate due (${name})`, async () => {
+          // With these rows, all nearest the upper bound, half the scale would pick the lower one a fifth as often.
+          const scale = 2 * scaleOf(row, choice, hasBudget)
+          const picks = row.read(
+            await release([{ ...ROUND, keys: CELLS, rowsEach: 12 }], CELLS, { ...settings(), delta: 0.99 }),
+          )
+          const wrong = picks.filter(([, { value }]) => value === choice.lower).length
+          expect(picks.length).toBeGreaterThan(0.9 * CELLS)
+          expectRate(wrong, picks.length, 1 / (1 + Math.exp((12 * choice.at) / scale)), 'wrong picks')
+        })
+      else
+        test(`the noise has its scale (${name})`, async () => {
+          const result = await release(CROWD, CELLS, settings())
+          const seen = []
+          for (const [part, terms] of parts) {
+            const scale = scaleOf(row, terms, hasBudget)
+            expect(terms.law(result).scale / scale, `the stated scale of ${part}`).toBeCloseTo(1, 12)
+            const noise = await noiseOf(result, part)
+            const inGroup = (group) => Array.from({ length: GROUP }, (_, at) => noise.get(group * GROUP + at))
+            for (const [at, group] of GROUPS.slice(0, row.showsEmpty ? 3 : 2).entries()) {
+              expect(inGroup(at).includes(undefined), `one of the ${group} is not shown`).toBe(false)
+              expectLaplace(inGroup(at), terms.kind, scale, `${part} of ${group}`)
+            }
+            const full = [...inGroup(0), ...inGroup(1)]
+            expectIndependent(full.slice(1), full, `${part} of neighbouring cells`)
+            for (const other of seen) expectIndependent(full, other, `${part} and another part`)
+            seen.push(full)
           }
-          const full = [...inGroup(0), ...inGroup(1)]
-          expectIndependent(full.slice(1), full, `${part} of neighbouring cells`)
-          for (const other of seen) expectIndependent(full, other, `${part} and another part`)
-          seen.push(full)
-        }
-      })
+        })
 
       // A sum does not release the count that picks its keys, so this is the only view of that count's noise.
       if (!selection) continue
@@ -116,13 +137,14 @@ function defineRow(engine, row) {
         const threshold = leastThreshold(selection.spreads, scale, DELTA)
         const result = await release([{ ...ROUND, keys: CELLS, rowsEach: threshold - 1 }], CELLS, {
           ...settings(),
-          hideBelow: undefined,
+          ...('hideBelow' in row.options(CELLS) && { hideBelow: undefined }),
         })
         expect(selection.threshold(result)).toBe(threshold)
         expectRate(row.read(result).length, CELLS, upperTail('discrete', scale, 1), 'keys shown')
       })
     }
 
+    if (choice) continue
     test(`no number is left without noise (${backend})`, async () => {
       // The rates above would not miss a few bare cells. At this scale noise is almost never 0.
       const result = await release(CROWD, CELLS, { backend, epsilon: row.epsilon * 2 ** -39, delta: 0.9 })
@@ -134,21 +156,30 @@ function defineRow(engine, row) {
     })
   }
 
-  test('a worst-case unit moves the true cells by the sensitivity, and no more', async () => {
-    const without = await numbersOf(FEW, FEW_CELLS, EXACT)
-    for (const [at, unit] of row.units.entries()) {
-      const added = await numbersOf([...FEW, unit], FEW_CELLS, EXACT)
-      expect([...added.keys()]).toEqual([...without.keys()])
-      for (const [part, { sensitivity }] of parts) {
-        const moved = [...added].reduce(
-          (sum, [key, numbers]) => sum + Math.abs(numbers[part] - without.get(key)[part]),
-          0,
-        )
-        expect(moved, part).toBeLessThan(sensitivity + 1e-5)
-        if (at === 0) expect(moved, part).toBeGreaterThan(sensitivity - 1e-5)
+  if (choice)
+    test('a worst-case unit moves a rank by no more than the rows that it keeps', async () => {
+      // The unit's rows are the lowest, and the quantile stays above them while they are under α of all.
+      const others = { ...ROUND, keys: 1, rowsEach: Math.floor(choice.rows / choice.at) - choice.rows + 1 }
+      for (const unit of row.units) {
+        const added = await numbersOf([others, { ...unit, amount: -Math.abs(unit.amount) }], FEW_CELLS, EXACT)
+        expect(added.get(0).value).toBe(choice.upper)
       }
-    }
-  })
+    })
+  else
+    test('a worst-case unit moves the true cells by the sensitivity, and no more', async () => {
+      const without = await numbersOf(FEW, FEW_CELLS, EXACT)
+      for (const [at, unit] of row.units.entries()) {
+        const added = await numbersOf([...FEW, unit], FEW_CELLS, EXACT)
+        expect([...added.keys()]).toEqual([...without.keys()])
+        const movedIn = (part) =>
+          [...added].reduce((sum, [key, numbers]) => sum + Math.abs(numbers[part] - without.get(key)[part]), 0)
+        for (const [part, { sensitivity, isJoint }] of parts) {
+          const moved = isJoint ? parts.reduce((sum, [other]) => sum + movedIn(other), 0) : movedIn(part)
+          expect(moved, part).toBeLessThan(sensitivity + 1e-5)
+          if (at === 0) expect(moved, part).toBeGreaterThan(sensitivity - 1e-5)
+        }
+      }
+    })
 
   test('the budget is charged, and refuses what does not fit', async () => {
     const budget = newBudget(row)

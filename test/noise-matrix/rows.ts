@@ -1,13 +1,16 @@
 // Every way to release. Each sensitivity is worked out here by hand, and never read from the code under test.
 //
-// A new way joins by adding a row to ROWS:
+// A new way joins by adding a row here or in report-rows.ts:
 //
 //   name                      words by which a pattern picks its tests
 //   epsilon                   one at which no part's scale is over 0.7 of what a row with an amount of 4 adds to it
-//   options(cells)            the options but for ε, δ, budget, back end and entropy, over the keys 0 to cells − 1
+//   options(cells, epsilon)   the options but for ε, δ, budget, back end and entropy, over the keys 0 to cells − 1
 //   release(source, options)  makes the release from a source of engines.ts
 //   read(result)              its noisy numbers, as [key, { part: number }] in the order released
 //   parts                     { part: { kind, sensitivity, share, law(result) } }, where `share` is its part of ε
+//                             Parts with `isJoint` share one sensitivity
+//   choice                    for a value that is picked rather than noised: { at, sensitivity, rows, share, lower, upper }
+//   data(blocks)              if given, changes the records first
 //   units                     blocks that are each one unit. The first must move every part by its whole sensitivity
 //   showsEmpty                whether every cell with no rows is released
 //   selection                 for unknown keys, the count that picks them: { sensitivity, share, spreads, threshold(result) }.
@@ -28,14 +31,15 @@ const HEAVY = [oneUnit(8, 8, -HUGE), oneUnit(1, 9, HUGE)]
 
 // `rows` is the most that one unit adds to all counts together.
 // biome-ignore format: one cap a line
-const CAPS = {
+export const CAPS = {
   rowIsUnit: { options: { rowIsUnit: true }, rows: 1, spreads: [[1, 1]], units: [oneUnit(1, 1, -HUGE), oneUnit(1, 1, HUGE)] },
   maxContributions: { options: { unit: 'person', maxContributions: 3 }, rows: 3, spreads: [[1, 3], [3, 1]], units: HEAVY },
   maxCells: { options: { unit: 'person', maxCells: 3, maxPerCell: 2 }, rows: 6, spreads: [[3, 2]], units: HEAVY },
+  'only maxCells': { options: { unit: 'person', maxCells: 3 }, rows: 3, units: HEAVY },
   'no cap': { options: { unit: 'person' }, rows: 1, units: HEAVY },
   'capped elsewhere': { options: { counted: { column: 'visits', sensitivity: 4 } }, rows: 4, units: [oneUnit(2, 1, 0, 2)] },
 }
-const ROW_CAPS = ['rowIsUnit', 'maxContributions', 'maxCells']
+export const ROW_CAPS = ['rowIsUnit', 'maxContributions', 'maxCells']
 
 const KEYS = {
   public: { isPublic: true, options: (count) => ({ by: { key: { count } } }) },
@@ -46,7 +50,7 @@ const KEYS = {
 }
 
 // The lower bound is the larger, so that taking the upper one or the width for it shows.
-const clipped = { column: 'amount', lower: -5, upper: 4.5 }
+export const clipped = { column: 'amount', lower: -5, upper: 4.5 }
 const counts = (sensitivity, law = (result) => result.noise) => ({ kind: 'discrete', sensitivity, law })
 const sums = (sensitivity, law = (result) => result.noise) => ({ kind: 'continuous', sensitivity, law })
 
@@ -72,6 +76,12 @@ const MEASURES = {
     halves: (isPublic) => !isPublic,
     parts: () => ({ value: sums(4.5) }),
   },
+  'cellTotal sum': {
+    options: { sum: { ...clipped, clip: 'cellTotal' } },
+    caps: ['maxCells', 'only maxCells'],
+    halves: (isPublic) => !isPublic,
+    parts: () => ({ value: sums(5 * 3) }),
+  },
   mean: {
     options: { mean: clipped },
     caps: ROW_CAPS,
@@ -88,7 +98,7 @@ function releaseHistogram({ records, ...database }, options) {
   return records ? histogram(options).add(records).release() : releaseFromSql({ ...database, ...options })
 }
 
-function histogramRow(measureName, keysName, capName) {
+export function histogramRow(measureName, keysName, capName) {
   const [measure, keys, cap] = [MEASURES[measureName], KEYS[keysName], CAPS[capName]]
   const share = measure.halves(keys.isPublic) ? 0.5 : 1
   const parts = Object.entries(measure.parts(cap.rows)).map(([name, part]) => [name, { ...part, share }])
@@ -108,7 +118,7 @@ function histogramRow(measureName, keysName, capName) {
   }
 }
 
-export const ROWS = Object.entries(MEASURES).flatMap(([measure, { caps }]) =>
+export const HISTOGRAM_ROWS = Object.entries(MEASURES).flatMap(([measure, { caps }]) =>
   Object.keys(KEYS).flatMap((keys) =>
     // Unknown keys need a cap on how many of them a unit holds.
     caps.filter((cap) => KEYS[keys].isPublic || CAPS[cap].spreads).map((cap) => histogramRow(measure, keys, cap)),

@@ -1,20 +1,21 @@
 // The measures of a report, by the `kind` that names each.
-import { checkOptions } from '../../base/options.js'
 import { COUNT } from './count.js'
 import { readMean } from './mean.js'
-import type { Measure } from './measure.js'
+import { CLIP_OPTIONS, type Measure } from './measure.js'
 import { readQuantile } from './quantile.js'
-import { readSum } from './read-sum.js'
+import { readSum, SUM_OPTIONS } from './read-sum.js'
 import { readVariance } from './variance.js'
 
-/** Each checks a measure's options, but for `kind` and `weight`. */
-export const MEASURE_KINDS: Readonly<Record<string, (path: string, given: object) => Measure>> = {
-  count(path, given) {
-    checkOptions(path, { kind: 0, ...given }, ['kind', 'weight'])
-    return COUNT
-  },
-  sum: readSum,
-  mean: readMean,
-  variance: readVariance,
-  quantile: readQuantile,
+export interface MeasureKind {
+  /** The names of its options, beside `kind` and `weight`. */
+  readonly options: readonly string[]
+  read(path: string, given: object): Measure
+}
+
+export const MEASURE_KINDS: Readonly<Record<string, MeasureKind>> = {
+  count: { options: [], read: () => COUNT },
+  sum: { options: SUM_OPTIONS, read: readSum },
+  mean: { options: CLIP_OPTIONS, read: readMean },
+  variance: { options: CLIP_OPTIONS, read: readVariance },
+  quantile: { options: ['column', 'at', 'lower', 'upper', 'step'], read: readQuantile },
 }

@@ -1,6 +1,5 @@
 // A mean (Kulesza, Suresh and Wang, 2024). A row adds t to one part and 1 − t to another, and the mean of t is the first
 // over their sum. No ε goes on a separate count.
-import { checkOptions } from '../../base/options.js'
 import type { ClippedColumn } from '../options.js'
 import { clipped, type Measure, type MeasureTerms, type Method, type RowSql, type Share } from './measure.js'
 import { partError, partIntervals, ROUNDING, readRange, type ShareRule, shareParts, WHOLE } from './shares.js'
@@ -17,7 +16,6 @@ const RULES: readonly ShareRule[] = [
 const fractionOf = (a: number, b: number, otherwise: number): number => (a + b > 0 ? a / (a + b) : otherwise)
 
 export function readMean(path: string, given: Partial<ClippedColumn>): Measure<MeasureTerms & ClippedColumn> {
-  checkOptions(path, given, ['column', 'lower', 'upper'])
   const clip = readRange(path, given)
   const width = clip.upper - clip.lower
   const meanAt = (t: number): number => clipped(clip.lower + t * width, clip) + 0

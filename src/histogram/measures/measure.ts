@@ -101,6 +101,7 @@ export function intervalOf({ interval, parts }: Method, noisy: readonly number[]
 
 /** Ends the error for bounds that were not given. */
 export const FINDING_BOUNDS = 'Do not read bounds off the data: chooseBounds finds them privately.'
+export const CLIP_OPTIONS: readonly string[] = ['column', 'lower', 'upper']
 
 export function readClipped(path: string, given: Partial<ClippedColumn>): ClippedColumn {
   const column = columnName(`${path}.column`, given.column)

@@ -3,7 +3,7 @@
 // moves each of those differences by 1 − α or by α, so a unit that keeps M rows moves the d of all cells together by at
 // most S = M·max(α, 1 − α).
 import { LaplaceError } from '../../base/errors.js'
-import { checkOptions, conflict, invalidOption, positiveNumber } from '../../base/options.js'
+import { conflict, invalidOption, positiveNumber } from '../../base/options.js'
 import { type Dyadic, floor, multiply, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { addUp, divideDown, multiplyUp } from '../../exact/rounding.js'
 import { MOST_PLACES, selectPlace } from '../../exact/run-selection.js'
@@ -17,7 +17,6 @@ import { readRange } from './shares.js'
 const DEFAULT_STEPS = 1000
 
 export function readQuantile(path: string, given: Partial<QuantileColumn>): Measure<MeasureTerms & QuantileColumn> {
-  checkOptions(path, given, ['column', 'at', 'lower', 'upper', 'step'])
   const clip = readRange(path, given)
   const { column, lower, upper } = clip
   const { at } = given

@@ -1,4 +1,4 @@
-import { checkOptions, conflict, oneOf, positiveNumber } from '../../base/options.js'
+import { conflict, oneOf, positiveNumber } from '../../base/options.js'
 import { columnName } from '../keys/domain.js'
 import type { ScaledColumn, SummedColumn } from '../options.js'
 import { cellTotalSum } from './cell-total-sum.js'
@@ -6,12 +6,13 @@ import { FINDING_BOUNDS, readClipped } from './measure.js'
 import { scaledSum } from './scaled-sum.js'
 import { clippedSum } from './sum.js'
 
+export const SUM_OPTIONS: readonly string[] = ['column', 'lower', 'upper', 'clip', 'maxTotal']
+
 /** The kind of sum that the options call for. */
 export function readSum(
   path: string,
   given: Partial<SummedColumn & ScaledColumn>,
 ): ReturnType<typeof clippedSum | typeof cellTotalSum | typeof scaledSum> {
-  checkOptions(path, given, ['column', 'lower', 'upper', 'clip', 'maxTotal'])
   const { column, lower, upper, maxTotal } = given
   if ((maxTotal === undefined) === (lower === undefined && upper === undefined)) {
     const hint = maxTotal === undefined ? ` ${FINDING_BOUNDS}` : ''

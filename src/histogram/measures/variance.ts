@@ -1,6 +1,5 @@
 // A population variance (Takakura, Liew and Hasegawa, 2025). A row adds (1 − t)² to A, 2t(1 − t) to B and t² to C. With
 // n = A + B + C, the variance of t is C/n − ((B/2 + C)/n)², which is (AC − B²/4)/n².
-import { checkOptions } from '../../base/options.js'
 import type { Interval } from '../../noise/accuracy.js'
 import type { ClippedColumn } from '../options.js'
 import { clipped, type Measure, type MeasureTerms, type Method, type RowSql, type Share } from './measure.js'
@@ -44,7 +43,6 @@ function spanOf([a, b, c]: readonly Interval[]): Interval {
 }
 
 export function readVariance(path: string, given: Partial<ClippedColumn>): Measure<MeasureTerms & ClippedColumn> {
-  checkOptions(path, given, ['column', 'lower', 'upper'])
   const clip = readRange(path, given)
   const width = clip.upper - clip.lower
   const scaled = (ofT: number): number => clipped(ofT, POSSIBLE) * width * width

@@ -3,9 +3,9 @@ import { checkOptions, conflict, finiteNumber } from '../../base/options.js'
 import { readDomain } from '../keys/domain.js'
 import { wholeOf } from '../keys/projection.js'
 import { COUNT } from '../measures/count.js'
-import { type Measure, readClipped } from '../measures/measure.js'
+import { CLIP_OPTIONS, type Measure, readClipped } from '../measures/measure.js'
 import { ratioMean } from '../measures/ratio-mean.js'
-import { readSum } from '../measures/read-sum.js'
+import { readSum, SUM_OPTIONS } from '../measures/read-sum.js'
 import { HISTOGRAM_OPTIONS, type HistogramMeasure, type HistogramOptions } from '../options.js'
 import { type Plan, planTables, type Stored } from './plan.js'
 
@@ -22,7 +22,8 @@ export function planHistogram(options: HistogramOptions, owner = 'histogram', st
 
 function readMeasure({ sum, mean }: HistogramOptions): Measure<HistogramMeasure> {
   if (sum !== undefined && mean !== undefined) throw conflict('Give sum or mean, not both. A mean has its sum, too.')
+  if (sum !== undefined) checkOptions('sum', sum, SUM_OPTIONS)
   if (mean === undefined) return sum === undefined ? COUNT : readSum('sum', sum)
-  checkOptions('mean', mean, ['column', 'lower', 'upper'])
+  checkOptions('mean', mean, CLIP_OPTIONS)
   return ratioMean(readClipped('mean', mean))
 }

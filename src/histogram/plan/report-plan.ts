@@ -77,8 +77,10 @@ function readTable(name: string, given: TableOptions, crossed: Domain): TableReq
 
 function readMeasure(path: string, name: string, given: TableMeasure): MeasureRequest {
   if (describeType(given) !== 'an object') throw invalidOption(path, "an object such as { kind: 'count' }", given)
-  const { kind, weight = 1, ...rest } = given
-  const measure = MEASURE_KINDS[oneOf(`${path}.kind`, kind, Object.keys(MEASURE_KINDS))](path, rest)
+  const { kind, weight = 1 } = given
+  const { options, read } = MEASURE_KINDS[oneOf(`${path}.kind`, kind, Object.keys(MEASURE_KINDS))]
+  checkOptions(path, given, ['kind', ...options, 'weight'])
+  const measure = read(path, given)
   return {
     name,
     measure: { ...measure, terms: { ...measure.terms, kind } },
