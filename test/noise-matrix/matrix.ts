@@ -104,7 +104,7 @@ function defineRow(engine, row) {
           // With these rows, all nearest the upper bound, half the scale would pick the lower one a fifth as often.
           const scale = 2 * scaleOf(row, choice, hasBudget)
           const picks = row.read(
-            await release([{ ...ROUND, keys: CELLS, rowsEach: 12 }], CELLS, { ...settings(), delta: 0.99 }),
+            await release([{ ...ROUND, keys: CELLS, rowsEach: 12 }], CELLS, { ...settings(), delta: 0.4 }),
           )
           const wrong = picks.filter(([, { value }]) => value === choice.lower).length
           expect(picks.length).toBeGreaterThan(0.9 * CELLS)

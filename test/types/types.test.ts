@@ -1,8 +1,13 @@
 import { spawnSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 
-test('laws, queries and vectors of several kinds at once pass strict TypeScript', () => {
+test('laws, queries, vectors and reports pass strict TypeScript', () => {
   const flags = '--ignoreConfig --noEmit --declaration --strict --exactOptionalPropertyTypes --module nodenext'
-  const command = ['node_modules/typescript/bin/tsc', ...flags.split(' '), 'test/types/laws-and-queries.ts']
+  const command = [
+    'node_modules/typescript/bin/tsc',
+    ...flags.split(' '),
+    'test/types/laws-and-queries.ts',
+    'test/types/reports.ts',
+  ]
   expect(spawnSync(process.execPath, command, { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' })
 })
