@@ -40,7 +40,8 @@ export function batchOfRange({ column, least, size }: IntegerRange): Batch {
 
 /** How many rows hold each integer of the range, if all are 32-bit integers and there are enough to repay it. */
 export function countByValue({ column: name, least, size }: IntegerRange, batch: Batch): Int32Array | undefined {
-  if (batch.rows < 2 * size + 64 || batch.rows >= 2 ** 31) return undefined
+  // A 32-bit float is matched with rounded keys and edges, which the integers of the range would not be.
+  if (batch.rows < 2 * size + 64 || batch.rows >= 2 ** 31 || batch.isFloat32(name)) return undefined
   const column = batch.column(name)
   const type = typedArrayName(column)
   const tallies = new Int32Array(size)

@@ -157,3 +157,10 @@ test('true cells computed elsewhere give the very same release', () => {
     }),
   ).toThrow(laplaceError('INVALID_INPUT'))
 })
+
+test('a 32-bit float falls in the same bin whether or not the other rows are whole', () => {
+  const options = { by: { x: { edges: [0, 1.00000001, 2] } }, rowIsUnit: true }
+  const x = new Float32Array(200).fill(1)
+  const counts = (column) => [...noiseless(options).add({ x: column }).release().values]
+  expect([counts(x), counts(x.with(0, 1.5))]).toEqual(times(2, () => [0, 200]))
+})
