@@ -5,18 +5,42 @@ import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { buildSync } from 'esbuild'
-import { ANSWERS, mechanism } from './device.js'
+import { sumOfNoise } from 'laplace-dp/analysis'
+import { ANSWERS, noise } from './device.js'
 
 const PAGE = `<!doctype html><html lang="en"><title>Survey</title><script type="module" src="page.js"></script>
 <label>Which theme do you use? <select></select></label> <button>Send</button> <output></output>`
 const MOST_BYTES = 1024
 /** An honest cell passes this once in 10¹² reports. It limits how far a dishonest report can move a total. */
-const LARGEST_CELL = 1 + mechanism.noise.errorBound({ beta: 1e-12 })
+const LARGEST_CELL = 1 + noise.errorBound({ beta: 1e-12 })
 
 export interface Collector {
   readonly url: string
   readonly server: Server
-  readonly tally: { reports: number; totals: number[] }
+  readonly tally: Tally
+}
+
+export interface Tally {
+  reports: number
+  totals: number[]
+}
+
+export interface Estimate {
+  readonly answer: string
+  readonly estimate: number
+  readonly lower: number
+  readonly upper: number
+}
+
+/** Each answer's total, with intervals that all hold together 95% of the time. */
+export function estimatesOf({ reports, totals }: Tally): Estimate[] {
+  if (reports === 0) return []
+  const ofSum = sumOfNoise(noise, reports)
+  return ANSWERS.map((answer, at) => ({
+    answer,
+    estimate: totals[at],
+    ...ofSum.interval(totals[at], { beta: 0.05, cells: ANSWERS.length }),
+  }))
 }
 
 function isReport(body: unknown): body is number[] {
@@ -34,7 +58,7 @@ export async function startCollector(): Promise<Collector> {
       response.writeHead(status, { 'content-type': type }).end(body)
     }
     if (request.url === '/page.js') return reply(200, 'text/javascript', script.text)
-    if (request.url === '/totals') return reply(200, 'application/json', JSON.stringify(tally))
+    if (request.url === '/totals') return reply(200, 'application/json', JSON.stringify(estimatesOf(tally)))
     if (request.url !== '/report') return reply(200, 'text/html', PAGE)
 
     const isShort = Number(request.headers['content-length']) <= MOST_BYTES

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { startCollector } from '../../examples/on-device/collector.js'
-import { mechanism } from '../../examples/on-device/device.js'
+import { noise, REPORT } from '../../examples/on-device/device.js'
+import { sumOfNoise } from '../../src/analysis/index.js'
 import { useChromium } from '../helpers/browser.js'
 
 const { newPage } = useChromium()
@@ -11,22 +12,46 @@ async function collector() {
   return started
 }
 
-test('browsers send noised reports and nothing else, and the server adds them up', async () => {
+async function answer(page, url) {
+  await page.goto(url)
+  await page.selectOption('select', 'dark')
+  await page.click('button')
+  return page.locator('output:not(:empty)').textContent()
+}
+
+test('browsers send noised reports until their daily budget is spent, and the server adds them up', async () => {
   const { url, tally } = await collector()
-  const page = await newPage()
   const sent = []
-  page.on('request', (request) => request.method() === 'POST' && sent.push(request.postDataJSON()))
-  for (let visit = 0; visit < 6; visit++) {
-    await page.goto(url)
-    await page.selectOption('select', 'dark')
-    await page.click('button')
-    await page.getByText('The server got only').waitFor()
+  for (let device = 0; device < 2; device++) {
+    const page = await newPage()
+    await page.clock.setFixedTime('2026-12-25T12:00:00Z')
+    page.on('request', (request) => request.method() === 'POST' && sent.push(request.postDataJSON()))
+    for (const text of ['got only', 'got only', 'budget is spent']) expect(await answer(page, url)).toContain(text)
+    await page.clock.setFixedTime('2026-12-26T12:00:00Z')
+    expect(await answer(page, url)).toContain('got only')
   }
 
-  expect(mechanism.sensitivity).toBe(2)
-  expect(tally).toEqual({ reports: 6, totals: sent[0].map((_, at) => sent.reduce((sum, cells) => sum + cells[at], 0)) })
+  expect(REPORT.sensitivity).toBe(2)
+  const totals = sent[0].map((_, at) => sent.reduce((sum, cells) => sum + cells[at], 0))
+  expect(tally).toEqual({ reports: 6, totals })
   // All 24 cells come through unchanged once in 10⁸ runs.
   expect(sent).not.toEqual(Array(6).fill([0, 1, 0, 0]))
+  const margin = sumOfNoise(noise, 6).errorBound({ beta: 0.05, cells: 4 })
+  expect(await (await fetch(`${url}totals`)).json()).toMatchObject(
+    totals.map((estimate) => ({ estimate, lower: estimate - margin, upper: estimate + margin })),
+  )
+})
+
+test('where storage is denied, nothing is sent', async () => {
+  const { url, tally } = await collector()
+  const page = await newPage()
+  await page.addInitScript(() => {
+    IDBFactory.prototype.open = () => {
+      throw new DOMException('access is denied', 'SecurityError')
+    }
+  })
+  expect(await answer(page, url)).toMatch(/^Not sent.*denied/)
+  expect(tally.reports).toBe(0)
 })
 
 test('a malformed report is refused, and changes no total', async () => {
