@@ -55,6 +55,11 @@ export function columnList(text: string, earlier: readonly string[] = []): strin
   return names
 }
 
+export function tableList(text: string, earlier: readonly string[] | undefined): string[] {
+  if (earlier === undefined) return listOf(text)
+  throw new InvalidArgumentError('It takes one list of tables, with commas between, and was given already.')
+}
+
 function separator(text: string): string {
   const named = new Map(Object.entries({ tab: '\t', '\\t': '\t', space: ' ', comma: ',', semicolon: ';' }))
   const character = named.get(text.toLowerCase()) ?? text
@@ -146,21 +151,32 @@ export function refuseFilterOn(totals: readonly string[], source: Source, least 
 }
 
 /** A total that is also a key would be written as it is, or would pick the cell that all of it goes to. */
-export function refuseKeyOn(totals: readonly string[], by: readonly string[], flag: string): void {
+export function refuseKeyOn(totals: readonly string[], by: readonly string[], flag: string, keysFlag = '--by'): void {
   const both = by.find((name) => totals.some((total) => isSameColumn(total, name)))
-  if (both) throw usageError(`"${both}" is in both --by and ${flag}, which would give its true values away.`)
+  if (both) throw usageError(`"${both}" is in both ${keysFlag} and ${flag}, which would give its true values away.`)
 }
 
 export interface OutputFlags {
   readonly output?: string
   readonly format?: Format
+  /** The chance that an interval misses. */
+  readonly intervals?: number
   readonly diagnostics?: boolean
 }
 
 export function addOutputFlags(command: Command): void {
   command.optionsGroup('Output:').option('-o, --output <file>', '(default: standard output)')
   addFormatFlag(command)
+  addIntervalsFlag(command)
   command.option('--diagnostics', 'print how much was dropped or clipped, which is secret')
+}
+
+export function addIntervalsFlag(command: Command): void {
+  const missChance = numberThat(
+    'the chance of a miss, up to 0.5: 0.05 for 95% intervals',
+    (value) => value > 0 && value <= 0.5,
+  )
+  command.option('--intervals <beta>', 'add a lower and an upper column to each value; 0.05 for 95%', missChance)
 }
 
 /** The end of a help page: each purpose, with its command broken before a flag where it is long. */

@@ -10,6 +10,7 @@ import { withoutUrls } from './ledger-postgres.js'
 import { defineNoise } from './noise/command.js'
 import { loadLayout, paragraph, printable, widthOf } from './output/terminal.js'
 import { type Session, type Streams, startSession } from './session.js'
+import { defineTabulate } from './tabulate/command.js'
 
 /** Runs the command, and gives its exit status. */
 export async function run(args: readonly string[], streams: Streams): Promise<number> {
@@ -48,12 +49,14 @@ function program(session: Session, args: readonly string[]): Command {
       examples({
         'Count events by campaign, with at most 3 from each user':
           'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
+        'Release several tables from one pass, as a plan says': 'tabulate plan.json events.csv -o out',
         'Add noise to a table that is already counted':
           'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
         'See the error to expect, before touching any data': 'accuracy --epsilon 1 --cells 1000000',
       }),
     )
   defineHistogram(root.command('histogram'), session)
+  defineTabulate(root.command('tabulate'), session)
   defineNoise(root.command('noise'), session)
   defineAccuracy(root.command('accuracy'), session)
   defineLedger(root.command('ledger'), session)

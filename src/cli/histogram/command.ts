@@ -1,5 +1,5 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import { planHistogram } from '../../histogram/plan/histogram-plan.js'
 import {
   addInputFlags,
@@ -11,17 +11,17 @@ import {
   refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger.js'
-import { type KeptFile, prepareDestination } from '../output/destination.js'
-import { checkFitsJson, formatOf } from '../output/format.js'
-import { printSummary } from '../output/summary.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger.js'
+import { prepareDestination } from '../output/destination.js'
+import { checkPlanFitsJson, formatOf } from '../output/format.js'
+import { checkIntervals } from '../output/intervals.js'
+import { addEngineFlag, budgetToCome, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
 import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
-import { barsOf, describeRelease, writeRelease } from './publish.js'
-import { streamingEngine } from './streaming-engine.js'
+import { publisherOf } from './publish.js'
 
-type HistogramFlags = TermFlags & InputFlags & OutputFlags & LedgerFlags & { readonly engine: 'stream' | 'duckdb' }
+type HistogramFlags = TermFlags & InputFlags & EngineFlags & OutputFlags & LedgerFlags
 
 export function defineHistogram(command: Command, session: Session): void {
   command
@@ -29,14 +29,7 @@ export function defineHistogram(command: Command, session: Session): void {
     .description('Count, sum or average the records in a file, with a cap on what each person adds, and add noise.')
   addTermFlags(command)
   addInputFlags(command)
-  command.addOption(
-    new Option(
-      '--engine <name>',
-      "duckdb takes a pattern such as 'events/*.parquet', uses every core and spills to disk",
-    )
-      .choices(['stream', 'duckdb'])
-      .default('stream'),
-  )
+  addEngineFlag(command)
   addOutputFlags(command)
   addLedgerFlags(command)
   command
@@ -66,33 +59,12 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   const { by, files } = await readDimensions(flags, source, session)
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
-  // Wrong settings are found before a ledger is started.
-  const plan = planHistogram({ ...terms, by })
-  const format = formatOf(flags)
-  if (format === 'json' && plan.domain.isPublic && flags.hideBelow === undefined) {
-    checkFitsJson(plan.domain.size, flags.mean !== undefined)
-  }
-  const { inputs, engine } =
-    flags.engine === 'duckdb'
-      ? await (await import('./duckdb-engine.js')).prepareDuckdb(source, files)
-      : { inputs: [source.path], engine: streamingEngine }
-  const kept: KeptFile[] = [
-    ...inputs.map((path): KeptFile => ['the input', path]),
-    ...files.map((path): KeptFile => ['a file of keys', path]),
-  ]
+  const plan = planHistogram({ ...terms, by, budget: budgetToCome(flags) })
+  const [format, { intervals }] = [formatOf(flags), flags]
+  if (format === 'json') checkPlanFitsJson(plan)
+  if (intervals !== undefined) checkIntervals(format, columns, ['value'])
+  const { engine, kept } = await prepareEngine(flags, source, files, session)
   const destination = prepareDestination(flags, kept, session.streams)
-
-  await withBudget(flags, plan, async (budget, settle) => {
-    const { result, diagnostics, mostMatchedNoKey } = await engine(source, { ...terms, by, budget }, session, settle)
-    if (!(await writeRelease(result, columns, format, destination))) return
-    if (mostMatchedNoKey) {
-      session.warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
-    }
-    printSummary(session, {
-      lines: describeRelease(result, destination, plan),
-      bars: barsOf(result, columns, plan),
-      budget,
-      diagnostics: flags.diagnostics ? diagnostics : undefined,
-    })
-  })
+  const publish = publisherOf(plan, { by: columns, format, intervals, destination })
+  await carryOut({ plan, dimensions: by, engine, publish }, flags, session)
 }

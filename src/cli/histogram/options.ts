@@ -1,5 +1,5 @@
 // From flags to the options of the library's `histogram`. No private data is read here.
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { listInWords } from '../../base/describe.js'
 import type { HistogramOptions } from '../../histogram/options.js'
 import { usageError } from '../errors.js'
@@ -24,6 +24,7 @@ export interface TermFlags extends CapFlags, DimensionFlags {
   readonly lower?: number
   readonly upper?: number
   readonly maxTotal?: number
+  readonly clip?: 'cellTotal'
   readonly hideBelow?: number
   readonly skipMissing?: boolean
 }
@@ -52,6 +53,12 @@ export function addTermFlags(command: Command): void {
     .option('--lower <number>', 'smaller values are raised to this', finite)
     .option('--upper <number>', 'larger values are lowered to this', finite)
     .option('--max-total <number>', "scale each person's values down to add up to this at most", positive)
+    .option('--clip <what>', "cell-total: with --sum and --max-cells, clip each person's total in a cell", clipping)
+}
+
+function clipping(text: string): 'cellTotal' {
+  if (text === 'cell-total' || text === 'cellTotal') return 'cellTotal'
+  throw new InvalidArgumentError('It must be cell-total. Without the flag, each value is clipped.')
 }
 
 export function addCapFlags(command: Command): void {
@@ -64,15 +71,19 @@ export function addCapFlags(command: Command): void {
 /** Every option but `by` and `budget`. The library would refuse the same mistakes, but not in the words of the flags. */
 export function termsOf(flags: TermFlags): Omit<HistogramOptions, 'by' | 'budget'> {
   const { epsilon, delta, hideBelow } = flags
+  if (flags.clip && [flags.sum, flags.lower, flags.upper, flags.unit, flags.maxCells].includes(undefined)) {
+    throw usageError('--clip cell-total needs --sum, --lower and --upper, and --unit with --max-cells.')
+  }
   const missing = flags.skipMissing ? 'skip' : 'error'
   return { epsilon, delta, hideBelow, missing, ...protectionOf(flags), ...measureOf(flags) }
 }
 
 /** Undefined if no cap is given. */
-export function capOf({ maxContributions, maxCells, maxPerCell }: CapFlags): CapFlags | undefined {
+export function capOf(flags: CapFlags & Pick<TermFlags, 'clip'>): CapFlags | undefined {
+  const { maxContributions, maxCells, maxPerCell, clip } = flags
   if (maxCells === undefined && maxPerCell === undefined) return maxContributions ? { maxContributions } : undefined
   if (maxContributions) throw usageError('Give --max-contributions, or --max-cells and --max-per-cell, not both.')
-  if (!maxCells || !maxPerCell) throw usageError('--max-cells and --max-per-cell go together.')
+  if (!maxCells || !(maxPerCell || clip)) throw usageError('--max-cells and --max-per-cell go together.')
   return { maxCells, maxPerCell }
 }
 
@@ -98,7 +109,7 @@ function protectionOf(flags: TermFlags): Partial<HistogramOptions> {
   return counted !== undefined && sensitivity ? { counted: { column: counted, sensitivity } } : { rowIsUnit }
 }
 
-function measureOf({ sum, mean, counted, lower, upper, maxTotal }: TermFlags): Partial<HistogramOptions> {
+function measureOf({ sum, mean, counted, lower, upper, maxTotal, clip }: TermFlags): Partial<HistogramOptions> {
   const measures = given({ '--sum': sum, '--mean': mean, '--counted': counted })
   if (measures.length > 1) throw usageError(`Give only one of ${listInWords(measures)}.`)
   const bounds = given({ '--lower': lower, '--upper': upper, '--max-total': maxTotal })
@@ -116,7 +127,7 @@ function measureOf({ sum, mean, counted, lower, upper, maxTotal }: TermFlags): P
   if (lower === 0 && upper === 0) {
     throw usageError('--lower and --upper are both 0, which would clip every value to 0. Give the range of the values.')
   }
-  return { [sum === undefined ? 'mean' : 'sum']: { column, lower, upper } }
+  return { [sum === undefined ? 'mean' : 'sum']: { column, lower, upper, ...(clip && { clip }) } }
 }
 
 function given(flags: Readonly<Record<string, unknown>>): string[] {
@@ -134,6 +145,9 @@ export function checkUnknownKeys(unknown: string, flags: TermFlags): void {
       `"${unknown}" has no public keys, and a key found in the data can give a person away. ${remedy}. ` +
         'Or give --delta 1e-6, to release only the keys that many people share.',
     )
+  }
+  if (flags.clip && flags.maxPerCell === undefined) {
+    throw usageError('With keys found in the data, --clip cell-total needs --max-per-cell too.')
   }
   if (flags.unit !== undefined && !capOf(flags)) {
     throw usageError('With keys found in the data, --max-total needs a cap too, such as --max-contributions.')

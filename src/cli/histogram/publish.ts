@@ -1,95 +1,56 @@
-// From a release to its output and its summary, whichever engine made it.
-
-import type { Protection } from '../../histogram/caps/protection.js'
-import type { HistogramMeasure as Measure } from '../../histogram/options.js'
-import type { Plan as Description } from '../../histogram/plan/plan.js'
-import type { HistogramResult } from '../../histogram/release/result.js'
-import type { Bar } from '../output/chart.js'
-import { csvChunks } from '../output/csv.js'
+// From a histogram's noisy table to its output and its summary, whichever engine made it.
+import type { HistogramPlan } from '../../histogram/plan/histogram-plan.js'
+import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
+import { resultOf } from '../../histogram/release/result.js'
 import type { Destination } from '../output/destination.js'
 import { type Format, jsonChunks } from '../output/format.js'
-import { errorInWords, guaranteeInWords, type Law, type Line, meanErrorInWords } from '../output/summary.js'
-import { counted, figure, setting } from '../output/terminal.js'
+import { intervalsInWords } from '../output/intervals.js'
+import type { Line } from '../output/summary.js'
+import { counted, setting } from '../output/terminal.js'
+import type { Release } from '../release/carry-out.js'
+import { accuracyInWords, binsInWords, capsInWords, keysInWords, nounOf, privacyInWords } from '../release/in-words.js'
+import { barsOf, countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 
-/** Gives false if the reader closed the pipe first. */
-export function writeRelease(
-  result: HistogramResult,
-  by: readonly string[],
-  format: Format,
-  destination: Destination,
-): Promise<boolean> {
-  const header = [...by, 'value', ...(result.measure.kind === 'mean' ? ['count', 'sum'] : [])]
-  function* rows(): Generator<unknown[]> {
-    for (const row of result.rows()) yield header.map((name) => row[name])
-  }
-  return destination.write(format === 'json' ? jsonChunks(result) : csvChunks(header, rows(), destination.isTerminal))
+export interface Output {
+  /** The key columns, in the order of --by. */
+  readonly by: readonly string[]
+  readonly format: Format
+  readonly intervals: number | undefined
+  readonly destination: Destination
 }
 
-export function* barsOf(result: HistogramResult, by: readonly string[], { domain }: Description): Generator<Bar> {
-  const binNames = by.map((name) => {
-    const dimension = domain.dimensions.find((one) => one.name === name)
-    if (dimension?.kind !== 'edges') return undefined
-    const { edges } = dimension
-    return new Map<unknown, string>(edges.map((edge, bin) => [edge, `[${edge}, ${edges[bin + 1]})`]))
-  })
-  for (const row of result.rows()) {
-    yield { keys: by.map((name, place) => binNames[place]?.get(row[name]) ?? row[name]), value: row.value }
+export function publisherOf(plan: HistogramPlan, output: Output): Release['publish'] {
+  const { by, format, intervals, destination } = output
+  const [table] = plan.tables
+  const [measure] = table.measures
+  return async ([noisy]) => {
+    const [value] = valueColumnsOf(table, noisy, intervals)
+    // A value that is estimated from parts is written with them.
+    const parts = measure.estimate ? measure.parts : []
+    const columns = [value, ...parts.map(({ name }, at) => ({ name, values: noisy.measures[0].parts[at] }))]
+    const chunks =
+      format === 'json'
+        ? jsonChunks(resultOf(plan, [noisy]))
+        : tableCsv(table, noisy, columns, destination.isTerminal, by)
+    if (!(await destination.write(chunks))) return undefined
+    return { lines: describeRelease(plan, noisy, output), bars: barsOf(table, noisy, value, by) }
   }
 }
 
-export function describeRelease(result: HistogramResult, destination: Destination, plan: Description): Line[] {
-  const { measure, protection, threshold, hideBelow, values } = result
-  const shown = hideBelow === undefined ? values.length : values.reduce((n, value) => n + Number(value >= hideBelow), 0)
-  const noun = measure.kind === 'scaledSum' ? 'sum' : measure.kind
-  const hidden = hideBelow === undefined ? '' : ` Those below ${setting(hideBelow)} are left out.`
+function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals, destination }: Output): Line[] {
+  const [table] = plan.tables
+  const { hide, measures } = table
+  const shown = counted(countShown(table, noisy), nounOf(measures[0]))
+  const hidden = hide ? ` Those below ${setting(hide.least)} are left out.` : ''
+  const [caps, keys] = [capsInWords(plan), keysInWords(table)]
   const lines: Line[] = [
-    ['Released', `${counted(shown, noun)}, to ${destination.path ?? 'standard output'}.${hidden}`],
-    ['Privacy', guaranteeInWords(result.epsilon, result.delta, changeInWords(protection))],
+    ['Released', `${shown}, to ${destination.path ?? 'standard output'}.${hidden}`],
+    privacyInWords(plan),
+    ...caps,
   ]
-  const caps = [capInWords(protection), boundInWords(measure)].filter(Boolean)
-  if (caps.length > 0) lines.push(['Caps', caps.join(' ')])
-  if (threshold !== undefined) {
-    lines.push([
-      'Keys',
-      `A key is shown only if its noisy count is at least ${figure(threshold)}, so rare keys are absent.`,
-    ])
-  }
-  for (const dimension of plan.domain.dimensions) {
-    const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
-    if (top === undefined || top === Number.POSITIVE_INFINITY) continue
-    lines.push([
-      'Bins',
-      `A value of "${dimension.name}" equal to the top edge, ${setting(top)}, is left out: a bin includes only its lower edge.`,
-    ])
-  }
-  // The threshold picks keys by their noise, so no bound holds for all of those shown.
-  const cells = threshold === undefined ? values.length : 1
-  const accuracy =
-    result.noise === undefined
-      ? meanErrorInWords(result.sum?.noise as Law, result.count?.noise as Law)
-      : errorInWords(result.noise, cells, noun)
-  lines.push(['Accuracy', caps.length > 0 ? `${accuracy} This does not count what the caps cut off.` : accuracy])
+  if (keys) lines.push(['Keys', keys])
+  const cutOff = caps.length > 0 ? ' This does not count what the caps cut off.' : ''
+  lines.push(...binsInWords(plan), ['Accuracy', accuracyInWords(table, measures[0], intervals) + cutOff])
+  if (intervals !== undefined) lines.push(intervalsInWords(intervals, !!(hide || table.selection)))
   return lines
-}
-
-function changeInWords(protection: Protection): string {
-  if (protection.kind === 'rowIsUnit') return 'Adding or removing any one row'
-  if (protection.kind !== 'counted') return `Adding or removing all the rows of any one "${protection.unit}"`
-  return `Adding or removing a person, who counts ${setting(protection.sensitivity)} at most,`
-}
-
-function capInWords(protection: Protection): string | undefined {
-  if (protection.kind === 'maxContributions') {
-    return `Each "${protection.unit}" keeps at most ${counted(protection.maxContributions, 'row')}, picked at random.`
-  }
-  if (protection.kind !== 'maxCells') return undefined
-  const [rows, cells] = [counted(protection.maxPerCell, 'row'), counted(protection.maxCells, 'cell')]
-  return `Each "${protection.unit}" keeps at most ${cells}, with ${rows} in each, picked at random.`
-}
-
-function boundInWords(measure: Measure): string | undefined {
-  if (measure.kind === 'count') return undefined
-  return measure.kind === 'scaledSum'
-    ? `Each person's "${measure.column}" is scaled down to ${setting(measure.maxTotal)} in all.`
-    : `"${measure.column}" is clipped to between ${setting(measure.lower)} and ${setting(measure.upper)}.`
 }

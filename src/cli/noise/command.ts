@@ -23,6 +23,7 @@ import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkFitsJson, formatOf, jsonChunks } from '../output/format.js'
+import { checkIntervals, intervalsInWords, withEnds } from '../output/intervals.js'
 import { type Diagnostic, errorInWords, guaranteeInWords, type Law, printSummary } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
@@ -93,7 +94,7 @@ function asHistogram(
 }
 
 async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
-  const { by = [], column: noised, epsilon, sensitivity, real = false } = flags
+  const { by = [], column: noised, epsilon, sensitivity, real = false, intervals } = flags
   const source = sourceOf(file, flags, session.streams)
   refuseKeyOn(noised, by, '--column')
   refuseFilterOn(noised, source)
@@ -103,6 +104,7 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   if (format === 'json' && (real || noised.length > 1)) {
     throw usageError('The JSON of a release holds one column of counts. For --real or several columns, write CSV.')
   }
+  if (intervals !== undefined) checkIntervals(format, [...by, ...noised], noised)
   const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
 
   await withBudget(flags, { epsilon }, async (budget, settle) => {
@@ -112,16 +114,21 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
       const cause = tally.read === 0 ? 'the table has no rows' : 'no row is left after --where and --skip-missing'
       throw new LaplaceError('INVALID_INPUT', `There is nothing to add noise to: ${cause}.`)
     }
-    if (format === 'json') checkFitsJson(rowCount, false)
+    if (format === 'json') checkFitsJson(rowCount)
     const counter = format === 'json' ? asHistogram(keys, values, flags, budget) : undefined
     await settle()
     const release = counter?.release()
     const released = release?.values ?? mechanism.release(values)
 
-    function* rows(): Generator<unknown[]> {
+    function* rows(beta?: number): Generator<unknown[]> {
       for (let row = 0; row < rowCount; row++) {
         const fields: unknown[] = keys.map((column) => column[row])
-        for (let place = 0; place < noised.length; place++) fields.push(released[row * noised.length + place])
+        for (let place = 0; place < noised.length; place++) {
+          const value = released[row * noised.length + place]
+          const interval = beta === undefined ? undefined : mechanism.noise.interval(value, { beta })
+          fields.push(value)
+          if (interval) fields.push(interval.lower, interval.upper)
+        }
         yield fields
       }
     }
@@ -133,7 +140,8 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
         }
       }
     }
-    const chunks = release ? jsonChunks(release) : csvChunks([...by, ...noised], rows(), destination.isTerminal)
+    const header = [...by, ...(intervals === undefined ? noised : noised.flatMap(withEnds))]
+    const chunks = release ? jsonChunks(release) : csvChunks(header, rows(intervals), destination.isTerminal)
     if (!(await destination.write(chunks))) return
 
     const diagnostics: Diagnostic[] = [
@@ -150,7 +158,8 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
         ['Released', `${counted(released.length, 'value')}, to ${destination.path ?? 'standard output'}.`],
         ['Privacy', guaranteeInWords(epsilon, 0, change)],
         ['Keys', 'The set of keys must be public. A row that exists only because someone was counted gives them away.'],
-        ['Accuracy', errorInWords(mechanism.noise, released.length)],
+        ['Accuracy', errorInWords(mechanism.noise, released.length, 'value', intervals)],
+        ...(intervals === undefined ? [] : [intervalsInWords(intervals, false)]),
       ],
     })
   })

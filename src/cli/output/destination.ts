@@ -27,7 +27,7 @@ export function prepareDestination(
   const { output: path, ledger } = flags
   const kept: readonly KeptFile[] = ledger === undefined ? inputs : [...inputs, ['the ledger', ledger]]
   const { stdout, stderr } = streams
-  const isStandard = path === undefined || path === '-' || path === '/dev/stdout'
+  const isStandard = path === undefined || isStandardOutput(path)
   const existing = statsOf(isStandard ? stdout.fd : path)
   for (const [role, other] of kept) {
     const isSame = existing
@@ -56,6 +56,10 @@ export function prepareDestination(
     return true
   }
   return { ...sink, write }
+}
+
+export function isStandardOutput(path: string): boolean {
+  return path === '-' || path === '/dev/stdout'
 }
 
 type Sink = Omit<Destination, 'write'> & { write(chunks: Iterable<string>): Promise<void> }

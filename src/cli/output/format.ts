@@ -1,8 +1,8 @@
 import { constants } from 'node:buffer'
 import { type Command, Option } from 'commander'
+import type { Plan } from '../../histogram/plan/plan.js'
 import { contentsOf } from '../../histogram/release/contents.js'
-import type { HistogramResult } from '../../histogram/release/result.js'
-import { mostStoredCells } from '../../histogram/release/stored-cells.js'
+import { mostStoredCells, storedValuesOf } from '../../histogram/release/stored-cells.js'
 import { usageError } from '../errors.js'
 import { jsonText } from './json.js'
 import { figure, paragraph, type Screen } from './terminal.js'
@@ -18,14 +18,25 @@ export function formatOf({ format, output }: { readonly format?: Format; readonl
 }
 
 /** Refuses, before anything is spent, a release that is known to pass the limit of `toJSON`. */
-export function checkFitsJson(cells: number, isMean: boolean): void {
-  const most = mostStoredCells(isMean)
+export function checkFitsJson(cells: number, valuesPerCell = 1): void {
+  const most = Math.floor(mostStoredCells(false) / valuesPerCell)
   if (cells <= most) return
   throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }
 
+/** The same for the tables of a plan whose size is known before any data. */
+export function checkPlanFitsJson({ tables }: Plan): void {
+  let [cells, values] = [0, 0]
+  for (const table of tables) {
+    if (!table.domain.isPublic || table.hide) continue
+    cells += table.domain.size
+    values += table.domain.size * storedValuesOf(table)
+  }
+  if (cells > 0) checkFitsJson(cells, values / cells)
+}
+
 /** The library's JSON, with no limit on its size: by now the release has been paid for. */
-export function jsonChunks(result: HistogramResult): Iterable<string> {
+export function jsonChunks(result: object): Iterable<string> {
   return jsonText(contentsOf(result).json())
 }
 

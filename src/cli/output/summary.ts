@@ -2,9 +2,9 @@
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { Accuracy } from '../../noise/accuracy.js'
 import { type Bar, barChart } from './chart.js'
-import { bound, figure, layoutOf, paragraph, type Screen, setting, widthOf } from './terminal.js'
+import { bound, confidence, figure, layoutOf, paragraph, type Screen, setting, widthOf } from './terminal.js'
 
-const BETA = 0.05
+export const BETA = 0.05
 const LABEL_WIDTH = 10
 /** Above this, e^ε is too large a factor to mean anything. */
 const WEAK_EPSILON = 10
@@ -30,8 +30,7 @@ export function printSummary(
   const { budget, diagnostics } = summary
   const lines = [...summary.lines]
   if (budget) lines.push(['Budget', spending(budget)])
-  for (const warning of warnings) lines.push(['Warning', warning])
-  const parts = [lines.map(([label, text]) => paragraph(stderr, label.padEnd(LABEL_WIDTH), text)).join('')]
+  const parts = [linesText(stderr, [...lines, ...warningLines(warnings)])]
   const layout = layoutOf(stderr)
   if (layout) parts.unshift(barChart(summary.bars, widthOf(stderr), layout))
   if (diagnostics) {
@@ -40,6 +39,14 @@ export function printSummary(
     parts.push(`SECRET diagnostics: these figures have no noise. Do not publish them.\n${rows.join('')}`)
   }
   stderr.write((stderr.isTTY ? '\n' : '') + parts.filter(Boolean).join('\n'))
+}
+
+export function linesText(screen: Screen, lines: readonly Line[]): string {
+  return lines.map(([label, text]) => paragraph(screen, label.padEnd(LABEL_WIDTH), text)).join('')
+}
+
+export function warningLines(warnings: Iterable<string>): Line[] {
+  return Array.from(warnings, (warning) => ['Warning', warning])
 }
 
 function spending({ epsilon, epsilonSpent, delta, deltaSpent }: PrivacyBudget): string {
@@ -62,16 +69,19 @@ export interface Law extends Accuracy {
   readonly scale: number
 }
 
-const margin = (law: Law, cells: number): string => `±${bound(law.errorBound({ beta: BETA, cells }))}`
+const margin = (law: Law, beta: number, cells = 1): string => `±${bound(law.errorBound({ beta, cells }))}`
 
-export function meanErrorInWords(sum: Law, count: Law): string {
+export function meanErrorInWords(sum: Law, count: Law, beta: number): string {
   return (
-    `A mean is a noisy sum (${margin(sum, 1)}) over a noisy count (${margin(count, 1)}), each with 95% confidence, ` +
-    'so the means of small groups are rough.'
+    `A mean is a noisy sum (${margin(sum, beta)}) over a noisy count (${margin(count, beta)}), each with ` +
+    `${confidence(beta)} confidence, so the means of small groups are rough.`
   )
 }
 
-export function errorInWords(law: Law, cells: number, noun = 'value'): string {
-  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${margin(law, cells)}` : ''
-  return `With 95% confidence, the noise in one ${noun} is within ${margin(law, 1)}${all} (Laplace scale ${figure(law.scale)}).`
+export function errorInWords(law: Law, cells: number, noun = 'value', beta: number = BETA): string {
+  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${margin(law, beta, cells)}` : ''
+  return (
+    `With ${confidence(beta)} confidence, the noise in one ${noun} is within ${margin(law, beta)}${all} ` +
+    `(Laplace scale ${figure(law.scale)}).`
+  )
 }

@@ -72,6 +72,11 @@ function shorter(value: number): string {
   return exponential.length < String(value).length ? exponential : String(value)
 }
 
+/** 95% for a `beta` of 0.05. */
+export function confidence(beta: number): string {
+  return beta < 1e-6 ? `1 − ${setting(beta)}` : `${Number((100 - 100 * beta).toPrecision(12))}%`
+}
+
 export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`
 }

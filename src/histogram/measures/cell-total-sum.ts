@@ -53,7 +53,11 @@ export function cellTotalSum(
       amountSql,
       newTotals: (size) => new StepTotals(calibration.sampler, grid, size),
     }
-    return { parts: [part] }
+    return {
+      parts: [part],
+      boundsInWords: (number) =>
+        `Each person's total of "${clip.column}" in a cell is clipped to between ${number(clip.lower)} and ${number(clip.upper)}.`,
+    }
   }
   return { terms: { kind: 'sum', ...clip, clip: 'cellTotal' }, needs: 'cells', plan }
 }

@@ -45,6 +45,10 @@ export interface Method {
   readonly parts: readonly Part[]
   /** The bounds that each value is clipped to, if it is. */
   readonly clip?: ClippedColumn
+  /** What a summary calls one value, if not by the measure's kind. */
+  readonly noun?: string
+  /** A sentence on how values are bounded, if `clip` does not say it. `number` writes a number. */
+  readonly boundsInWords?: (number: (value: number) => string) => string
   /** The released values, from the noisy parts alone. Without it, they are the one part. */
   readonly estimate?: (noisy: readonly CellValues[]) => CellValues
   /** With `estimate`: holds a cell's true value, from its noisy parts. */

@@ -61,6 +61,7 @@ export function readQuantile(path: string, given: Partial<QuantileColumn>): Meas
     return {
       parts: [part],
       clip,
+      noun: alpha === 0.5 ? 'median' : `${alpha} quantile`,
       // Some point has d = 0, so each other one is picked with probability at most e^(−d/scale).
       rankError: ({ beta, cells = 1 }) => calibration.noise.errorBound({ beta, cells: cells * (last + 1) }),
     }

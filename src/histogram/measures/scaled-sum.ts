@@ -10,10 +10,14 @@ import type { Measure, Method, Part, RowSql, Share } from './measure.js'
 import { sumPart } from './sum.js'
 
 export function scaledSum({ column, maxTotal }: ScaledColumn): Measure<{ readonly kind: 'scaledSum' } & ScaledColumn> {
+  const wording: Partial<Method> = {
+    noun: 'sum',
+    boundsInWords: (number) => `Each person's "${column}" is scaled down to ${number(maxTotal)} in all.`,
+  }
   function plan(share: Share): Method {
     // Scaling down a unit of one row is clipping it.
     const clip = { column, lower: -maxTotal, upper: maxTotal }
-    if (!('unit' in share.protection)) return { parts: [sumPart(clip, share)], clip }
+    if (!('unit' in share.protection)) return { ...wording, parts: [sumPart(clip, share)], clip }
     const grid = gridFor(maxTotal)
     const calibration = share.calibrate('continuous', maxTotal, share.epsilon)
     const part: Part = {
@@ -30,7 +34,7 @@ export function scaledSum({ column, maxTotal }: ScaledColumn): Measure<{ readonl
       amountSql: (value, sql) => scaledSql(grid, value, sql),
       newTotals: (size) => new StepTotals(calibration.sampler, grid, size),
     }
-    return { parts: [part] }
+    return { ...wording, parts: [part] }
   }
   return { terms: { kind: 'scaledSum', column, maxTotal }, needs: 'nothing', plan }
 }

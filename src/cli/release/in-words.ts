@@ -1,0 +1,82 @@
+// A plan in words, for summaries and for --explain. All of it is known before any data.
+import { listInWords } from '../../base/describe.js'
+import type { Protection } from '../../histogram/caps/protection.js'
+import { expectedEmptyShown } from '../../histogram/plan/large-domain.js'
+import type { Plan } from '../../histogram/plan/plan.js'
+import type { PlannedMeasure, Table } from '../../histogram/plan/table.js'
+import { BETA, errorInWords, guaranteeInWords, type Line, meanErrorInWords } from '../output/summary.js'
+import { bound, confidence, counted, figure, setting } from '../output/terminal.js'
+
+/** The sizes of cell for which an error that depends on it is given. */
+const TYPICAL_ROWS = [100, 1000, 10_000]
+
+export function privacyInWords({ epsilon, delta, protection }: Plan): Line {
+  return ['Privacy', guaranteeInWords(epsilon, delta, changeInWords(protection))]
+}
+
+function changeInWords(protection: Protection): string {
+  if (protection.kind === 'rowIsUnit') return 'Adding or removing any one row'
+  if (protection.kind !== 'counted') return `Adding or removing all the rows of any one "${protection.unit}"`
+  return `Adding or removing a person, who counts ${setting(protection.sensitivity)} at most,`
+}
+
+/** The cap and the bounds of all the measures, in one line, or in none. */
+export function capsInWords({ protection, tables }: Plan): Line[] {
+  const bounds = tables.flatMap(({ measures }) => measures.map(boundsInWords))
+  const sentences = [...new Set([capInWords(protection), ...bounds])].filter(Boolean)
+  return sentences.length > 0 ? [['Caps', sentences.join(' ')]] : []
+}
+
+function capInWords(protection: Protection): string | undefined {
+  if (protection.kind === 'maxContributions') {
+    return `Each "${protection.unit}" keeps at most ${counted(protection.maxContributions, 'row')}, picked at random.`
+  }
+  if (!('maxCells' in protection)) return undefined
+  const rows = 'maxPerCell' in protection ? `, with ${counted(protection.maxPerCell, 'row')} in each` : ''
+  return `Each "${protection.unit}" keeps at most ${counted(protection.maxCells, 'cell')}${rows}, picked at random.`
+}
+
+function boundsInWords({ clip, boundsInWords }: PlannedMeasure): string | undefined {
+  if (boundsInWords) return boundsInWords(setting)
+  return clip && `"${clip.column}" is clipped to between ${setting(clip.lower)} and ${setting(clip.upper)}.`
+}
+
+export function binsInWords({ domain }: Plan): Line[] {
+  return domain.dimensions.flatMap((dimension): Line[] => {
+    const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
+    if (top === undefined || top === Number.POSITIVE_INFINITY) return []
+    const value = `A value of "${dimension.name}" equal to the top edge, ${setting(top)},`
+    return [['Bins', `${value} is left out: a bin includes only its lower edge.`]]
+  })
+}
+
+/** Which keys are shown, where that depends on the noise. */
+export function keysInWords(table: Table): string | undefined {
+  const { selection, domain } = table
+  if (selection) {
+    return `A key is shown only if its noisy count is at least ${figure(selection.threshold)}, so rare keys are absent.`
+  }
+  const expected = expectedEmptyShown(table)
+  if (expected === undefined || !domain.isPublic) return undefined
+  return `Of ${counted(domain.size, 'cell')}, up to ${figure(expected)} empty ones are expected to be shown by their noise alone.`
+}
+
+export function nounOf({ noun, terms }: PlannedMeasure): string {
+  return noun ?? terms.kind
+}
+
+/** The error to expect, in the strongest form that the measure has. */
+export function accuracyInWords({ domain }: Table, measure: PlannedMeasure, beta: number = BETA): string {
+  const { parts, estimate, errorBound, rankError } = measure
+  const [sure, noun] = [`With ${confidence(beta)} confidence`, nounOf(measure)]
+  if (rankError) {
+    return `${sure}, the rank of one ${noun} is off by at most ${bound(rankError({ beta }))} rows. It has no interval.`
+  }
+  if (errorBound) {
+    const errors = TYPICAL_ROWS.map((rows) => `±${bound(errorBound(rows, { beta }))} for ${figure(rows)} rows`)
+    return `${sure}, the noise in one ${noun} is within ${listInWords(errors)}.`
+  }
+  if (estimate) return meanErrorInWords(parts[1].noise, parts[0].noise, beta)
+  // Every public cell has its draw, shown or not. Unknown keys are picked by their noise, so no bound holds for all.
+  return errorInWords(parts[0].noise, domain.isPublic ? domain.size : 1, noun, beta)
+}

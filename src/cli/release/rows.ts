@@ -1,0 +1,80 @@
+// A released table as the rows of a CSV file, and as bars.
+import { keyColumnsOf } from '../../histogram/keys/projection.js'
+import { type CellValues, intervalOf } from '../../histogram/measures/measure.js'
+import type { Table } from '../../histogram/plan/table.js'
+import { type NoisyTable, rowsOf } from '../../histogram/release/noisy-cells.js'
+import type { Interval } from '../../noise/accuracy.js'
+import type { Bar } from '../output/chart.js'
+import { csvChunks } from '../output/csv.js'
+import { withEnds } from '../output/intervals.js'
+
+/** A column of released values, with an entry for each cell of its noisy table. */
+export interface ValueColumn {
+  readonly name: string
+  readonly values: CellValues
+  readonly intervalAt?: ((cell: number) => Interval) | undefined
+}
+
+/** A column for each measure. With `beta`, each has its intervals, unless it has only a rank error. */
+export function valueColumnsOf(table: Table, noisy: NoisyTable, beta: number | undefined): ValueColumn[] {
+  return table.measures.map((measure, at) => {
+    const { values, parts } = noisy.measures[at]
+    if (beta === undefined || measure.rankError) return { name: measure.name, values }
+    const partsAt = (cell: number): number[] => parts.map((part) => part[cell])
+    return { name: measure.name, values, intervalAt: (cell) => intervalOf(measure, partsAt(cell), { beta }) }
+  })
+}
+
+export function tableCsv(
+  table: Table,
+  noisy: NoisyTable,
+  columns: readonly ValueColumn[],
+  isForTerminal: boolean,
+  by: readonly string[] = keyColumnsOf(table.domain),
+): Iterable<string> {
+  function* rows(): Generator<unknown[]> {
+    const nextCell = shownCells(table, noisy)
+    for (const keys of rowsOf(table, noisy, [])) {
+      const cell = nextCell()
+      const fields: unknown[] = by.map((name) => keys[name])
+      for (const { values, intervalAt } of columns) {
+        const interval = intervalAt?.(cell)
+        fields.push(values[cell])
+        if (interval) fields.push(interval.lower, interval.upper)
+      }
+      yield fields
+    }
+  }
+  const header = [...by, ...columns.flatMap(({ name, intervalAt }) => (intervalAt ? withEnds(name) : [name]))]
+  return csvChunks(header, rows(), isForTerminal)
+}
+
+/** Makes a function that gives the cell of each row in turn, passing over those that `hideBelow` leaves out. */
+function shownCells({ hide }: Table, { measures }: NoisyTable): () => number {
+  let cell = -1
+  return () => {
+    do cell++
+    while (hide && measures[hide.measure].values[cell] < hide.least)
+    return cell
+  }
+}
+
+export function countShown({ hide }: Table, { measures }: NoisyTable): number {
+  const { values } = measures[hide?.measure ?? 0]
+  let shown = values.length
+  for (let cell = 0; hide && cell < values.length; cell++) if (values[cell] < hide.least) shown--
+  return shown
+}
+
+export function* barsOf(table: Table, noisy: NoisyTable, column: ValueColumn, by: readonly string[]): Generator<Bar> {
+  const binNames = by.map((name) => {
+    const dimension = table.domain.dimensions.find((one) => one.name === name)
+    if (dimension?.kind !== 'edges') return undefined
+    const { edges } = dimension
+    return new Map<unknown, string>(edges.map((edge, bin) => [edge, `[${edge}, ${edges[bin + 1]})`]))
+  })
+  for (const row of rowsOf(table, noisy, [[column.name, column.values]])) {
+    const keys = by.map((name, place) => binNames[place]?.get(row[name]) ?? row[name])
+    yield { keys, value: row[column.name] as number }
+  }
+}

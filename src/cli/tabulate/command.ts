@@ -1,0 +1,99 @@
+// laplace-dp tabulate: a plan's file to a plan, then an engine, then the output.
+import type { Command } from 'commander'
+import { keyColumnsOf } from '../../histogram/keys/projection.js'
+import { planReport } from '../../histogram/plan/report-plan.js'
+import { usageError } from '../errors.js'
+import {
+  addInputFlags,
+  addIntervalsFlag,
+  examples,
+  type InputFlags,
+  type OutputFlags,
+  refuseFilterOn,
+  refuseKeyOn,
+  sourceOf,
+  tableList,
+} from '../flags.js'
+import { nameOf, STANDARD_INPUT } from '../input/bytes.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger.js'
+import { isSameFile, statsOf } from '../output/destination.js'
+import { addFormatFlag } from '../output/format.js'
+import { linesText, warningLines } from '../output/summary.js'
+import { loadLayout } from '../output/terminal.js'
+import { addEngineFlag, budgetToCome, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import type { Session } from '../session.js'
+import { describeReport, type ReportFlags } from './describe.js'
+import { prefixed, readPlanFile } from './plan-file.js'
+import { checkOutput, preparePublishing } from './publish.js'
+
+type TabulateFlags = InputFlags & EngineFlags & OutputFlags & ReportFlags & LedgerFlags & { readonly explain?: boolean }
+
+export function defineTabulate(command: Command, session: Session): void {
+  command
+    .summary('release several tables from one pass, as a plan in JSON says')
+    .description(
+      'Release several tables of counts, sums, means, variances and quantiles from one pass over a file, under one ' +
+        'cap and one ε. Editors complete a plan whose "$schema" is the path of plan.schema.json, in this package.',
+    )
+    .argument('<plan>', 'a JSON file with the options of tabulate')
+    .option('--explain', "print each measure's ε and the error to expect; reads no data and spends nothing")
+  addInputFlags(command)
+  addEngineFlag(command)
+  command
+    .optionsGroup('Output:')
+    .option('-o, --output <path>', 'a folder, for a CSV file a table; or a .json file (default: standard output)')
+  addFormatFlag(command)
+  addIntervalsFlag(command)
+  command
+    .option('--consistent <tables>', 'make the counts of these nested tables add up; coarsest first', tableList)
+    .option('--diagnostics', 'print how much was dropped or clipped, which is secret')
+  addLedgerFlags(command)
+  command
+    .addHelpText(
+      'after',
+      `\nA plan:\n${SAMPLE_PLAN}\n${examples({
+        'See the error to expect, before touching any data': 'tabulate plan.json --explain',
+        'Write out/total.csv and out/campaigns.csv, with counts that add up and 95% intervals':
+          'tabulate plan.json events.csv -o out --consistent total,campaigns --intervals 0.05',
+      })}`,
+    )
+    .action((plan: string, file: string | undefined, flags: TabulateFlags) => tabulate(plan, file, flags, session))
+}
+
+const SAMPLE_PLAN = `  { "epsilon": 1, "unit": "user", "maxContributions": 3,
+    "dimensions": { "campaign": { "file": "campaigns.txt" } },
+    "tables": {
+      "total": { "by": [] },
+      "campaigns": { "by": ["campaign"], "measures": {
+        "visits": { "kind": "count" },
+        "age": { "kind": "mean", "column": "age", "lower": 18, "upper": 99 }
+      } } } }`
+
+async function tabulate(path: string, file: string | undefined, flags: TabulateFlags, session: Session): Promise<void> {
+  const { streams } = session
+  const data = file ?? STANDARD_INPUT
+  if (path === STANDARD_INPUT && data === STANDARD_INPUT && !flags.explain) {
+    throw usageError('The plan and the data cannot both come from standard input.')
+  }
+  const input = statsOf(data === STANDARD_INPUT ? streams.stdin.fd : data)
+  const isInput = (keys: string): boolean => isSameFile(statsOf(keys), input)
+  const { options, keyFiles } = await readPlanFile(path, { encoding: flags.encoding, isInput }, session)
+  const settings = { ...options, budget: budgetToCome(flags), ...(flags.skipMissing && { missing: 'skip' as const }) }
+  const plan = await prefixed(nameOf(path), () => planReport(settings))
+  checkOutput(plan, flags)
+  if (flags.explain) {
+    await loadLayout(streams.stdout)
+    streams.stdout.write(linesText(streams.stdout, describeReport(plan, flags)))
+    streams.stderr.write(linesText(streams.stderr, warningLines(session.warnings)))
+    return
+  }
+
+  const source = sourceOf(file, { ...flags, skipMissing: plan.skipsMissing }, streams)
+  if (plan.protection.kind === 'counted') {
+    refuseKeyOn([plan.protection.column], keyColumnsOf(plan.domain), 'counted', 'dimensions')
+    refuseFilterOn([plan.protection.column], source, 0)
+  }
+  const { engine, kept } = await prepareEngine(flags, source, keyFiles, session)
+  const publish = preparePublishing(plan, flags, [...kept, ['the plan', path]], streams)
+  await carryOut({ plan, dimensions: options.dimensions ?? {}, engine, publish }, flags, session)
+}

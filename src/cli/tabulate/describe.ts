@@ -1,0 +1,51 @@
+// A report's plan in words: what --explain prints, and what a summary says of a release.
+import { keyColumnsOf } from '../../histogram/keys/projection.js'
+import type { Plan } from '../../histogram/plan/plan.js'
+import type { Table } from '../../histogram/plan/table.js'
+import { intervalsInWords } from '../output/intervals.js'
+import type { Line } from '../output/summary.js'
+import { counted, figure, setting } from '../output/terminal.js'
+import { accuracyInWords, binsInWords, capsInWords, keysInWords, privacyInWords } from '../release/in-words.js'
+import { consistentInWords } from './consistent.js'
+
+export interface ReportFlags {
+  readonly intervals?: number
+  readonly consistent?: readonly string[]
+}
+
+/** `shown` has the number of rows of each table, once it is released. */
+export function describeReport(plan: Plan, { intervals, consistent }: ReportFlags, shown?: readonly number[]): Line[] {
+  const caps = capsInWords(plan).map(
+    ([label, text]): Line => [label, `${text} No error below counts what that cuts off.`],
+  )
+  const lines = [privacyInWords(plan), ...caps, ...binsInWords(plan)]
+  if (plan.skipsMissing && plan.valueColumns.length > 0) {
+    lines.push(['Missing', 'A row that lacks any measured value is left out of every table, and of its counts too.'])
+  }
+  if (consistent) lines.push(consistentInWords(consistent))
+  if (intervals !== undefined) {
+    const arePicked = plan.tables.some(({ hide, selection }) => hide || selection)
+    lines.push(intervalsInWords(intervals, arePicked))
+  }
+  for (const [index, table] of plan.tables.entries()) {
+    lines.push(['Table', tableInWords(table, shown?.[index])])
+    for (const measure of table.measures) {
+      lines.push(['', `${measure.name}: ε = ${figure(measure.epsilon)}. ${accuracyInWords(table, measure, intervals)}`])
+    }
+  }
+  return lines
+}
+
+function tableInWords(table: Table, shown: number | undefined): string {
+  const { name, domain, hide, selection, measures } = table
+  const by = keyColumnsOf(domain)
+  const cells = domain.isPublic ? counted(domain.size, 'cell') : 'keys found in the data'
+  const isCountAdded = selection && !measures.some(({ parts }) => parts.includes(selection.count))
+  const sentences = [
+    `${name}${by.length > 0 ? `, by ${by.join(', ')}` : ''}: ${shown === undefined ? cells : counted(shown, 'row')}.`,
+    hide && `Rows where ${measures[hide.measure].name} is below ${setting(hide.least)} are left out.`,
+    keysInWords(table),
+    isCountAdded && `That count is not written, and takes ε = ${figure(selection.count.epsilon)}.`,
+  ]
+  return sentences.filter(Boolean).join(' ')
+}

@@ -1,0 +1,73 @@
+// Where a report goes: a folder of CSV files, or one file.
+import { keyColumnsOf } from '../../histogram/keys/projection.js'
+import type { Plan } from '../../histogram/plan/plan.js'
+import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
+import { reportResultOf } from '../../histogram/release/report.js'
+import { usageError } from '../errors.js'
+import type { OutputFlags } from '../flags.js'
+import type { LedgerFlags } from '../ledger.js'
+import { isStandardOutput, type KeptFile, prepareDestination, statsOf } from '../output/destination.js'
+import { checkPlanFitsJson, formatOf, jsonChunks } from '../output/format.js'
+import { checkIntervals } from '../output/intervals.js'
+import { counted } from '../output/terminal.js'
+import type { Release } from '../release/carry-out.js'
+import { countShown, tableCsv, type ValueColumn, valueColumnsOf } from '../release/rows.js'
+import type { Streams } from '../session.js'
+import { checkConsistent, withCountsAgreed } from './consistent.js'
+import { describeReport, type ReportFlags } from './describe.js'
+import { prepareFolder } from './folder.js'
+
+type Flags = ReportFlags & OutputFlags & LedgerFlags
+
+/** Refuses an output that the plan cannot have. No file is touched. */
+export function checkOutput(plan: Plan, flags: Flags): void {
+  const format = formatOf(flags)
+  if (format === 'json') checkPlanFitsJson(plan)
+  if (flags.consistent) checkConsistent(plan, flags.consistent, format)
+  for (const { path, domain, measures } of flags.intervals === undefined ? [] : plan.tables) {
+    const columns = [...keyColumnsOf(domain), ...measures.map(({ name }) => name)]
+    const values = measures.filter(({ rankError }) => !rankError).map(({ name }) => name)
+    checkIntervals(format, columns, values, ` in ${path}`)
+  }
+}
+
+/** Checks the destination, and gives the function that writes a release there. */
+export function preparePublishing(
+  plan: Plan,
+  flags: Flags,
+  kept: readonly KeptFile[],
+  streams: Streams,
+): Release['publish'] {
+  const { output = '-', ledger, intervals, consistent } = flags
+  const isJson = formatOf(flags) === 'json'
+  const namesCsvFile = /\.csv$/i.test(output) && !statsOf(output)?.isDirectory()
+  const isOneFile = isJson || (plan.tables.length === 1 && (isStandardOutput(output) || namesCsvFile))
+  if (!isOneFile && isStandardOutput(output)) {
+    throw usageError(
+      'Several tables need -o: a folder, for a CSV file a table, or a .json file. Or give --format json.',
+    )
+  }
+  const names = plan.tables.map(({ name }) => name)
+  const file = isOneFile ? prepareDestination(flags, kept, streams) : undefined
+  const writeFolder = isOneFile ? undefined : prepareFolder(output, names, ledger, kept, streams)
+
+  function csvOf(tables: readonly NoisyTable[]): Iterable<string>[] {
+    let columns: (readonly ValueColumn[])[] = plan.tables.map((table, at) =>
+      valueColumnsOf(table, tables[at], intervals),
+    )
+    if (consistent) columns = withCountsAgreed(reportResultOf(plan, tables), plan, columns, consistent)
+    return plan.tables.map((table, at) => tableCsv(table, tables[at], columns[at], file?.isTerminal ?? false))
+  }
+
+  return async (tables) => {
+    const texts = isJson ? [jsonChunks(reportResultOf(plan, tables))] : csvOf(tables)
+    await writeFolder?.(texts)
+    if (file && !(await file.write(texts[0]))) return undefined
+    const place = file ? (file.path ?? 'standard output') : `the folder ${output}`
+    const shown = plan.tables.map((table, at) => countShown(table, tables[at]))
+    return {
+      lines: [['Released', `${counted(names.length, 'table')}, to ${place}.`], ...describeReport(plan, flags, shown)],
+      bars: [],
+    }
+  }
+}
