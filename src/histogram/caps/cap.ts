@@ -1,122 +1,101 @@
 // Contribution bounding in memory: which of its rows each unit keeps.
 import type { EntropyPool } from '../../base/entropy.js'
-import { withRoom } from '../../base/growth.js'
-import { idsOf } from '../keys/cell-finder.js'
-import { pairUp } from '../keys/cell-numbers.js'
-import { allOrNone, KeyTable } from '../keys/key-table.js'
 import type { Batch } from '../records/columns.js'
-import { RowError } from '../records/row-error.js'
-import { ABSENT, type Rows } from '../records/rows.js'
-import { clusterByUnit, type UnitRows } from './clustering.js'
-import { type Offer, Reservoirs } from './reservoirs.js'
+import type { Rows } from '../records/rows.js'
+import { blocksOf, type Limits, NO_SAMPLE, resample, type Sample, sizeOfSample } from './sample.js'
+import { tooManyRows } from './shard.js'
+import { Shards, type UnitColumn } from './shards.js'
 
-const MOST_UNITS = 2 ** 25
-/** The most distinct pairs of a unit and a cell under `maxCells`. */
-const MOST_PAIRS = 2 ** 27
-const UNITS_A_BLOCK = 1024
+/** Up to this many rows go to one shard, which costs little to make. */
+const FEW_ROWS = 2 ** 15
+const SHARDS = 128
+/** How many rows may wait beside a small sample, and beside a large one. */
+const LEAST_WAIT = 2 ** 17
+const LONG_WAIT = 2 ** 21
+const MOST_HELD = 2 ** 31 - 1
 
-export interface CapSettings {
-  readonly unit: string
-  /** The most rows that a unit keeps in all, or in each cell if there is `maxCells`. It may be infinite. */
-  readonly maxRows: number
-  readonly maxCells: number | undefined
-  readonly valueColumns: number
-  readonly skipsMissing: boolean
+export interface CapSettings extends Limits, UnitColumn {
   readonly pool: EntropyPool
 }
 
+/** The rows that have been sampled. Those that came later wait in the shards. */
+interface Sampled {
+  /** One a shard. */
+  readonly samples: readonly Sample[]
+  /** The sum of their sizes. */
+  readonly size: number
+  /** How many rows they were drawn from. */
+  readonly rows: number
+  /** How many of those rows are still in the shards. A lone shard keeps all, so that they can be dealt out to many. */
+  readonly rowsRetained: number
+}
+
+const NOTHING_SAMPLED: Sampled = { samples: [], size: 0, rows: 0, rowsRetained: 0 }
+
 /**
- * Chooses which of each unit's rows to keep, at random and by that unit's rows alone. Under `maxCells`, each pair of a
- * unit and a cell samples its rows, and each unit samples its pairs.
+ * Chooses which of each unit's rows to keep, at random and by that unit's rows alone. Rows wait, and are sampled many
+ * at a time. Each is offered exactly once to its unit's sample, so when that happens does not change its chances.
  */
 export class Cap {
   readonly #settings: CapSettings
-  readonly #units = new KeyTable(
-    MOST_UNITS,
-    `There are more than ${MOST_UNITS} units. Cap and count them in a database, with laplace-dp/sql.`,
-  )
-  readonly #pairs = new KeyTable(
-    MOST_PAIRS,
-    `There are more than ${MOST_PAIRS} distinct pairs of a unit and a cell. Use maxContributions, or laplace-dp/sql.`,
-  )
-  readonly #rows: Reservoirs
-  readonly #chosenPairs: Reservoirs | undefined
+  #shards: Shards
+  #sampled: Sampled = NOTHING_SAMPLED
 
   constructor(settings: CapSettings) {
-    const { maxRows, maxCells, valueColumns, pool } = settings
     this.#settings = settings
-    this.#rows = new Reservoirs(maxRows, valueColumns, pool)
-    this.#chosenPairs = maxCells === undefined ? undefined : new Reservoirs(maxCells, 0, pool)
+    // The order of one shard's units does not depend on its seed, which need only be hard to guess.
+    this.#shards = new Shards(1, settings, (Date.now() ^ (performance.now() * 1e6)) | 0)
   }
 
   /** Takes in all of a batch, or throws and takes in none. A row that is skipped for having no unit loses its cell. */
   add(batch: Batch, rows: Rows): void {
-    allOrNone([this.#units, this.#pairs], () => {
-      const numbered = this.#withUnits(batch, rows)
-      if (this.#chosenPairs) this.#addByPair(this.#chosenPairs, numbered)
-      else this.#rows.offer(numbered.ids, this.#units.size).keep(numbered.cells, numbered.values)
+    const isOutgrown = this.#shards.count === 1 && this.#shards.length + batch.rows > FEW_ROWS
+    const shards = isOutgrown ? this.#manyShards() : this.#shards
+    const sampled = isOutgrown ? NOTHING_SAMPLED : this.#sampled
+    shards.allOrNone(() => {
+      shards.add(batch.chunks(this.#settings.unit), rows)
+      const waiting = shards.length - sampled.rowsRetained
+      if (sampled.size + waiting > MOST_HELD) throw tooManyRows()
+      this.#sampled = waiting >= longestWait(sampled) ? this.#sample(shards, sampled) : sampled
     })
+    this.#shards = shards
   }
 
-  /** The rows kept so far, some whole units at a time. A block's arrays last until the next is asked for. */
-  *kept(): Generator<Required<Rows>> {
-    const rows = this.#rows
-    const chosen = this.#chosenPairs
-    let cells = new Int32Array(0)
-    let values = rows.values.map(() => new Float64Array(0))
-    for (let first = 0; first < this.#units.size; first += UNITS_A_BLOCK) {
-      const ends = new Int32Array(Math.min(UNITS_A_BLOCK, this.#units.size - first))
-      const isCapped = new Uint8Array(ends.length)
-      let end = 0
-      for (let at = 0, unit = first; at < ends.length; at++, unit++) {
-        if (chosen?.isOverCap(unit)) isCapped[at] = 1
-        for (let index = 0; index < (chosen?.keptBy(unit) ?? 1); index++) {
-          const group = chosen ? chosen.items[chosen.startOf(unit) + index] : unit
-          const [start, length] = [rows.startOf(group), rows.keptBy(group)]
-          if (rows.isOverCap(group)) isCapped[at] = 1
-          if (end + length > cells.length) {
-            cells = withRoom(cells, end + length)
-            values = values.map((column) => withRoom(column, cells.length))
-          }
-          for (let row = start; row < start + length; row++, end++) {
-            cells[end] = rows.items[row]
-            for (let column = 0; column < values.length; column++) values[column][end] = rows.values[column][row]
-          }
-        }
-        ends[at] = end
-      }
-      yield { cells: cells.subarray(0, end), values, units: { ends, isCapped } }
-    }
+  /**
+   * The rows kept so far, some whole units at a time, and the same rows until the next batch. A block is a copy, whose
+   * arrays last until the next is asked for.
+   */
+  kept(): Generator<Required<Rows>> {
+    if (this.#shards.length > this.#sampled.rowsRetained) this.#sampled = this.#sample(this.#shards, this.#sampled)
+    return blocksOf(this.#sampled.samples, this.#settings.maxCells)
   }
 
-  #withUnits(batch: Batch, { cells, values }: Rows): UnitRows {
-    const { unit, skipsMissing } = this.#settings
-    const clustered = clusterByUnit(this.#units, batch.column(unit), { cells, values })
-    if (clustered !== undefined) return clustered
-    const ids = idsOf(this.#units, unit, batch, true, cells)
-    for (let row = ids.indexOf(ABSENT); row >= 0 && row < ids.length; row++) {
-      if (ids[row] !== ABSENT || cells[row] === ABSENT) continue
-      if (!skipsMissing) throw new RowError(unit, row, 'is missing, so the row has no unit.', true)
-      cells[row] = ABSENT
-    }
-    return { ids, cells, values }
+  /** Offers the waiting rows to their samples. If it throws, they still wait. */
+  #sample(shards: Shards, before: Sampled): Sampled {
+    const arrivals = shards.flushed().map((shard, index) => ({
+      sample: before.samples[index] ?? NO_SAMPLE,
+      rows: shard.from(before.rowsRetained),
+      unitCount: shard.units.size,
+    }))
+    const samples = resample(arrivals, this.#settings, this.#settings.pool, shards.seed)
+    const rows = before.rows + shards.length - before.rowsRetained
+    if (shards.count > 1) shards.clear()
+    const size = samples.reduce((sum, sample) => sum + sizeOfSample(sample), 0)
+    return { samples, size, rows, rowsRetained: shards.length }
   }
 
-  #addByPair(chosen: Reservoirs, { ids, cells, values }: UnitRows): void {
-    const pairs = this.#pairs
-    const known = pairs.size
-    const rowPairs = pairUp(pairs, ids, cells.slice(), true)
-    const newPairs = new Int32Array(pairs.size - known).map((_, index) => known + index)
-    const owners = newPairs.map((pair) => pairs.firstOf(pair))
-    const rowOffer = this.#rows.offer(rowPairs, pairs.size)
-    let pairOffer: Offer
-    try {
-      pairOffer = chosen.offer(owners, this.#units.size)
-    } catch (error) {
-      rowOffer.withdraw()
-      throw error
-    }
-    rowOffer.keep(cells, values)
-    pairOffer.keep(newPairs)
+  /** New shards with all the rows of the lone one. Their seed is drawn, so that seeded entropy repeats a release. */
+  #manyShards(): Shards {
+    const [lone] = this.#shards.flushed()
+    const rows = lone.from(0)
+    const texts = Array.from({ length: lone.units.size }, (_, id) => lone.units.textOf(id))
+    const shards = new Shards(SHARDS, this.#settings, this.#settings.pool.int32())
+    shards.add([{ rows: rows.groups.length, entries: texts, indices: rows.groups }], rows)
+    return shards
   }
+}
+
+/** Sampling copies every sample, so it waits for enough rows to repay that, but for no more than have come so far. */
+function longestWait({ size, rows }: Sampled): number {
+  return Math.max(size / 2, Math.min(rows, LEAST_WAIT + 2 * size, LONG_WAIT))
 }

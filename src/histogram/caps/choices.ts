@@ -1,4 +1,5 @@
 import { type EntropyPool, entropyFailure } from '../../base/entropy.js'
+import { withRoom } from '../../base/growth.js'
 
 /** Each try passes with a probability above 1/2, so fair bits never need this many. */
 const MOST_TRIES = 1000
@@ -9,6 +10,7 @@ export class Choices {
   readonly #pool: EntropyPool
   readonly #halves: Uint16Array
   #next: number
+  #room: Int32Array = new Int32Array(0)
 
   /** Nothing is drawn before the first choice. `expected` only sizes the buffer. */
   constructor(pool: EntropyPool, expected: number) {
@@ -29,10 +31,46 @@ export class Choices {
     throw notRandom()
   }
 
+  /** Room for `length` choices, which lasts until more is asked for and is wiped with the rest. */
+  room(length: number): Int32Array {
+    if (length > this.#room.length) this.#room = withRoom(this.#room.fill(0), length)
+    return this.#room.subarray(0, length)
+  }
+
+  /** Replaces each number n that is at least `least` by a uniform integer from 0 to n. */
+  upToEach(numbers: Int32Array, least: number): void {
+    for (let at = this.#upToMost(numbers, 0, least); at < numbers.length; at = this.#upToMost(numbers, at + 1, least)) {
+      if (numbers[at] >= least) numbers[at] = this.below(numbers[at] + 1)
+    }
+  }
+
   wipe(): void {
+    this.#room.fill(0)
     this.#halves.fill(0)
     this.#next = this.#halves.length
     this.#pool.wipeUsed()
+  }
+
+  /**
+   * The first try of `below`, for each number from `start` on. It stops at one that is large, that finds no bits left,
+   * or whose try might fail. Those bits are left for `below` to judge.
+   */
+  #upToMost(numbers: Int32Array, start: number, least: number): number {
+    const halves = this.#halves
+    let next = this.#next | 0
+    let at = start | 0
+    for (; at < numbers.length; at++) {
+      const most = numbers[at]
+      if (next === halves.length) break
+      // All ones if a draw is needed. A branch on that could not be predicted.
+      const isDrawn = ~((most - least) >> 31)
+      const product = Math.imul(halves[next], most + 1)
+      if ((((32_767 - most) | ((product & 0xffff) - most - 1)) & isDrawn) < 0) break
+      numbers[at] = ((product >> 16) & isDrawn) | (most & ~isDrawn)
+      next = (next - isDrawn) | 0
+    }
+    this.#next = next
+    return at
   }
 
   #belowLarge(count: number): number {

@@ -1,140 +1,134 @@
-import type { EntropyPool } from '../../base/entropy.js'
-import { LaplaceError } from '../../base/errors.js'
+// Keeps a uniform sample of the rows of each group, by Algorithm R (Vitter, 1985). A group is a unit, or under
+// `maxCells` a unit's rows in one cell.
 import { withRoom } from '../../base/growth.js'
-import { ABSENT } from '../records/rows.js'
-import { Choices } from './choices.js'
+import type { Choices } from './choices.js'
 
-/** The most rows of one group, and the most places for all groups together. */
-const MOST = 2 ** 31 - 1
-const FIRST_BLOCK = 4
-/** In place of a slot. An offer that fills slot s is s, and one that takes it from another is −2 − s. */
-const DROPPED = -1
+/** In place of an earlier group: this one is new. */
+export const NEW_GROUP = -1
 
-/** The random choices for one batch. Until one of its methods is called, the reservoirs are in between two states. */
-export interface Offer {
-  /** Stores what was chosen. It cannot fail. */
-  keep(items: Int32Array, values?: readonly Float64Array[]): void
-  withdraw(): void
+/** Rows in the order of their arrival, each with its group. */
+export interface GroupedRows {
+  readonly groups: Int32Array
+  readonly cells: Int32Array
+  readonly values: readonly Float64Array[]
 }
+
+/** The rows that each group keeps. They are never changed, so a batch that fails has nothing to undo. */
+export interface Reservoirs {
+  /** How many rows each group has been offered. */
+  readonly seen: Int32Array
+  /** Group g keeps the rows from `starts[g]` to `starts[g + 1]`. */
+  readonly starts: Int32Array
+  readonly cells: Int32Array
+  readonly values: readonly Float64Array[]
+}
+
+const NO_INTEGERS = /* @__PURE__ */ new Int32Array(0)
+const NO_REALS = /* @__PURE__ */ new Float64Array(0)
+
+export const NO_RESERVOIRS: Reservoirs = { seen: NO_INTEGERS, starts: NO_INTEGERS, cells: NO_INTEGERS, values: [] }
 
 /**
- * Keeps, for each group, a uniform sample of at most `cap` of the items offered to it (Vitter's Algorithm R).
- *
- * A group's sample lies in one block, which moves to one four times as long when it is full. So memory follows the
- * items kept, however large the cap.
+ * The reservoirs of `groupCount` groups once they have been offered `rows`, with at most `cap` rows in each. Group g
+ * carries on from group `origins[g]` of `before`, or from group g if there are no origins.
  */
-export class Reservoirs {
-  items: Int32Array = new Int32Array(0)
-  /** Each is parallel to `items`. */
-  values: Float64Array[]
-  readonly #cap: number
-  readonly #pool: EntropyPool
-  #seen: Int32Array = new Int32Array(0)
-  #starts: Int32Array = new Int32Array(0)
-  #used = 0
+export function offer(
+  before: Reservoirs,
+  origins: Int32Array | undefined,
+  groupCount: number,
+  rows: GroupedRows,
+  cap: number,
+  choices: Choices,
+): Reservoirs {
+  const seen = withRoom(NO_INTEGERS, groupCount)
+  const starts = withRoom(NO_INTEGERS, groupCount + 1)
+  if (origins === undefined) seen.set(before.seen)
+  else inheritCounts(seen, before.seen, origins)
+  // A group's nth row takes slot n − 1. Past the cap it draws one from 0 to n − 1, and is dropped if there is none such.
+  const slots = choices.room(rows.groups.length)
+  countOff(rows.groups, seen, slots)
+  choices.upToEach(slots, cap)
+  layOut(starts, seen, cap)
+  // One more place takes the rows that are dropped, which saves a branch that could not be predicted.
+  const spare = starts[groupCount]
+  const cells = withRoom(NO_INTEGERS, spare + 1)
+  const values = rows.values.map(() => withRoom(NO_REALS, spare + 1))
+  const after = { seen, starts, cells, values }
+  carryOver(after, before, origins)
+  storeCells(rows, slots, starts, cap, cells)
+  for (const [column, kept] of values.entries()) storeValues(rows.values[column], slots, kept)
+  return after
+}
 
-  constructor(cap: number, valueColumns: number, pool: EntropyPool) {
-    this.#cap = Math.min(cap, MOST) | 0
-    this.values = Array.from({ length: valueColumns }, () => new Float64Array(0))
-    this.#pool = pool
-  }
-
-  startOf(group: number): number {
-    return this.#starts[group]
-  }
-
-  keptBy(group: number): number {
-    return Math.min(this.#seen[group], this.#cap)
-  }
-
-  isOverCap(group: number): boolean {
-    return this.#seen[group] > this.#cap
-  }
-
-  /** Offers one item to each of `groups`, which are below `groupCount` or `ABSENT`. If it throws, nothing changed. */
-  offer(groups: Int32Array, groupCount: number): Offer {
-    this.#seen = withRoom(this.#seen, groupCount)
-    this.#starts = withRoom(this.#starts, groupCount)
-    const slots = this.#chooseSlots(groups)
-    return {
-      keep: (items, values = []) => this.#store(groups, slots, items, values),
-      withdraw: () => this.#unsee(groups, groups.length),
-    }
-  }
-
-  #chooseSlots(groups: Int32Array): Int32Array {
-    const slots = new Int32Array(groups.length)
-    const seen = this.#seen
-    const cap = this.#cap
-    const choices = new Choices(this.#pool, groups.length)
-    let needed = this.#used
-    let row = 0
-    try {
-      for (; row < groups.length; row++) {
-        const group = groups[row]
-        if (group === ABSENT) {
-          slots[row] = DROPPED
-          continue
-        }
-        const before = seen[group]
-        if (before === MOST) throw tooManyRows()
-        if (before < cap) {
-          slots[row] = before
-          needed += newBlockAt(before, cap)
-        } else {
-          const slot = choices.below(before + 1)
-          // A slot past the cap becomes DROPPED, with no branch to mispredict.
-          slots[row] = (-2 - slot) | ((cap - 1 - slot) >> 31)
-        }
-        seen[group] = before + 1
-      }
-      if (needed > MOST) throw tooManyRows()
-      this.items = withRoom(this.items, needed)
-      this.values = this.values.map((column) => withRoom(column, needed))
-    } catch (error) {
-      this.#unsee(groups, row)
-      throw error
-    } finally {
-      choices.wipe()
-    }
-    return slots
-  }
-
-  #unsee(groups: Int32Array, rows: number): void {
-    for (let row = 0; row < rows; row++) if (groups[row] !== ABSENT) this.#seen[groups[row]]--
-  }
-
-  #store(groups: Int32Array, slots: Int32Array, newItems: Int32Array, newValues: readonly Float64Array[]): void {
-    const { items, values } = this
-    const starts = this.#starts
-    for (let row = 0; row < groups.length; row++) {
-      const slot = slots[row]
-      if (slot === DROPPED) continue
-      const group = groups[row]
-      const block = slot < 0 ? 0 : newBlockAt(slot, this.#cap)
-      if (block > 0) {
-        const from = starts[group]
-        const to = this.#used
-        for (let at = 0; at < slot; at++) items[to + at] = items[from + at]
-        if (slot > 0) for (const column of values) column.copyWithin(to, from, from + slot)
-        starts[group] = to
-        this.#used += block
-      }
-      const place = starts[group] + (slot < 0 ? -2 - slot : slot)
-      items[place] = newItems[row]
-      for (let column = 0; column < values.length; column++) values[column][place] = newValues[column][row]
-    }
+function inheritCounts(seen: Int32Array, earlier: Int32Array, origins: Int32Array): void {
+  for (let group = 0; group < seen.length; group++) {
+    if (origins[group] !== NEW_GROUP) seen[group] = earlier[origins[group]]
   }
 }
 
-/** The length of the block that a group with `kept` items needs for one more, or 0 if its own has room. */
-function newBlockAt(kept: number, cap: number): number {
-  if (kept === 0) return Math.min(FIRST_BLOCK, cap)
-  const isFull = (kept & (kept - 1)) === 0 && (kept & 0x55555554) !== 0
-  return isFull ? Math.min(4 * kept, cap) : 0
+/** Counts the rows in `seen`, and gives each the number of its group's rows that came before it. */
+function countOff(groups: Int32Array, seen: Int32Array, slots: Int32Array): void {
+  for (let row = 0; row < groups.length; row++) slots[row] = seen[groups[row]]++
 }
 
-function tooManyRows(): LaplaceError {
-  const message = 'There are too many rows to hold in memory. Lower the cap, or use laplace-dp/sql.'
-  return new LaplaceError('LIMIT_EXCEEDED', message)
+/** Gives each group room for exactly the rows that it keeps. */
+function layOut(starts: Int32Array, seen: Int32Array, cap: number): void {
+  for (let group = 0, end = 0; group < seen.length; group++) {
+    const short = (seen[group] - cap) | 0
+    end = (end + cap + (short & (short >> 31))) | 0
+    starts[group + 1] = end
+  }
+}
+
+/** Copies the rows kept before. Where groups that follow each other have not grown, it copies them as one run. */
+function carryOver(after: Reservoirs, before: Reservoirs, origins: Int32Array | undefined): void {
+  const { starts } = after
+  const earlier = before.starts
+  const groupCount = origins === undefined ? before.seen.length : origins.length
+  let from = 0
+  let end = 0
+  let shift = 0
+  for (let group = 0; group < groupCount; group++) {
+    const origin = origins === undefined ? group : origins[group]
+    if (origin === NEW_GROUP) continue
+    if (earlier[origin] !== end || starts[group] !== end + shift) {
+      copyRows(before, from, end, after, shift)
+      from = earlier[origin]
+      shift = starts[group] - from
+    }
+    end = earlier[origin + 1]
+  }
+  copyRows(before, from, end, after, shift)
+}
+
+function copyRows(source: Reservoirs, start: number, end: number, { cells, values }: Reservoirs, shift: number): void {
+  const sourceCells = source.cells
+  for (let row = start; row < end; row++) cells[row + shift] = sourceCells[row]
+  for (let column = 0; column < values.length; column++) {
+    const from = source.values[column]
+    const to = values[column]
+    for (let row = start; row < end; row++) to[row + shift] = from[row]
+  }
+}
+
+/** Stores each row's cell over whatever its slot held, and turns the slot into that place. */
+function storeCells(
+  { groups, cells }: GroupedRows,
+  slots: Int32Array,
+  starts: Int32Array,
+  cap: number,
+  kept: Int32Array,
+): void {
+  const spare = kept.length - 1
+  for (let row = 0; row < groups.length; row++) {
+    const slot = slots[row]
+    const isKept = (slot - cap) >> 31
+    const place = ((starts[groups[row]] + slot) & isKept) | (spare & ~isKept)
+    kept[place] = cells[row]
+    slots[row] = place
+  }
+}
+
+function storeValues(values: Float64Array, places: Int32Array, kept: Float64Array): void {
+  for (let row = 0; row < places.length; row++) kept[places[row]] = values[row]
 }

@@ -1,16 +1,25 @@
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
+import { type Chunk, Chunks, type Column, chunkOf, NULL, valueAt } from '../records/chunks.js'
 import { ABSENT } from '../records/rows.js'
-import { KeyRun, LEFT_OUT, RUN, TEXT } from './key-run.js'
-import { integerOfText, isDataKey, isMissing, keyText } from './key-text.js'
-import { Texts } from './texts.js'
+import { packChunk } from './pack-column.js'
+import { BAD_KEY, hashOf, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
 
 /** In place of an id: this is not a key at all. */
 export const NOT_A_KEY = -2
 
-/** A table of more keys than this has outgrown the second-level cache. */
-const CACHED_KEYS = 2 ** 14
-const RECENT = 2 ** 15
+/** Every text starts below this, so its start and `TEXT` fit in one word. */
+const MOST_TEXT_WORDS = 2 ** 29 - 1
+/** A table with more keys than this has outgrown the second-level cache. */
+const CACHED_KEYS = 2 ** 15
+/** A smaller table is at most a quarter full. Each extra probe is a branch that the processor guesses wrongly. */
+const SPARSE_KEYS = 2 ** 14
+/** Fewer keys than this come a block at a time, to a table that is in the cache already if it fits. */
+const SWEPT_KEYS = 2 ** 10
+/** In place of a slot: the key is a text among integers, or an integer among texts. */
+const OTHER_KIND = -1
+const ONE_ID = /* @__PURE__ */ new Int32Array(1)
+const NO_WORDS = /* @__PURE__ */ new Int32Array(0)
 
 /**
  * Numbers distinct keys, or distinct pairs of integers, from 0 in the order first seen.
@@ -22,248 +31,294 @@ export class KeyTable {
   size = 0
   readonly #limit: number
   readonly #refusal: string
-  /** Ids never depend on it. It varies so that no file can be prepared to make every key collide. */
-  readonly #seed: number = (Date.now() ^ (performance.now() * 1e6)) | 0
+  readonly #seed: number
   /** Open addressing with linear probing, at most half full. A slot holds an id plus 1. */
   #slots: Int32Array = new Int32Array(16)
   /** Two words an id: the halves of an integer or a pair, or a text's hash and `TEXT` plus its start. */
-  #words: Int32Array = new Int32Array(16)
-  /** A short cut for small integers, which need no hash. It holds ids plus 1. */
-  #direct: Int32Array = new Int32Array(0)
-  readonly #texts: Texts = new Texts()
-  /** A first word and an id plus 1, for each of some keys lately found in a bucket. It only suggests candidates. */
-  #recent: Int32Array = new Int32Array(0)
-  /** Holds the one string that is being looked up. */
-  readonly #sought: Texts = new Texts()
+  #entries: Int32Array = new Int32Array(16)
+  /** Each text's tag and bytes. */
+  #texts: Int32Array = NO_WORDS
+  #textsUsed = 0
+  #sought: PackedKeys | undefined
+  /** Where a search stopped: the word at which the key starts, and the empty slot that would hold it or `OTHER_KIND`. */
+  #at = 0
+  #emptySlot = 0
 
-  /** `refusal` is the message for an entry past `limit`. */
-  constructor(limit: number, refusal: string) {
+  /**
+   * `refusal` is the message for an entry past `limit`. Ids never depend on the seed. It varies so that no file can be
+   * prepared to make every key collide.
+   */
+  constructor(limit: number, refusal: string, seed: number = (Date.now() ^ (performance.now() * 1e6)) | 0) {
     this.#limit = limit
     this.#refusal = refusal
+    this.#seed = seed
   }
 
   /** The id of a key, `ABSENT` or `NOT_A_KEY`. A new key is given the next id if `mayAdd`. */
   idOf(key: unknown, mayAdd: boolean): number {
-    if (typeof key === 'number' && Number.isSafeInteger(key)) return this.idOfInteger(key, mayAdd)
-    if (typeof key === 'string') return this.#idOfString(key, mayAdd)
-    if (typeof key === 'bigint' && Number.isSafeInteger(Number(key))) return this.idOfInteger(Number(key), mayAdd)
-    if (isMissing(key)) return ABSENT
-    return isDataKey(key) ? this.#idOfString(keyText(key), mayAdd) : NOT_A_KEY
+    const keys = this.#emptyKeys()
+    keys.addValue(key)
+    this.findPacked(keys.words, ONE_ID, 0, 1, mayAdd)
+    return ONE_ID[0]
   }
 
   idOfInteger(key: number, mayAdd: boolean): number {
-    if (key >= 0 && key < this.#direct.length) {
-      const known = this.#direct[key | 0]
-      if (known !== 0) return known - 1
-    }
-    const id = this.idOfPair(key | 0, Math.floor(key / 2 ** 32) | 0, mayAdd)
-    if (id >= 0 && key >= 0 && key < Math.min(16 * this.size + 4096, 2 * this.#limit)) {
-      this.#direct = withRoom(this.#direct, key + 1)
-      this.#direct[key | 0] = id + 1
-    }
-    return id
+    return this.idOfPair(key | 0, Math.floor(key / 2 ** 32) | 0, mayAdd)
   }
 
   /** The id of two 32-bit integers. A table holds either pairs or keys, never both. */
   idOfPair(first: number, second: number, mayAdd: boolean): number {
     const slots = this.#slots
-    const words = this.#words
+    const entries = this.#entries
     const mask = slots.length - 1
-    for (let slot = this.#hash(first, second) & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
+    for (let slot = hashOf(second, first, this.#seed) & mask; ; slot = (slot + 1) & mask) {
       const id = slots[slot] - 1
-      if (words[2 * id] === first && words[2 * id + 1] === second) return id
-    }
-    return mayAdd ? this.#add(first, second) : ABSENT
-  }
-
-  /**
-   * Adds all of `texts`, none of them that of a safe integer, and writes their ids into `ids` from `at` on. Returns
-   * where it stopped. It suits a few thousand texts that often repeat: their slots lie all over memory, so it avoids them.
-   */
-  idsOfTexts(texts: Texts, ids: Int32Array, at: number): number {
-    this.#recent = withRoom(this.#recent, 2 * RECENT)
-    const recent = this.#recent
-    let place = at
-    for (let start = 0; start < texts.used; start += texts.sizeOf(start)) {
-      const hash = texts.hashOf(start, this.#seed)
-      const entry = 2 * (hash & (RECENT - 1))
-      let id = recent[entry + 1] - 1
-      if (recent[entry] !== hash || id < 0 || !this.#hasText(id, texts, start)) {
-        id = this.#idOfText(texts, start, hash, true)
-        recent[entry] = hash
-        recent[entry + 1] = id + 1
-      }
-      ids[place++] = id
-    }
-    return place
-  }
-
-  /** As `idsOfTexts`, for safe integers. It writes from the start of `ids`, which may be `integers` itself. */
-  idsOfIntegers(integers: Int32Array | Float64Array, ids: Int32Array): void {
-    this.#recent = withRoom(this.#recent, 2 * RECENT)
-    const recent = this.#recent
-    for (let at = 0; at < integers.length; at++) {
-      const key = integers[at]
-      const direct = this.#direct
-      if (key >= 0 && key < direct.length && direct[key | 0] !== 0) {
-        ids[at] = direct[key | 0] - 1
-        continue
-      }
-      const entry = 2 * ((Math.imul(key, 0x85ebca6b) >>> 17) & (RECENT - 1))
-      let id = recent[entry + 1] - 1
-      if (
-        recent[entry] !== (key | 0) ||
-        id < 0 ||
-        this.firstOf(id) !== (key | 0) ||
-        this.secondOf(id) !== Math.floor(key / 2 ** 32)
-      ) {
-        id = this.idOfInteger(key, true)
-        recent[entry] = key
-        recent[entry + 1] = id + 1
-      }
-      ids[at] = id
+      if (id < 0) return mayAdd ? this.#add(slot, first, second) : ABSENT
+      if (entries[2 * id] === first && entries[2 * id + 1] === second) return id
     }
   }
 
   /**
    * Sets `ids` to what `idOf` gives for each key, and to `ABSENT` where `among` is. It stops at the first that is
-   * `NOT_A_KEY` and gives its row, or else −1.
+   * `NOT_A_KEY` and gives its row, or else −1. A column may be given as its values or as its chunks.
    */
-  findAll(column: ArrayLike<unknown>, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
-    let run: KeyRun | undefined
-    for (let start = 0; start < ids.length; start += RUN) {
-      const count = Math.min(RUN, ids.length - start)
-      // Small integers find their ids directly, with one miss.
-      if (this.size > CACHED_KEYS && this.#direct.length < this.size) {
-        run ??= new KeyRun()
-        run.read(column, start, count, this.#seed)
-        this.#prefetch(run, count)
-      } else {
-        run = undefined
-      }
-      for (let at = 0, row = start; at < count; at++, row++) {
-        if (among !== undefined && among[row] === ABSENT) ids[row] = ABSENT
-        else if (run === undefined || run.seconds[at] === LEFT_OUT) ids[row] = this.idOf(column[row], mayAdd)
-        else if (run.seconds[at] < TEXT) ids[row] = this.idOfPair(run.firsts[at], run.seconds[at], mayAdd)
-        else ids[row] = this.#idOfText(run.texts, run.seconds[at] - TEXT, run.firsts[at], mayAdd)
-        if (ids[row] === NOT_A_KEY) return row
-      }
+  findAll(column: Column | Chunks, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
+    let first = 0
+    for (const chunk of column instanceof Chunks ? column : [chunkOf(column)]) {
+      const isRepetitive = chunk.indices !== undefined && 4 * chunk.entries.length <= chunk.rows
+      const keys = this.#emptyKeys()
+      const areKeys = isRepetitive
+        ? this.#findByEntry(chunk, first, ids, mayAdd, among)
+        : packChunk(chunk, first, among, keys, (start, end) => this.findPacked(keys.words, ids, start, end, mayAdd))
+      if (!areKeys) return ids.indexOf(NOT_A_KEY)
+      first += chunk.rows
     }
     return -1
   }
 
   /**
-   * Reads what the run's lookups will. A lookup waits for three misses of the cache in turn, but in a loop
-   * with no branch the processor waits for many at once. No result depends on this.
+   * Sets `ids` from `start` to `end` to those of keys packed under this table's seed. It stops after the first that is
+   * `NOT_A_KEY`, and returns false.
    */
-  #prefetch({ firsts, seconds, places, scratch }: KeyRun, count: number): void {
-    const slots = this.#slots
-    const words = this.#words
-    const mask = slots.length - 1
-    for (let at = 0; at < count; at++) places[at] = this.#hash(firsts[at], Math.min(seconds[at], TEXT)) & mask
-    for (let at = 0; at < count; at++) scratch[at] = slots[places[at]]
-    // The key is nearly always in its first slot or the next. An empty one stands in for id 0.
-    for (let at = 0; at < count; at++) {
-      const near = scratch[at] - 1
-      const far = slots[(places[at] + 1) & mask] - 1
-      places[at] = 2 * (far & ~(far >> 31))
-      scratch[at] = 2 * (near & ~(near >> 31))
+  findPacked(words: Int32Array, ids: Int32Array, start: number, end: number, mayAdd: boolean): boolean {
+    if (end - start > SWEPT_KEYS && 4 * (end - start) > this.size) ids[start] = this.#sweep()
+    else if (this.size > CACHED_KEYS) this.#prefetch(words, ids, start, end)
+    this.#at = 0
+    for (let row = start; row < end; row++) {
+      row = words[this.#at] < TEXT ? this.#findIntegers(words, ids, row, end) : this.#findTexts(words, ids, row, end)
+      if (row === end) break
+      const at = this.#at
+      const tag = words[at]
+      const slot = this.#emptySlot
+      if (slot === OTHER_KIND) {
+        row--
+        continue
+      }
+      this.#at += sizeOf(tag)
+      if (tag <= NO_KEY || !mayAdd) ids[row] = tag === BAD_KEY ? NOT_A_KEY : ABSENT
+      else ids[row] = tag < TEXT ? this.#add(slot, words[at + 1], tag) : this.#addText(slot, words, at)
+      if (tag === BAD_KEY) return false
     }
-    for (let at = 0; at < count; at++) {
-      const difference = words[scratch[at]] ^ firsts[at]
-      const isFar = (difference | -difference) >> 31
-      scratch[at] = (words[scratch[at] + 1] & ~isFar) | (words[places[at] + 1] & isFar)
-    }
-    if (this.#texts.used === 0) return
-    for (let at = 0; at < count; at++) scratch[at] = scratch[at] >= TEXT ? this.#texts.sizeOf(scratch[at] - TEXT) : 0
+    return true
   }
 
   firstOf(id: number): number {
-    return this.#words[2 * id]
+    return this.#entries[2 * id]
   }
 
   secondOf(id: number): number {
-    return this.#words[2 * id + 1]
+    return this.#entries[2 * id + 1]
   }
 
   /** The text of a key, as `keyText` gives it. */
   textOf(id: number): string {
-    const second = this.secondOf(id)
-    return second >= TEXT ? this.#texts.read(second - TEXT) : String(second * 2 ** 32 + (this.firstOf(id) >>> 0))
+    const start = this.#textStartOf(id)
+    if (start >= 0) return unpackText(this.#texts[start], this.#texts, start + 1)
+    return String(this.secondOf(id) * 2 ** 32 + (this.firstOf(id) >>> 0))
   }
 
   /** Forgets every id from `size` on. Newest first, so no probe for an older entry ever crossed an emptied slot. */
   truncate(size: number): void {
-    if (size < this.size) for (const shortCut of [this.#direct, this.#recent]) shortCut.fill(0)
     while (this.size > size) {
       const id = --this.size
       this.#slots[this.#slotHolding(id, id + 1)] = 0
-      if (this.secondOf(id) >= TEXT) this.#texts.used = this.secondOf(id) - TEXT
+      if (this.#textStartOf(id) >= 0) this.#textsUsed = this.#textStartOf(id)
     }
   }
 
-  #idOfString(key: string, mayAdd: boolean): number {
-    const integer = integerOfText(key)
-    if (!Number.isNaN(integer)) return this.idOfInteger(integer, mayAdd)
-    const sought = this.#sought
-    sought.used = 0
-    sought.write(key)
-    return this.#idOfText(sought, 0, sought.hashOf(0, this.#seed), mayAdd)
+  #emptyKeys(): PackedKeys {
+    this.#sought ??= new PackedKeys(this.#seed)
+    this.#sought.used = 0
+    return this.#sought
   }
 
-  #idOfText(texts: Texts, start: number, hash: number, mayAdd: boolean): number {
+  /** Looks each entry of a dictionary up once, when a row first holds it. */
+  #findByEntry(chunk: Chunk, first: number, ids: Int32Array, mayAdd: boolean, among?: Int32Array): boolean {
+    const indices = chunk.indices as Int32Array
+    const known = new Int32Array(chunk.entries.length).fill(NOT_A_KEY)
+    for (let at = 0, row = first; at < indices.length; at++, row++) {
+      const index = indices[at]
+      let id = ABSENT
+      if (index !== NULL && index >>> 0 < known.length && (among === undefined || among[row] !== ABSENT)) {
+        if (known[index] === NOT_A_KEY) known[index] = this.idOf(valueAt(chunk, at), mayAdd)
+        id = known[index]
+      }
+      ids[row] = id
+      if (id === NOT_A_KEY) return false
+    }
+    return true
+  }
+
+  /**
+   * Finds integers from `#at` on, and returns the row of the first that is not in the table or is a text. Each turn
+   * of the loop is one probe: with no inner loop and no call, V8 checks each array only once.
+   */
+  #findIntegers(words: Int32Array, ids: Int32Array, start: number, end: number): number {
     const slots = this.#slots
-    const words = this.#words
+    const entries = this.#entries
+    const seed = this.#seed | 0
     const mask = slots.length - 1
-    for (let slot = this.#hash(hash, TEXT) & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
-      const id = slots[slot] - 1
-      if (words[2 * id] === hash && this.#hasText(id, texts, start)) return id
+    let at = this.#at | 0
+    let row = start | 0
+    let slot = 0
+    for (let probes = 0; row < end; ) {
+      const tag = words[at]
+      const word = words[(at + 1) | 0]
+      slot = tag < TEXT ? (hashOf(tag, word, seed) + probes) & mask : OTHER_KIND
+      if (slot < 0) break
+      const id = (slots[slot] - 1) | 0
+      if (id < 0) break
+      if (entries[id << 1] === word && entries[(id << 1) | 1] === tag) {
+        ids[row++] = id
+        at = (at + 2) | 0
+        probes = 0
+      } else {
+        probes++
+      }
     }
-    if (!mayAdd) return ABSENT
-    const copy = this.#texts.copy(texts, start)
-    try {
-      return this.#add(hash, TEXT + copy)
-    } catch (error) {
-      this.#texts.used = copy
-      throw error
-    }
+    this.#at = at
+    this.#emptySlot = slot
+    return row
   }
 
-  #hasText(id: number, texts: Texts, start: number): boolean {
-    const second = this.secondOf(id)
-    return second >= TEXT && this.#texts.equals(second - TEXT, texts, start)
+  /** The same for texts. */
+  #findTexts(words: Int32Array, ids: Int32Array, start: number, end: number): number {
+    const slots = this.#slots
+    const entries = this.#entries
+    const texts = this.#texts
+    const seed = this.#seed | 0
+    const mask = slots.length - 1
+    let at = this.#at | 0
+    let row = start | 0
+    let slot = 0
+    for (let probes = 0; row < end; ) {
+      const tag = words[at]
+      const hash = words[(at + 1) | 0]
+      slot = tag >= TEXT ? (hashOf(TEXT, hash, seed) + probes) & mask : OTHER_KIND
+      if (slot < 0) break
+      const id = (slots[slot] - 1) | 0
+      if (id < 0) break
+      const text = entries[id << 1] === hash ? entries[(id << 1) | 1] - TEXT : -1
+      if (text >= 0 && isSameText(texts, text, words, at, sizeOf(tag))) {
+        ids[row++] = id
+        at = (at + sizeOf(tag)) | 0
+        probes = 0
+      } else {
+        probes++
+      }
+    }
+    this.#at = at
+    this.#emptySlot = slot
+    return row
   }
 
-  #add(first: number, second: number): number {
+  /** Brings the whole table into the cache, which is far quicker in order than by misses. No result depends on this. */
+  #sweep(): number {
+    return (
+      touch(this.#slots, this.#slots.length) ^ touch(this.#entries, 2 * this.size) ^ touch(this.#texts, this.#textsUsed)
+    )
+  }
+
+  /**
+   * Reads what the lookups will, into `ids`. A lookup waits for up to three misses of the cache in turn, but in a loop
+   * with no branch the processor waits for many at once. No result depends on this.
+   */
+  #prefetch(words: Int32Array, ids: Int32Array, start: number, end: number): void {
+    const slots = this.#slots
+    const entries = this.#entries
+    const texts = this.#texts
+    for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
+      ids[row] = hashOf(Math.min(words[at], TEXT), words[at + 1], this.#seed) & (slots.length - 1)
+    }
+    for (let row = start; row < end; row++) ids[row] = slots[ids[row]] - 1
+    // An empty slot stands in for id 0, and an integer for the first text.
+    for (let row = start; row < end; row++) ids[row] = entries[2 * (ids[row] & ~(ids[row] >> 31)) + 1] - TEXT
+    if (this.#textsUsed === 0) return
+    for (let row = start; row < end; row++) ids[row] = texts[ids[row] & ~(ids[row] >> 31)]
+  }
+
+  #addText(slot: number, words: Int32Array, at: number): number {
+    const start = this.#textsUsed
+    const size = sizeOf(words[at]) - 1
+    if (start + size > MOST_TEXT_WORDS) {
+      const message = 'The distinct keys or units of one column hold over 2 GB of text. Give them shorter ids.'
+      throw new LaplaceError('LIMIT_EXCEEDED', message)
+    }
+    const texts = withRoom(this.#texts, start + size, MOST_TEXT_WORDS)
+    this.#texts = texts
+    texts[start] = words[at]
+    for (let word = 1; word < size; word++) texts[start + word] = words[at + word + 1]
+    const id = this.#add(slot, words[at + 1], TEXT + start)
+    this.#textsUsed += size
+    return id
+  }
+
+  /** `slot` is the empty one at which the search for this entry ended. */
+  #add(slot: number, first: number, second: number): number {
     const id = this.size
     if (id === this.#limit) throw new LaplaceError('LIMIT_EXCEEDED', this.#refusal)
-    if (2 * id === this.#slots.length) {
-      const slots = withRoom(new Int32Array(0), 4 * id)
-      this.#words = withRoom(this.#words, 4 * id)
-      this.#slots = slots
-      for (let older = 0; older < id; older++) slots[this.#slotHolding(older, 0)] = older + 1
-    }
-    this.#words[2 * id] = first
-    this.#words[2 * id + 1] = second
-    this.#slots[this.#slotHolding(id, 0)] = id + 1
+    const isFull = (id < SPARSE_KEYS ? 4 : 2) * id >= this.#slots.length
+    if (2 * id === this.#entries.length) this.#entries = withRoom(this.#entries, 4 * id)
+    if (isFull) this.#grow()
+    this.#entries[2 * id] = first
+    this.#entries[2 * id + 1] = second
+    this.#slots[isFull ? this.#slotHolding(id, 0) : slot] = id + 1
     return this.size++
+  }
+
+  #grow(): void {
+    const slots = withRoom(NO_WORDS, 2 * this.#slots.length)
+    this.#slots = slots
+    for (let id = 0; id < this.size; id++) slots[this.#slotHolding(id, 0)] = id + 1
+  }
+
+  /** Where an id's text starts, or −1 if it has none. */
+  #textStartOf(id: number): number {
+    return this.#texts.length > 0 && this.secondOf(id) >= TEXT ? this.secondOf(id) - TEXT : -1
   }
 
   /** The first slot on the probe path of `id` that holds `content`. */
   #slotHolding(id: number, content: number): number {
     const slots = this.#slots
     const mask = slots.length - 1
-    let slot = this.#hash(this.firstOf(id), Math.min(this.secondOf(id), TEXT)) & mask
+    let slot = hashOf(this.#textStartOf(id) < 0 ? this.secondOf(id) : TEXT, this.firstOf(id), this.#seed) & mask
     while (slots[slot] !== content) slot = (slot + 1) & mask
     return slot
   }
+}
 
-  #hash(first: number, second: number): number {
-    let hash = Math.imul(first ^ this.#seed, 0x9e3779b1)
-    hash = Math.imul(hash ^ (hash >>> 16) ^ second, 0x85ebca6b)
-    hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35)
-    return hash ^ (hash >>> 16)
-  }
+/** Reads one word in each line of the cache. */
+function touch(words: Int32Array, length: number): number {
+  let sum = 0
+  for (let at = 0; at < length; at += 16) sum ^= words[at]
+  return sum
+}
+
+/** Whether the text stored at `start` is that of the packed key at `at`. The tags, which hold the lengths, go first. */
+function isSameText(texts: Int32Array, start: number, words: Int32Array, at: number, size: number): boolean {
+  if (texts[start] !== words[at]) return false
+  for (let word = 2; word < size; word++) if (texts[start + word - 1] !== words[at + word]) return false
+  return true
 }
 
 /** Runs `work`. If it throws, the tables forget whatever it added to them. */

@@ -14,6 +14,19 @@ export interface Chunk {
   readonly indices?: Int32Array
 }
 
+/** A whole column. It is a class so that no array from the caller can pass for one. */
+export class Chunks implements Iterable<Chunk> {
+  readonly #chunks: readonly Chunk[]
+
+  constructor(chunks: readonly Chunk[]) {
+    this.#chunks = chunks
+  }
+
+  [Symbol.iterator](): Iterator<Chunk> {
+    return this.#chunks.values()
+  }
+}
+
 /** Strings of bytes, end to end. Entry i runs from `offsets[i]` to `offsets[i + 1]`. */
 export class ByteStrings {
   readonly bytes: Uint8Array

@@ -11,7 +11,7 @@ import {
   isArrowVector,
   isFloat32Vector,
 } from './arrow.js'
-import { type Chunk, type Column, chunkOf } from './chunks.js'
+import { Chunks, type Column, chunkOf } from './chunks.js'
 
 /** An array of row objects, an object of columns (arrays, typed arrays or Arrow vectors), or an Arrow table. */
 export type HistogramRecords = readonly object[] | object
@@ -24,7 +24,9 @@ export interface Batch {
   /** A column's values. Those of an Arrow vector are made when first asked for. */
   column(name: string): Column
   /** A column as it is stored, which is the cheaper form to read keys from. */
-  chunks(name: string): readonly Chunk[]
+  chunks(name: string): Chunks
+  /** A column as it was given. */
+  source(name: string): Column | ArrowVector
   /** Whether `column` would give a `Float32Array`. */
   isFloat32(name: string): boolean
 }
@@ -36,6 +38,7 @@ export function batchOf(rows: number, sources: ReadonlyMap<string, Source>): Bat
   const sourceOf = (name: string): Source => sources.get(name) as Source
   return {
     rows,
+    source: sourceOf,
     column(name) {
       const source = sourceOf(name)
       if (!isArrowVector(source)) return source
@@ -44,7 +47,7 @@ export function batchOf(rows: number, sources: ReadonlyMap<string, Source>): Bat
     },
     chunks(name) {
       const source = sourceOf(name)
-      return isArrowVector(source) ? arrowChunks(source) : [chunkOf(source)]
+      return new Chunks(isArrowVector(source) ? arrowChunks(source) : [chunkOf(source)])
     },
     isFloat32(name) {
       const source = sourceOf(name)

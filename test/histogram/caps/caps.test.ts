@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest'
 import { EntropyPool } from '../../../src/base/entropy.js'
 import { Choices } from '../../../src/histogram/caps/choices.js'
-import { Reservoirs } from '../../../src/histogram/caps/reservoirs.js'
 import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
@@ -113,17 +112,6 @@ test('texts that differ only in trailing zeros are distinct, and come back whole
   expect(texts.map((text) => table.textOf(table.idOf(text, true)))).toEqual(texts)
 })
 
-test('the room for kept rows follows units times cap, and a huge cap costs nothing', () => {
-  const roomFor = (cap, batches) => {
-    const reservoirs = new Reservoirs(cap, false, new EntropyPool(insecureSeededEntropy(1)))
-    const groups = Int32Array.from(users)
-    for (let batch = 0; batch < batches; batch++) reservoirs.offer(groups, UNITS).keep(groups, undefined)
-    return reservoirs.items.length
-  }
-  expect(roomFor(3, 100)).toBe(3 * UNITS)
-  expect(roomFor(1e12, 2)).toBe(4 * UNITS)
-})
-
 test('every 16-bit word gives each choice equally often, or is refused', () => {
   for (const count of [3, 1000, 32_767]) {
     let next = 0
@@ -134,6 +122,15 @@ test('every 16-bit word gives each choice equally often, or is refused', () => {
     for (let draw = 0; draw < each * count; draw++) tallies[choices.below(count)]++
     expect(new Set(tallies)).toEqual(new Set([each]))
   }
+})
+
+test('many choices at once are those that would be made one by one from the same bits', () => {
+  const [together, apart] = times(2, () => new Choices(new EntropyPool(insecureSeededEntropy(1)), 1e4))
+  const numbers = Int32Array.from(times(1e5, (at) => (at * at) % [7, 1000, 32_770, 1e6][at % 4]))
+  numbers.set([32_766, 32_767, 32_768, 2 ** 31 - 3], 100)
+  const expected = numbers.map((number) => (number < 3 ? number : apart.below(number + 1)))
+  together.upToEach(numbers, 3)
+  expect(numbers.join()).toBe(expected.join())
 })
 
 test('a choice among very many is not biased toward small ones', () => {

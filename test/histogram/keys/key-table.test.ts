@@ -1,6 +1,8 @@
+import * as arrow from 'apache-arrow'
 import { expect, test } from 'vitest'
 import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { keyText } from '../../../src/histogram/keys/key-text.js'
+import { readBatch } from '../../../src/histogram/records/columns.js'
 import { ABSENT } from '../../../src/histogram/records/rows.js'
 import { seededRandom } from '../../helpers/strings.js'
 import { times } from '../cases.js'
@@ -48,9 +50,54 @@ test('a large table adds nothing unless it may, and names the first row that is 
   expect([ids[0], ids[1], ids[2], table.size]).toEqual([ABSENT, ABSENT, 0, size])
 })
 
-test('integers that share their lower half, or a place among the recent ones, stay distinct', () => {
+test('integers that share their lower half stay distinct', () => {
   const integers = Float64Array.from(column, () => (random.below(9) - 4) * 2 ** 32 + random.below(9000) * 7919)
   const ids = new Int32Array(ROWS)
-  new KeyTable(ROWS, '').idsOfIntegers(integers, ids)
+  new KeyTable(ROWS, '').findAll(integers, ids, true)
   expect(ids.join()).toBe(firstSeenIds(integers).join())
 })
+
+test('an integer near any boundary has one id in every form, and gives its text back', () => {
+  const near = [0n, 10n ** 9n, 10n ** 19n, 10n ** 20n, ...[31n, 32n, 33n, 53n, 54n, 63n, 64n].map((bits) => 2n ** bits)]
+  const integers = [...new Set(near.flatMap((at) => [at - 1n, at, at + 1n]).flatMap((at) => [at, -at]))]
+  const table = new KeyTable(1000, '')
+  expect(integers.map((integer) => table.textOf(table.idOf(String(integer), true)))).toEqual(integers.map(String))
+  const forms = [
+    [(all) => all, () => true],
+    [(all) => all.map(Number), (integer) => Number.isSafeInteger(Number(integer))],
+    [(all) => Int32Array.from(all, Number), (integer) => BigInt.asIntN(32, integer) === integer],
+    [(all) => BigInt64Array.from(all), (integer) => BigInt.asIntN(64, integer) === integer],
+    [(all) => BigUint64Array.from(all), (integer) => BigInt.asUintN(64, integer) === integer],
+    [(all) => chunksOf(all.map(String), new arrow.Utf8()), () => true],
+  ]
+  for (const [make, fits] of forms) {
+    const some = integers.filter(fits)
+    const ids = new Int32Array(some.length)
+    table.findAll(make(some), ids, false)
+    expect([...ids]).toEqual(some.map((integer) => integers.indexOf(integer)))
+  }
+})
+
+test.each([
+  ['Utf8', new arrow.Utf8()],
+  ['a dictionary', new arrow.Dictionary(new arrow.Utf8(), new arrow.Int32())],
+  ['Binary', new arrow.Binary()],
+])('%s read from its buffers is numbered as its values are', (name, type) => {
+  const pieces = ['a', '\\', ']', '\0', '1', '0', '-', '.', 'é', 'e\u0301', 'ÿ', '語', 'abcde']
+  for (const longest of [2, 7]) {
+    const texts = times(3000, () => times(random.below(longest + 1), () => pieces[random.below(13)]).join(''))
+    const keys = texts.map((text, row) => (row % 50 === 9 ? null : name === 'Binary' ? Buffer.from(text) : text))
+    const among = Int32Array.from(keys, (_, row) => (row % 7 ? 0 : ABSENT))
+    const table = new KeyTable(ROWS, '')
+    const ids = new Int32Array(keys.length)
+    expect(table.findAll(chunksOf(keys, type), ids, true, among)).toBe(-1)
+    const read = keys.map((key, row) => (row % 7 ? key : null))
+    expect(ids).toEqual(firstSeenIds(read))
+    expect(Array.from(ids, (id) => (id < 0 ? null : table.textOf(id)))).toEqual(read.map((key) => key && keyText(key)))
+  }
+})
+
+function chunksOf(values, type) {
+  const vector = arrow.vectorFromArray(values, type)
+  return readBatch({ x: vector.slice(0, 3).concat(vector.slice(3)) }, ['x']).chunks('x')
+}
