@@ -1,3 +1,4 @@
+import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
 import type { Batch, Column } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
@@ -56,10 +57,9 @@ export class CellFinder {
 
 /** The id of each row's key in `table`, or `ABSENT`. Rows that are `ABSENT` in `among` are not looked up. */
 export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boolean, among?: Int32Array): Int32Array {
-  const column = batch.column(name)
   const ids = new Int32Array(batch.rows)
-  const badRow = table.findAll(column, ids, mayAdd, among)
-  if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(column[badRow]))
+  const badRow = table.findAll(batch.chunks(name), ids, mayAdd, among)
+  if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(batch.column(name)[badRow]))
   return ids
 }
 
@@ -110,12 +110,18 @@ function lazily<Value>(make: () => Value): () => Value {
 }
 
 function integerIndices(name: string, column: Column, size: number): Int32Array {
+  if (typedArrayName(column) === 'Int32Array') return keptBelow(size, new Int32Array(column as Int32Array))
   const indices = new Int32Array(column.length)
   for (let row = 0; row < indices.length; row++) {
     const key = column[row]
     const integer = typeof key === 'number' && (key | 0) === key ? key : integerOf(name, row, key)
     indices[row] = integer >= 0 && integer < size ? integer : ABSENT
   }
+  return indices
+}
+
+function keptBelow(size: number, indices: Int32Array): Int32Array {
+  for (let row = 0; row < indices.length; row++) if (indices[row] < 0 || indices[row] >= size) indices[row] = ABSENT
   return indices
 }
 

@@ -7,6 +7,7 @@
 import type { ScaledColumn } from '../options.js'
 import { type Grid, gridFor, StepTotals, stepsOf } from './grid.js'
 import type { Measure, Method, Part, RowSql, Share } from './measure.js'
+import { scaleSteps } from './scale-steps.js'
 import { sumPart } from './sum.js'
 
 export function scaledSum({ column, maxTotal }: ScaledColumn): Measure<{ readonly kind: 'scaledSum' } & ScaledColumn> {
@@ -52,10 +53,7 @@ function scaleToTotal(grid: Grid, values: Float64Array, start: number, end: numb
   // This sum is exact up to 2⁵³, and never falls back once it is past that.
   if (roundedTotal <= mostSteps) return peak > bound
 
-  let total = 0n
-  for (let at = start; at < end; at++) total += BigInt(Math.abs(values[at]))
-  const most = BigInt(mostSteps)
-  for (let at = start; at < end; at++) values[at] = Number((BigInt(values[at]) * most) / total)
+  scaleSteps(values, start, end, mostSteps)
   return true
 }
 

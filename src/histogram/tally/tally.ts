@@ -140,7 +140,9 @@ export class Tally {
 }
 
 function countPresent(cells: Int32Array): number {
-  let present = 0
-  for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) present++
+  // Often every row is, and the engine's own search finds that out fastest.
+  let present = cells.indexOf(ABSENT)
+  if (present < 0) return cells.length
+  for (let row = present; row < cells.length; row++) if (cells[row] !== ABSENT) present++
   return present
 }

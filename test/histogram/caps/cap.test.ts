@@ -146,9 +146,9 @@ describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
       ['with keys too long for a buffer', [40_000, 900], ids(3000, 'long'.repeat(200))],
     ])('%s', (_, sizes, bad) => {
       // Outgrowing one shard draws a seed, after which only bits that repeat make the two caps choose alike.
-    const entropy = sizes[0] < 1000 ? (bytes) => bytes.fill(0xff) : undefined
-    const [failed, clean] = times(2, () => newCap({ ...limits, valueColumns: 1 }, entropy))
-    const addToBoth = (users) => {
+      const entropy = sizes[0] < 1000 ? (bytes) => bytes.fill(0xff) : undefined
+      const [failed, clean] = times(2, () => newCap({ ...limits, valueColumns: 1 }, entropy))
+      const addToBoth = (users) => {
         for (const cap of [failed, clean]) add(cap, users, cellsOf(users), users.keys())
       }
       for (const size of sizes) addToBoth(ids(size, size))
@@ -202,14 +202,13 @@ test('the same entropy keeps the same rows', () => {
 function arraysMadeBy(type, work) {
   const made = []
   const construct = (target, values) => made[made.push(new target(...values)) - 1]
-  vi.stubGlobal(type.name, new Proxy(type, { construct }))
-  vi.spyOn(type.prototype, 'constructor').mockImplementation(function (...values) {
-    return construct(type, values)
-  })
+  const watched = new Proxy(type, { construct })
+  vi.stubGlobal(type.name, watched)
+  type.prototype.constructor = watched
   try {
     work()
   } finally {
-    vi.restoreAllMocks()
+    type.prototype.constructor = type
     vi.unstubAllGlobals()
   }
   return made
