@@ -1,9 +1,10 @@
 // The steps that choose which rows a unit keeps.
 //
-// Each bound is a filter on a rank over the very rows that go on to be counted. So it holds
-// in whatever order the engine sorts them. The order only makes the choice fair, and it comes from a hash of a seed and
-// of the unit's own rows: unlike `random()`, that is the same when it is evaluated twice or a task is run again, and no
-// other unit can change it. The seed need not be secret.
+// Each bound is a filter on a rank over the very rows that go on to be counted. So it holds in whatever order the engine
+// sorts them, and however often it draws. The order only makes the choice fair.
+//
+// Rows may be alike in every column, so each takes a random number from the engine to tell it from the others. That
+// number is hashed with a fresh seed of ours: the draws are then new even if the engine's generator was given a seed.
 import type { Dialect, Label } from './dialect.js'
 import { type Chain, carried } from './syntax.js'
 
@@ -17,38 +18,45 @@ export interface UnitRows {
   readonly values: readonly string[]
 }
 
-const PLACE: Label = { name: 'place', type: 'bigint' }
-
 export const namesOf = (labels: readonly Label[]): string[] => labels.map(({ name }) => name)
 
 function columnsOf({ unit, cell, values }: UnitRows): string[] {
   return [...namesOf([...unit, ...cell]), ...values]
 }
 
-function over(group: readonly Label[], order: readonly string[]): string {
-  return `OVER (PARTITION BY ${namesOf(group).join(', ')}${order.length > 0 ? ` ORDER BY ${order.join(', ')}` : ''})`
+function over({ unit }: UnitRows, order: readonly string[]): string {
+  return `OVER (PARTITION BY ${namesOf(unit).join(', ')} ORDER BY ${order.join(', ')})`
 }
 
-/** Keeps `most` rows of each group at most. Every choice of that many is equally likely. */
-export function keepRows(rows: UnitRows, group: readonly Label[], most: number, seed: bigint): void {
-  const { chain, dialect } = rows
+/** Keeps `most` rows of each unit at most. Every choice of that many is equally likely. */
+export function keepRows(rows: UnitRows, most: number, seed: bigint): void {
+  const { chain, dialect, unit } = rows
   const all = carried(columnsOf(rows))
-  const content = columnsOf(rows).filter((name) => !namesOf(group).includes(name))
-  // Rows that tie are alike in every column, so it does not matter which of them gets which place.
-  chain.step('placed_rows', { ...all, place: `row_number() ${over(group, content)}` })
-  if (content.length > 0) {
-    const order = [dialect.hash(seed, [...group, PLACE]), 'place']
-    chain.step('shuffled_rows', { ...all, draw: `row_number() ${over(group, order)}` })
-  }
-  chain.step('kept_rows', all, `WHERE ${content.length > 0 ? 'draw' : 'place'} <= ${most}`)
+  chain.step('drawn', { ...all, row_draw: dialect.draw(seed, unit) })
+  chain.step('ranked', { ...all, row_rank: `row_number() ${over(rows, ['row_draw'])}` })
+  chain.step('kept', all, `WHERE ${dialect.isAmongFirst('row_rank', most)}`)
 }
 
-/** Keeps `most` cells of each unit at most. Every choice of that many is equally likely. */
-export function keepCells(rows: UnitRows, most: number, seed: bigint): void {
-  const { chain, dialect, unit, cell } = rows
+/**
+ * Keeps `mostCells` cells of each unit at most, and `mostRows` rows in each of them, which may be infinite. Every such
+ * choice is equally likely. Each order below begins with that of the cells, so that one sort serves them all.
+ */
+export function keepCells(rows: UnitRows, mostCells: number, mostRows: number, seed: bigint): void {
+  const { chain, dialect, unit, cell, values } = rows
   const all = carried(columnsOf(rows))
+  const draws: Record<string, string> = { cell_draw: dialect.hash(seed, [...unit, ...cell]) }
   // The cell itself breaks ties, or two cells with one hash would share a rank.
-  const order = [dialect.hash(seed, [...unit, ...cell]), ...namesOf(cell)]
-  chain.step('shuffled_cells', { ...all, draw: `dense_rank() ${over(unit, order)}` })
-  chain.step('kept_cells', all, `WHERE draw <= ${most}`)
+  const byCell = ['cell_draw', ...namesOf(cell)]
+  const ranks: Record<string, string> = { cell_rank: `dense_rank() ${over(rows, byCell)}` }
+  const bounds = [dialect.isAmongFirst('cell_rank', mostCells)]
+  if (Number.isFinite(mostRows)) {
+    // Without values, a unit's rows in one cell are alike, and any of them will do.
+    if (values.length > 0) draws.row_draw = dialect.draw(seed, unit)
+    const byRow = values.length > 0 ? [...byCell, 'row_draw'] : byCell
+    ranks.row_rank = `row_number() ${over(rows, byRow)} - rank() ${over(rows, byCell)} + 1`
+    bounds.push(dialect.isAmongFirst('row_rank', mostRows))
+  }
+  chain.step('drawn', { ...all, ...draws })
+  chain.step('ranked', { ...all, ...ranks })
+  chain.step('kept', all, `WHERE ${bounds.join(' AND ')}`)
 }

@@ -47,6 +47,8 @@ export interface Dialect {
   normalize(text: string): string
   matches(text: string, pattern: string): string
   toUtf8(text: string): string
+  /** One value that tells units apart: from `integer` if `column` is of that kind, and otherwise from `text`. */
+  unitLabel(column: string, integer: string, text: string): string
   /**
    * Finds the tuple that the `columns` of UTF-8 spell. Gives its index, or NULL. The tuples are distinct as
    * bytes. `name` is free for aliases.
@@ -60,6 +62,10 @@ export interface Dialect {
   edgesUpTo(column: string, edges: readonly number[]): Search
   /** Something to sort by that looks random, and is a function of the seed and the labels alone. */
   hash(seed: bigint, labels: readonly Label[]): string
+  /** Like `hash`, but of a new random number too, so that rows which are alike get draws of their own. */
+  draw(seed: bigint, labels: readonly Label[]): string
+  /** Whether a `rank`, which counts from 1, is at most `most`. */
+  isAmongFirst(rank: string, most: number): string
   /** Ends the query with an error. */
   fail(message: string): string
 }

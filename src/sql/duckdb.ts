@@ -1,4 +1,4 @@
-import type { Dialect, Search, TypeKind } from './dialect.js'
+import type { Dialect, Label, Search, TypeKind } from './dialect.js'
 import { doubleLiteral, firstOf, indent, textLiteral } from './syntax.js'
 
 /** Patterns for what `typeof` gives. They are matched once, when the query is planned. */
@@ -40,6 +40,11 @@ function edgesUpTo(column: string, edges: readonly number[]): Search {
   }
 }
 
+/** The inner call only folds its arguments' hashes together. The outer one mixes the result. */
+function hash(seed: bigint, labels: readonly Label[], ...more: string[]): string {
+  return `hash(hash(${[seed, ...labels.map(({ name }) => name), ...more].join(', ')}))`
+}
+
 export const duckdb: Dialect = {
   wideInteger: 'hugeint',
   hasType: (column, kind) => typeIs(column, TYPES[kind]),
@@ -78,6 +83,11 @@ export const duckdb: Dialect = {
     ),
   matches: (text, pattern) => `regexp_matches(${text}, '${pattern}')`,
   toUtf8: (text) => `encode(${text})`,
+  // The field is picked when the query is planned, so integers stay bigints, which sort twice as fast as bytes.
+  unitLabel(column, integer, text) {
+    const field = firstOf([[typeIs(column, TYPES.integer), "'number'"]], "'bytes'")
+    return `struct_extract({number: ${integer}, bytes: encode(${text})}, ${field})`
+  },
   lookUp(name, columns, tuples) {
     const indices = tuples.map(({ index }) => index)
     const keysAt = (at: number): string[] => tuples.map(({ texts }) => texts[at])
@@ -95,7 +105,9 @@ export const duckdb: Dialect = {
   truncate: (double) => `trunc(${double})`,
   quotient: (dividend, divisor) => `(${dividend}) // ${divisor}`,
   edgesUpTo,
-  // The inner call only folds its arguments' hashes together. The outer one mixes the result.
-  hash: (seed, labels) => `hash(hash(${seed}, ${labels.map(({ name }) => name).join(', ')}))`,
+  hash,
+  draw: (seed, labels) => hash(seed, labels, 'random()'),
+  // DuckDB turns a plain comparison into `min_by(row, draw, most)`, which cannot spill, and so runs out of memory.
+  isAmongFirst: (rank, most) => `(${rank} - 1) // ${most} = 0`,
   fail: (message) => `error(${message})`,
 }

@@ -8,12 +8,10 @@ import { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
 import type { Job } from './options.js'
 import { Refusals } from './refusals.js'
-import { Chain, carried, doubleLiteral, firstOf, type Outputs } from './syntax.js'
+import { Chain, carried, doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
 
-const UNIT: readonly Label[] = [
-  { name: 'unit_number', type: 'bigint' },
-  { name: 'unit_bytes', type: 'bytes' },
-]
+/** In DuckDB, an integer unit is a bigint instead. */
+const UNIT: Label = { name: 'unit', type: 'bytes' }
 
 /**
  * A query, whose result is all text, since clients round 64-bit numbers. It has a row for each cell that holds a
@@ -21,7 +19,8 @@ const UNIT: readonly Label[] = [
  *
  * - the `labels`: integers, or UTF-8 in hexadecimal. They are NULL in the row of totals;
  * - `cells`, `records`, `steps`, and `steps_2` on if there are more sums: 1, the cell's count and its sums, or their
- *   totals. The totals of no cells are 0.
+ *   totals. The totals of no cells are 0;
+ * - the `census`, if it was asked for, which is NULL but in the row of totals.
  */
 export interface Query {
   readonly sql: string
@@ -30,6 +29,8 @@ export interface Query {
   readonly points: number
   /** The columns after the labels. */
   readonly totals: readonly string[]
+  /** The columns after the totals: none, or the numbers of the table's rows and of those in the domain. */
+  readonly census: readonly string[]
   /** Which of the totals holds each part, or which of the points. */
   readonly columnOf: ReadonlyMap<Part, number>
   readonly refusals: Refusals
@@ -37,6 +38,8 @@ export interface Query {
 
 /** What a row needs beside its cell. */
 interface Field {
+  /** For the step that reads the table. */
+  readonly sources?: Outputs
   /** For the step that works out keys. */
   readonly reads: Outputs
   readonly isPresent: string
@@ -44,7 +47,8 @@ interface Field {
   readonly outputs: Outputs
 }
 
-export function writeQuery({ plan, dialect, table }: Job): Query {
+/** Only DuckDB can give a census, since Trino would read the table again for it. */
+export function writeQuery({ plan, dialect, table }: Job, withCensus = false): Query {
   const refusals = new Refusals(dialect)
   const reader = new ColumnReader(dialect, refusals)
   const search = searchCells(dialect, reader, plan.domain)
@@ -52,9 +56,10 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const fields = [...values, readUnit(plan, dialect, reader, refusals)].filter((field) => field !== undefined)
 
   const chain = new Chain(`${table} AS source`)
-  chain.step('typed', reader.outputs)
+  chain.step('typed', Object.assign({}, reader.outputs, ...fields.map((field) => field.sources)))
   search.addTo(chain, Object.assign({}, ...fields.map((field) => field.reads)))
   const cell = search.labels
+  const census = withCensus ? censusOf(chain.store(), cell) : {}
   const conditions = [isInDomain(cell), ...(plan.skipsMissing ? fields.map((field) => field.isPresent) : [])]
   const outputs = Object.assign({}, carried(namesOf(cell)), ...fields.map((field) => field.outputs))
   chain.step('in_domain', outputs, `WHERE ${conditions.join(' AND ')}`)
@@ -62,7 +67,7 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const rows: UnitRows = {
     chain,
     dialect,
-    unit: 'unit' in plan.protection ? UNIT : [],
+    unit: 'unit' in plan.protection ? [UNIT] : [],
     cell,
     values: plan.valueColumns.map((_, at) => `value_${at}`),
   }
@@ -87,8 +92,15 @@ export function writeQuery({ plan, dialect, table }: Job): Query {
   const sql = chain.finish({
     ...Object.fromEntries(labels.map(({ name, type }) => [name, type === 'bytes' ? `to_hex(${name})` : text(name)])),
     ...each((total) => [total, text(`coalesce(all_${total}, 0)`)]),
+    ...census,
   })
-  return { sql, labels, points: points.length, totals, columnOf, refusals }
+  return { sql, labels, points: points.length, totals, census: Object.keys(census), columnOf, refusals }
+}
+
+/** Columns for the last step, which count the rows of the step called `labelled`. */
+function censusOf(labelled: string, cell: readonly Label[]): Outputs {
+  const count = (rows: string): string => firstOf([[`${cell[0].name} IS NULL`, text(`(SELECT count(*) FROM ${rows})`)]])
+  return { all_rows: count(labelled), rows_in_domain: count(`${labelled} WHERE ${isInDomain(cell)}`) }
 }
 
 const text = (integer: string): string => `CAST(${integer} AS varchar)`
@@ -117,17 +129,15 @@ function readUnit(
 ): Field | undefined {
   if (!('unit' in protection)) return undefined
   const { integer, text } = reader.key(protection.unit, 'unit')
-  const isPresent = `(${integer} IS NOT NULL OR unit_text IS NOT NULL)`
+  const isPresent = 'unit_label IS NOT NULL'
   const missing = skipsMissing
     ? undefined
     : refusals.raise(protection.unit, 'is missing in a row, which then has no unit.', true)
   return {
-    reads: { [integer]: integer, unit_text: text },
+    sources: { unit_column: `source.${identifier(protection.unit)}` },
+    reads: { unit_label: dialect.unitLabel('unit_column', integer, text) },
     isPresent,
-    outputs: {
-      unit_number: firstOf([[isPresent, `coalesce(${integer}, 0)`]], missing),
-      unit_bytes: dialect.toUtf8("coalesce(unit_text, '')"),
-    },
+    outputs: { [UNIT.name]: firstOf([[isPresent, 'unit_label']], missing) },
   }
 }
 
@@ -135,8 +145,8 @@ function applyCap({ protection, pool }: Plan, rows: UnitRows): void {
   if (!('unit' in protection)) return
   const newSeed = (): bigint => (BigInt(pool.uint32() >>> 1) << 32n) | BigInt(pool.uint32())
   const { maxRows, maxCells } = limitsOf(protection)
-  if (Number.isFinite(maxRows)) keepRows(rows, [...rows.unit, ...(maxCells ? rows.cell : [])], maxRows, newSeed())
-  if (maxCells) keepCells(rows, maxCells, newSeed())
+  if (maxCells) keepCells(rows, maxCells, maxRows, newSeed())
+  else if (Number.isFinite(maxRows)) keepRows(rows, maxRows, newSeed())
 }
 
 /** The points that quantiles group by, and the aggregates of a group, each once: 1, the count, and at least one sum. */

@@ -31,7 +31,7 @@ import {
   type SqlSource,
 } from './options.js'
 import { type Query, writeQuery } from './query.js'
-import { CellCollector, type FetchedCells } from './true-cells.js'
+import { CellCollector, type Census, type FetchedCells } from './true-cells.js'
 
 /**
  * Has a database cap and count the records of a table, and adds the noise here. The options and the result are those of
@@ -77,15 +77,18 @@ function runnerOf(options: SqlSource): SqlSource['run'] {
 }
 
 /**
- * The query that `releaseFromSql` would run, for review. Only the seeds of a cap's random order differ from call to
+ * The query that `releaseFromSql` would run, for review. Only the seed of a cap's random order differs from call to
  * call. Its result has no noise: it is secret.
  */
 export function histogramSql(options: SqlQueryOptions & Partial<SqlOptions>): string {
   return writeQuery(readJob('histogramSql', options)).sql
 }
 
-export async function fetchTrueCells(job: Job, run: SqlOptions['run']): Promise<FetchedCells> {
-  const query = writeQuery(job)
+/** Runs the one query. In DuckDB, it can take a census of the table from the same reading. */
+export function fetchTrueCells(job: Job, run: SqlOptions['run']): Promise<FetchedCells>
+export function fetchTrueCells(job: Job, run: SqlOptions['run'], also: { census: true }): Promise<FetchedCells & Census>
+export async function fetchTrueCells(job: Job, run: SqlOptions['run'], also?: { census: true }): Promise<FetchedCells> {
+  const query = writeQuery(job, also?.census)
   const collector = new CellCollector(job.plan, query)
   for await (const item of itemsOf(query, run)) collector.add(item)
   return collector.finish()

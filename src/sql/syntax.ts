@@ -52,7 +52,7 @@ export function carried(names: readonly string[]): Outputs {
  * was named twice could give two different sets of rows, and a cap worked out on one would not hold for the other.
  */
 export class Chain {
-  readonly #steps: string[] = []
+  readonly #steps: { readonly name: string; readonly select: string; isStored: boolean }[] = []
   #last: string
 
   constructor(source: string) {
@@ -61,13 +61,22 @@ export class Chain {
 
   /** Adds a step. `clauses` follow its FROM. */
   step(name: string, outputs: Outputs, ...clauses: string[]): void {
-    this.#steps.push(`dp_${name} AS (\n${indent(this.#select(outputs, clauses))}\n)`)
+    this.#steps.push({ name: `dp_${name}`, select: this.#select(outputs, clauses), isStored: false })
     this.#last = `dp_${name}`
+  }
+
+  /** Has DuckDB store the last step's rows, and gives its name. Naming it again then reads no table again. */
+  store(): string {
+    this.#steps[this.#steps.length - 1].isStored = true
+    return this.#last
   }
 
   /** The whole query, with this as its last step. */
   finish(outputs: Outputs, ...clauses: string[]): string {
-    return `WITH ${this.#steps.join(',\n')}\n${this.#select(outputs, clauses)}`
+    const steps = this.#steps.map(
+      ({ name, select, isStored }) => `${name} AS ${isStored ? 'MATERIALIZED ' : ''}(\n${indent(select)}\n)`,
+    )
+    return `WITH ${steps.join(',\n')}\n${this.#select(outputs, clauses)}`
   }
 
   #select(outputs: Outputs, clauses: readonly string[]): string {

@@ -1,4 +1,4 @@
-import type { Dialect, TypeKind } from './dialect.js'
+import type { Dialect, Label, TypeKind } from './dialect.js'
 import { doubleLiteral, firstOf, textLiteral } from './syntax.js'
 
 const INTEGERS = "'tinyint', 'smallint', 'integer', 'bigint'"
@@ -16,6 +16,11 @@ const TYPE_TESTS: Record<TypeKind, (type: string) => string> = {
 
 /** It is the one cast that compiles for every plain type, so all others go through it. */
 const asText = (column: string): string => `CAST(${column} AS varchar)`
+
+function hash(seed: bigint, labels: readonly Label[], ...more: string[]): string {
+  const words = labels.map(({ name, type }) => (type === 'bytes' ? `xxhash64(${name})` : `to_big_endian_64(${name})`))
+  return `from_big_endian_64(xxhash64(concat(${[`to_big_endian_64(${seed})`, ...words, ...more].join(', ')})))`
+}
 
 export const trino: Dialect = {
   wideInteger: 'decimal(38, 0)',
@@ -46,6 +51,7 @@ export const trino: Dialect = {
   normalize: (text) => `normalize(${text}, NFC)`,
   matches: (text, pattern) => `regexp_like(${text}, '${pattern}')`,
   toUtf8: (text) => `to_utf8(${text})`,
+  unitLabel: (_, integer, text) => `coalesce(to_big_endian_64(${integer}), to_utf8(${text}))`,
   // A constant map goes to every node. A join would send all rows of one key to one node, or, with a list of VALUES,
   // take minutes to plan for ten thousand keys.
   lookUp(_, columns, tuples) {
@@ -67,9 +73,9 @@ export const trino: Dialect = {
     const array = `CAST(split('${edges.map(doubleLiteral)}', ',') AS array(double))`
     return { joins: [], index: edges.length === 0 ? '0' : `width_bucket(${column}, ${array})` }
   },
-  hash(seed, labels) {
-    const words = labels.map(({ name, type }) => (type === 'bytes' ? `xxhash64(${name})` : `to_big_endian_64(${name})`))
-    return `xxhash64(concat(to_big_endian_64(${seed}), ${words.join(', ')}))`
-  },
+  hash,
+  draw: (seed, labels) => hash(seed, labels, 'to_ieee754_64(random())'),
+  // For `row_number`, each node then holds and sends on only the first rows of each unit.
+  isAmongFirst: (rank, most) => `${rank} <= ${most}`,
   fail: (message) => `fail(${message})`,
 }

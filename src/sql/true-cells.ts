@@ -16,6 +16,12 @@ export interface FetchedCells extends TrueCells {
   readonly records: bigint
 }
 
+/** Two secret counts, taken before any cap. */
+export interface Census {
+  readonly rows: number
+  readonly rowsInDomain: number
+}
+
 /** Takes in the rows of a `Query`. */
 export class CellCollector {
   readonly #plan: Plan
@@ -31,12 +37,13 @@ export class CellCollector {
   readonly #page: { codes: number[]; points: number[]; totals: bigint[] }[] = []
   #received: readonly bigint[]
   #stated: readonly bigint[] | undefined
+  #census: Census | undefined
 
   constructor(plan: Plan, query: Query) {
     const { domain } = plan
     this.#plan = plan
     this.#query = query
-    this.#columns = [...namesOf(query.labels), ...query.totals]
+    this.#columns = [...namesOf(query.labels), ...query.totals, ...query.census]
     this.#numbers = new CellNumbers(domain)
     this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
     this.#cells = new TrueCells(plan, this.#numbers, (axis, code) => this.#keys[axis].list[code] ?? code)
@@ -55,7 +62,7 @@ export class CellCollector {
   finish(): FetchedCells {
     this.#addPage()
     if (this.#received.every((total, at) => total === this.#stated?.[at])) {
-      return Object.assign(this.#cells, { records: this.#received[1] })
+      return Object.assign(this.#cells, { records: this.#received[1] }, this.#census)
     }
     throw damaged(
       'is incomplete',
@@ -66,10 +73,12 @@ export class CellCollector {
   #addRow(row: unknown): void {
     const fields = this.#fieldsOf(row)
     const labels = fields.slice(0, this.#query.labels.length)
-    const totals = fields.slice(labels.length).map(integerOf)
+    const totals = fields.slice(labels.length, labels.length + this.#query.totals.length).map(integerOf)
     if (labels.every((label) => label === null)) {
       if (this.#stated !== undefined) throw repeated()
       this.#stated = totals
+      const [rows, rowsInDomain] = fields.slice(labels.length + totals.length).map((field) => Number(integerOf(field)))
+      if (this.#query.census.length > 0) this.#census = { rows, rowsInDomain }
       return
     }
     if (totals[0] !== 1n || totals[1] < 0n) throw foreign()

@@ -317,19 +317,27 @@ export function defineCases(engine) {
       },
     )
 
-    test.each(Object.entries(CAPS))(
-      'under %s, what a unit keeps follows from the seed and its own rows',
-      async (name, cap) => {
-        const alone = await view(`alone_${name}`, `SELECT * FROM ${withHeavy.table} WHERE u LIKE 'Z%'`)
-        const options = { by: DOMAINS.public, unit: 'u', missing: 'skip', ...cap, ...MEASURES.mean }
-        const cells = (data, seed) => cellsInEngine(engine, data, { ...options, entropy: insecureSeededEntropy(seed) })
-        const [own, others, together] = [await cells(alone, 1), await cells(light, 1), await cells(withHeavy, 1)]
-        for (const [key, { steps }] of Object.entries(together)) {
-          expect(steps).toBe((own[key]?.steps ?? 0n) + (others[key]?.steps ?? 0n))
-        }
-        expect(await cells(alone, 2)).not.toEqual(own)
-      },
-    )
+    test('the cells that a unit keeps follow from the seed and its own rows', async () => {
+      const alone = await view('alone', `SELECT * FROM ${withHeavy.table} WHERE u LIKE 'Z%'`)
+      const options = { by: DOMAINS.public, unit: 'u', ...CAPS.maxCells, missing: 'skip' }
+      const counts = async (data, seed) =>
+        countsOf(await cellsInEngine(engine, data, { ...options, entropy: insecureSeededEntropy(seed) }))
+      const [own, others, together] = [await counts(alone, 1), await counts(light, 1), await counts(withHeavy, 1)]
+      for (const [key, count] of Object.entries(together)) expect(count).toBe((own[key] ?? 0) + (others[key] ?? 0))
+      expect(await counts(alone, 2)).not.toEqual(own)
+    })
+
+    test.each([
+      { maxContributions: 20_000 },
+      { maxContributions: 2 ** 31 - 1 },
+      { maxContributions: 2 ** 40 },
+      { maxCells: 2 ** 31, maxPerCell: 20_000 },
+      { maxCells: 1, maxPerCell: 2 ** 40 },
+    ])('as large as %j work', async (cap) => {
+      const data = await view(`large_${Object.values(cap).join('_')}`, `SELECT 1 AS u FROM ${engine.numbers(20_001)}`)
+      const cells = await cellsInEngine(engine, data, { by: {}, unit: 'u', epsilon: 1e6, ...cap })
+      expect(countsOf(cells)).toEqual({ 0: Math.min(cap.maxContributions ?? cap.maxPerCell, 20_001) })
+    })
 
     test('rows outside the domain, or skipped, use up none of a cap', async () => {
       const rows = [...Array(40).fill([1n, 'out', 1]), ...Array(40).fill([1n, 'in', null]), [1n, 'in', 1]]
@@ -352,6 +360,26 @@ export function defineCases(engine) {
         for (const [cell, share] of shares.entries()) expect(cells[cell].count / 4000).toBeCloseTo(share, 1)
         expect(Number(cells[0].steps >> 51n) / 4000).toBeCloseTo(shares[0] / 3, 1)
       }
+    })
+
+    // Each of 4,000 units keeps two of its amounts 1, 1, 4, 16, 64, whose total tells which. Its neighbour has the same
+    // rows. With 16 figures and the bound above, a false alarm comes 7e-8 of the time.
+    test.each([
+      ['maxContributions', { maxContributions: 2 }],
+      ['maxPerCell', { maxCells: 1, maxPerCell: 2 }],
+    ])('under %s, every set of rows is as likely, whatever the next unit keeps', async (name, cap) => {
+      const select = `SELECT (i - i % 5) / 5 AS u, power(4, greatest(i % 5 - 1, 0)) AS x FROM ${engine.numbers(20_000)}`
+      const options = { by: { u: { count: 4000 } }, unit: 'u', ...cap, sum: { column: 'x', lower: 0, upper: 64 } }
+      const cells = await cellsInEngine(engine, await view(`sets_${name}`, select), options)
+      const totals = Array.from({ length: 4000 }, (_, unit) => Number(cells[unit].steps >> 45n))
+      const shares = { 2: 0.1, 5: 0.2, 17: 0.2, 65: 0.2, 20: 0.1, 68: 0.1, 80: 0.1 }
+      for (const [total, share] of Object.entries(shares)) {
+        expect(totals.filter((one) => one === Number(total)).length / 4000).toBeCloseTo(share, 1)
+      }
+      // A unit's choice is new given all before it, so Azuma's bound is the same. The chance is 0.1 or 0.2 each time.
+      const agreeing = totals.filter((total, unit) => total === totals[unit - 1]).length
+      const due = totals.reduce((sum, total) => sum + shares[total], 0)
+      expect(agreeing / 4000).toBeCloseTo(due / 4000, 1)
     })
 
     test('they hold on a view that gives other rows each time it is read', async () => {
@@ -404,7 +432,7 @@ export function defineCases(engine) {
       expect([...(await releaseFromSql({ ...options, by: { k: 'unknown' } })).rows()]).toEqual([])
     })
 
-    test('comes from the query that histogramSql shows, which uses no random numbers of the engine', async () => {
+    test('comes from the query that histogramSql shows', async () => {
       const { table } = await load(engine, { u: 'bigint' }, each([1n, 1n, 1n, 2n]))
       const options = () => ({
         dialect,
@@ -419,7 +447,6 @@ export function defineCases(engine) {
       const result = await releaseFromSql({ ...options(), run: (sql) => queries.push(sql) && run(sql) })
       expect([...result.values]).toEqual([3])
       expect(queries).toEqual([histogramSql(options())])
-      expect(queries[0]).not.toMatch(/rand|uuid|sample|shuffle\(/i)
     })
   })
 

@@ -1,8 +1,8 @@
 import { DuckDBInstance } from '@duckdb/node-api'
 
 /** A database of its own, in the form that the cases take. */
-export async function openDuckdb() {
-  const instance = await DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })
+export async function openDuckdb(settings = {}) {
+  const instance = await DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false', ...settings })
   const connection = await instance.connect()
   return {
     dialect: 'duckdb',

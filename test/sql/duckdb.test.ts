@@ -1,5 +1,9 @@
-import { describe, expect, test } from 'vitest'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { releaseFromSql } from '../../src/sql/index.js'
+import { insecureSeededEntropy } from '../../src/testing.js'
 import { defineCases } from './cases.js'
 import { openDuckdb } from './duckdb-engine.js'
 import { cellsInEngine, cellsInMemory, countsOf, load } from './tables.js'
@@ -56,6 +60,30 @@ describe('in DuckDB alone', () => {
     const data = await load(engine, { h: 'hugeint', u: 'ubigint', e: "enum('b', 'a')" }, rows)
     const options = { by: { h: 'unknown', u: 'unknown', e: 'unknown' }, unit: 'h', maxContributions: 1 }
     expect(await cellsInEngine(engine, data, options)).toEqual(cellsInMemory(data, options))
+  })
+
+  test.each([{ maxContributions: 1 }, { maxCells: 1, maxPerCell: 1 }])(
+    "under %j, a release draws anew though the engine's generator repeats itself",
+    async (cap) => {
+      const engine = await openDuckdb()
+      await engine.run('SET threads = 1; CREATE TABLE t AS SELECT i % 100 AS u, i AS x FROM range(1000) AS numbers(i)')
+      const options = { by: { u: { count: 100 } }, unit: 'u', ...cap, sum: { column: 'x', lower: 0, upper: 1000 } }
+      const cells = async (seed) => {
+        await engine.run('SELECT setseed(0.5)')
+        return cellsInEngine(engine, { table: 't' }, { ...options, entropy: insecureSeededEntropy(seed) })
+      }
+      expect(await cells(1)).toEqual(await cells(1))
+      expect(await cells(1)).not.toEqual(await cells(2))
+    },
+  )
+
+  test('a cap needs no memory that cannot spill', async () => {
+    const spill = mkdtempSync(join(tmpdir(), 'laplace-dp-spill-'))
+    onTestFinished(() => rmSync(spill, { recursive: true }))
+    const engine = await openDuckdb({ memory_limit: '100MB', threads: '1', temp_directory: spill })
+    await engine.run('CREATE VIEW t AS SELECT i AS u FROM range(1000000) AS numbers(i)')
+    const cells = await cellsInEngine(engine, { table: 't' }, { by: {}, unit: 'u', maxContributions: 20 })
+    expect(countsOf(cells)).toEqual({ 0: 1_000_000 })
   })
 
   test('the plan reads the table once', async () => {

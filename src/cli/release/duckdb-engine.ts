@@ -1,6 +1,5 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
 import { chargeAndNoise } from '../../histogram/release/noising.js'
-import { writeCensus } from '../../sql/census.js'
 import { jobOf } from '../../sql/options.js'
 import { fetchTrueCells } from '../../sql/release.js'
 import { NO_ROW_PASSED } from '../../table/records.js'
@@ -12,13 +11,11 @@ import type { Engine } from './engine.js'
 
 export function duckdbEngine(files: readonly string[], source: Source, session: Session): Engine {
   return async ({ plan, inputs }, settle) => {
-    const { cells, rows, rowsInDomain } = await withView(files, source, inputs, session, async ({ run, ...view }) => {
+    const cells = await withView(files, source, inputs, session, ({ run, ...view }) => {
       const job = jobOf('--engine duckdb', view, [], () => plan)
-      const cells = await fetchTrueCells(job, run)
-      let [rows, rowsInDomain] = [0, 0]
-      for await (const [counts] of run(writeCensus(job))) [rows, rowsInDomain] = counts.map(Number)
-      return { cells, rows, rowsInDomain }
+      return fetchTrueCells(job, run, { census: true })
     })
+    const { rows, rowsInDomain } = cells
     const isFiltered = source.where.length > 0
     if (rows === 0) session.warnings.add(isFiltered ? NO_ROW_PASSED : `${source.path} has no rows.`)
     const diagnostics: Diagnostic[] = [
