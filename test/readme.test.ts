@@ -1,4 +1,4 @@
-// Runs the code blocks of the README, in order, in one folder that has the package installed.
+// Runs the code blocks of the README and the tutorial, in order, in one folder that has the package installed.
 import { execFile } from 'node:child_process'
 import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -19,7 +19,9 @@ const NOT_CODE = ['text', 'csv', 'json']
 /** Windows has no bash, and lets only an administrator link to a file. */
 const HAS_SHELL = process.platform !== 'win32'
 
-const blocks = codeBlocks(join(CHECKOUT, 'README.md'))
+const blocks = ['README.md', 'docs/tutorial.md'].flatMap((page) =>
+  codeBlocks(join(CHECKOUT, page)).map((block) => ({ page, ...block })),
+)
 let folder: string
 
 beforeAll(() => {
@@ -39,7 +41,7 @@ test('the README has code, and all of it is in a language that is run', () => {
 
 // test/package/readme.ts runs the blocks that call npm.
 test.for(blocks.filter((block) => block.language in COMMANDS && !callsNpm(block)))(
-  'the $language block on line $line of the README runs',
+  'the $language block on line $line of $page runs',
   async ({ language, code }, { skip }) => {
     skip(language === 'sh' && !HAS_SHELL, 'Windows has no bash')
     const [program, ...args] = COMMANDS[language](code)
