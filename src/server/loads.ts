@@ -30,6 +30,8 @@ export class Loads {
   readonly #nodes: Float64Array
   readonly #firstLeaf: number
   readonly #leaves: number
+  /** The largest load in the spans of the charge just refused, until the next change. It spares `roomIn` two climbs. */
+  #refused: { readonly spans: Spans; readonly load: number } | undefined
 
   constructor(cells: number) {
     this.#cells = cells
@@ -50,8 +52,11 @@ export class Loads {
   tryAdd(charge: Charge): boolean {
     if (!fitsAlone(charge)) return false
     this.#apply(charge, 1)
-    if (this.largest <= MAX_UNITS) return true
+    const peak = this.largest
+    if (peak <= MAX_UNITS) return true
     this.takeBack(charge)
+    // Only a cell that was charged can have passed the limit.
+    if (charge.spans) this.#refused = { spans: charge.spans, load: peak - charge.units }
     return false
   }
 
@@ -61,6 +66,7 @@ export class Loads {
 
   /** The units of the limit that are free in every cell of the spans, which must hold a cell. */
   roomIn(spans: Spans): number {
+    if (this.#refused?.spans === spans) return UNITS_IN_LIMIT - this.#refused.load
     // Raised by the most that any load can be, these cells hold the largest.
     const lift = { spans, units: MAX_UNITS }
     this.#apply(lift, 1)
@@ -93,6 +99,7 @@ export class Loads {
   }
 
   #apply(charge: Charge, sign: number): void {
+    this.#refused = undefined
     const steps = this.#steps
     if (charge.spans === undefined) {
       for (let cell = 0; cell < this.#cells; cell++) {

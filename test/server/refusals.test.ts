@@ -34,6 +34,7 @@ test('a query fits at epsilonLeft, and at no more', () => {
     for (const [query, part] of asked) {
       const { epsilonLeft } = server.ask(query, TOO_MUCH)
       expect(server.wouldAnswer(query, { epsilon: epsilonLeft + epsilon * 1e-7 })).toBe(false)
+      if (epsilonLeft < epsilon) expect(server.ask(query, { epsilon }).epsilonLeft).toBe(epsilonLeft)
       if (epsilonLeft === 0) continue
       expect(server.wouldAnswer(query, { epsilon: epsilonLeft })).toBe(true)
       server.ask(query, { epsilon: epsilonLeft * part })
