@@ -12,6 +12,7 @@ export type HistogramKey = string | number | bigint | boolean | Date
  * - `{ count }`: the integers from 0 to `count − 1`.
  * - `{ edges }`: bins that are closed on the left, each named by its lower edge.
  * - `{ columns, tuples }`: listed combinations of several columns. The dimension's own name is only a label.
+ * - `{ column, time }`: the day, month, hour or weekday of a time. The dimension's own name is its field in a row.
  * - `'unknown'`: whatever the data holds, released above a threshold that `delta` pays for.
  */
 export type HistogramDimension =
@@ -20,7 +21,22 @@ export type HistogramDimension =
   | { readonly count: number }
   | { readonly edges: readonly number[] }
   | { readonly columns: readonly string[]; readonly tuples: readonly (readonly HistogramKey[])[] }
+  | TimeKeys
   | 'unknown'
+
+/** Keys that are a part of a time. */
+export interface TimeKeys {
+  /** Holds Dates, timestamps, dates, ISO 8601 text or milliseconds since 1970. The default is the dimension's name. */
+  readonly column?: string | undefined
+  /** Days are keyed `'2026-12-01'`, months `'2026-12'`, hours 0 to 23, and weekdays 1 (Monday) to 7. */
+  readonly time: 'day' | 'month' | 'hour' | 'weekday'
+  /** The first day that counts, as `'2026-12-01'` or `'2026-12'`. Days and months need a range, which is public. */
+  readonly from?: string | undefined
+  /** The first day that is left out. */
+  readonly to?: string | undefined
+  /** Whose clocks and calendar to go by, such as `'Europe/Berlin'`. The default is `'UTC'`. */
+  readonly zone?: string | undefined
+}
 
 /** A column whose values are each clipped to public bounds. */
 export interface ClippedColumn {

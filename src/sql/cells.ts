@@ -5,22 +5,12 @@ import { keyText } from '../histogram/keys/key-text.js'
 import type { HistogramKey } from '../histogram/options.js'
 import type { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
+import type { DimensionSearch } from './dimension-search.js'
 import { type Chain, carried, doubleLiteral, firstOf, isWellFormed, type Outputs } from './syntax.js'
+import { searchTime } from './times.js'
 
 /** The text of an integer from 0 up, with few enough digits for a bigint. */
 const WHOLE = '\\A(0|[1-9][0-9]{0,17})\\z'
-
-/** How to find a row's place in one dimension. */
-interface DimensionSearch {
-  /** What one step works out from the columns. */
-  readonly keys: Outputs
-  /** Any further steps. Each adds its outputs to those before it. */
-  readonly steps?: readonly { readonly outputs: Outputs; readonly joins?: readonly string[] }[]
-  /** With these joins, the last step gives `found`: the index in a public dimension, or the bytes of an unknown key. */
-  readonly joins?: readonly string[]
-  /** It is NULL if the key is missing or outside the dimension. */
-  readonly found: string
-}
 
 /** How to find the cells of rows, once the reader's columns are in the chain. */
 export interface CellSearch {
@@ -85,6 +75,8 @@ function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dime
       const found = firstOf([[`${key} >= 0 AND ${key} < ${dimension.size}`, key]])
       return { keys: { [key]: `coalesce(${integer}, ${spelled})` }, found }
     }
+    case 'time':
+      return searchTime(dialect, reader, dimension, key)
     case 'edges':
       return searchEdges(dialect, reader, dimension, key)
     default:

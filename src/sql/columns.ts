@@ -16,6 +16,19 @@ export interface KeyParts {
   readonly text: string
 }
 
+/** A time. At most one of the first three is not NULL, and which one depends on the column's type alone. */
+export interface TimeParts {
+  /** A bigint of whole seconds since 1970. */
+  readonly seconds: string
+  /** A double. */
+  readonly milliseconds: string
+  readonly text: string
+  /** Whether the column's type is that of dates. */
+  readonly isDate: string
+  /** Ends the query. `problem` finishes a sentence about the column. */
+  refuse(problem: string): string
+}
+
 /** Gathers the first step of the query, which takes from the table what later steps ask for. */
 export class ColumnReader {
   readonly #dialect: Dialect
@@ -85,6 +98,31 @@ export class ColumnReader {
       ]),
     )
     return firstOf([[dialect.isFinite(double), double]])
+  }
+
+  /** Reads a column of times. */
+  time(name: string, alias: string): TimeParts {
+    const dialect = this.#dialect
+    const column = `source.${identifier(name)}`
+    const refuse = (problem: string): string => this.#refusals.raise(name, problem)
+    const { isDate, seconds, text } = keyDialectOf(dialect).timeOf(column)
+    const isNumber = dialect.hasType(column, 'number')
+    const milliseconds = firstOf([
+      [dialect.hasType(column, 'integer'), `CAST(${dialect.asBigint(column)} AS double)`],
+      [isNumber, dialect.asDouble(column)],
+    ])
+    const anyText = firstOf([
+      [`${isDate} OR ${dialect.hasType(column, 'time')}`, text],
+      [dialect.hasType(column, 'text'), dialect.asText(column)],
+      [`NOT ${isNumber} AND ${column} IS NOT NULL`, refuse('must hold timestamps, dates, text or numbers.')],
+    ])
+    return {
+      seconds: this.#output(`${alias}_seconds`, seconds),
+      milliseconds: this.#output(`${alias}_milliseconds`, milliseconds),
+      text: this.#output(`${alias}_text`, anyText),
+      isDate: this.#output(`${alias}_has_dates`, isDate),
+      refuse,
+    }
   }
 
   /** Whether a column's type is that of 32-bit floats. */

@@ -3,6 +3,7 @@ import { MARK, MOST_MARKS } from '../histogram/keys/key-text.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
 import { type Branch, firstOf } from './syntax.js'
+import { trino } from './trino.js'
 
 export interface KeyDialect {
   isFloat32(column: string): string
@@ -10,6 +11,12 @@ export interface KeyDialect {
   hasTooManyMarks(text: string): string
   /** Branches that give a column of bytes the text that `keyText` gives them, if the engine can. */
   bytesAsText(column: string): Branch[]
+  /** Gives a date or a timestamp as whole seconds since 1970, or else as text in UTC. The other of the two is NULL. */
+  timeOf(column: string): { isDate: string; seconds: string; text: string }
+  /** The date that is so many days after 1970-01-01. */
+  dateOfDay(day: string): string
+  /** The one at `index`, counted from 0. */
+  integerAt(integers: readonly number[], index: string): string
 }
 
 /** Well-formed UTF-8 with no backslash (5C), in hexadecimal. It follows table 3-7 of the Unicode Standard. */
@@ -36,6 +43,26 @@ const duckdbKeys: KeyDialect = {
     )
     return [[`typeof(${column}) = 'BLOB'`, spelled]]
   },
+  timeOf(column) {
+    const typeIs = (type: string): string => `typeof(${column}) LIKE '${type}'`
+    const as = (type: string): string => `TRY_CAST(${column} AS ${type})`
+    const floored = (count: string, perSecond: number): string =>
+      `${count} // ${perSecond} - CAST(${count} % ${perSecond} < 0 AS bigint)`
+    const seconds = firstOf(
+      [
+        [typeIs('DATE'), `date_diff('day', DATE '1970-01-01', ${as('date')}) * 86400`],
+        [`NOT ${duckdb.hasType(column, 'time')}`, 'NULL'],
+        [typeIs('%ZONE'), floored(`epoch_us(${as('timestamptz')})`, 1e6)],
+        // A cast to microseconds would round.
+        [typeIs('TIMESTAMP_NS'), floored(`epoch_ns(${as('timestamp_ns')})`, 1e9)],
+        [typeIs('%TZ%'), floored(`epoch_us(${as('timestamptz')})`, 1e6)],
+      ],
+      floored(`epoch_us(${as('timestamp')})`, 1e6),
+    )
+    return { isDate: typeIs('DATE'), seconds, text: 'NULL' }
+  },
+  dateOfDay: (day) => `DATE '1970-01-01' + CAST(${day} AS integer)`,
+  integerAt: (integers, index) => `[${integers}][${index} + 1]`,
 }
 
 const trinoKeys: KeyDialect = {
@@ -43,6 +70,14 @@ const trinoKeys: KeyDialect = {
   hasTooManyMarks: (text) => `length(${text}) > ${MOST_MARKS} AND regexp_like(${text}, '${MARK}{${MOST_MARKS + 1}}')`,
   // No cast compiles for both varbinary and the other types.
   bytesAsText: () => [],
+  timeOf: (column) => ({
+    isDate: `typeof(${column}) = 'date'`,
+    seconds: 'CAST(NULL AS bigint)',
+    text: trino.asUtcText(column),
+  }),
+  dateOfDay: (day) => `date_add('day', ${day}, DATE '1970-01-01')`,
+  // An ARRAY literal holds 254 items at most.
+  integerAt: (integers, index) => `element_at(CAST(split('${integers}', ',') AS array(bigint)), ${index} + 1)`,
 }
 
 export function keyDialectOf(dialect: Dialect): KeyDialect {

@@ -1,7 +1,8 @@
 // Cases on how keys are read, which every engine passes. An engine is as in cases.ts.
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { allRows, cellsInEngine, cellsInMemory, countsOf, load } from './tables.js'
+import { KNOWN_TIMES, NO_TIMES, randomTimes, SPELLINGS } from '../histogram/keys/time-cases.js'
+import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from './tables.js'
 
 const each = (values) => values.map((value) => [value])
 
@@ -47,6 +48,91 @@ export function defineKeyCases(engine) {
       const many = Array.from({ length: 400 }, (_, at) => 0.1 + at * 1e-10)
       const last = many.findLastIndex((edge) => Math.fround(edge) === Math.fround(0.1))
       expect(await agreed(data, { x: { edges: many } })).toEqual({ [last]: 1 })
+    })
+  })
+
+  describe('times', () => {
+    const ZONED = isDuckdb ? 'timestamptz' : 'timestamp(6) with time zone'
+    const parts = (column, zone, range) => ({
+      day: { column, time: 'day', zone, ...range },
+      month: { column, time: 'month', zone, ...range },
+      hour: { column, time: 'hour', zone, ...range },
+      weekday: { column, time: 'weekday', zone, ...range },
+    })
+    const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0)
+    /** Each row has a cell of its own, so no two faults can cancel. */
+    const byRow = (data, by) => agreed(data, { row: 'unknown', ...by })
+    const numbered = (types, rows) =>
+      load(
+        engine,
+        { ...types, row: 'bigint' },
+        rows.map((row, at) => [...row, at]),
+      )
+
+    /** The same times in each type that can hold them. */
+    function inEveryType(texts) {
+      const rows = texts.map((text) => {
+        const [date, plain] = [new Date(text), text.replace('T', ' ').replace('Z', '')]
+        return [text, stored(plain, date), stored(`${plain}+00:00`, date), BigInt(date.getTime()), date.getTime()]
+      })
+      const types = { text: 'varchar', plain: 'timestamp(6)', zoned: ZONED, whole: 'bigint', double: 'double' }
+      return numbered(types, [...rows, Array(5).fill(null)])
+    }
+
+    test.each(['UTC', 'America/Sao_Paulo', 'America/St_Johns', 'Asia/Kathmandu'])(
+      'around changes of the clock in %s',
+      async (zone) => {
+        const texts = KNOWN_TIMES.filter((known) => known[0] === zone).map(([, text]) => text)
+        const data = await inEveryType(texts)
+        const columns = ['text', 'plain', 'zoned', 'whole', 'double']
+        for (const time of ['day', 'hour']) {
+          const by = Object.fromEntries(columns.map((name) => [name, { time, zone, from: '1969-12', to: '2027-01' }]))
+          expect(total(await byRow(data, by))).toBe(texts.length)
+        }
+      },
+    )
+
+    test('over eight thousand years, with and without a range', async () => {
+      const zone = 'Europe/Berlin'
+      const known = KNOWN_TIMES.map(([, text]) => text)
+      const texts = [...known, ...randomTimes(200).map((time) => new Date(time).toISOString())]
+      const data = await inEveryType(texts)
+      for (const column of ['text', 'zoned']) {
+        const { hour, weekday } = parts(column, zone)
+        expect(total(await byRow(data, { hour, weekday }))).toBe(texts.length)
+      }
+      expect(total(await byRow(data, parts('plain', zone, { from: '1945-06-02', to: '2026-12-01' })))).toBeGreaterThan(
+        50,
+      )
+    })
+
+    test('text in every spelling, and dates, which no zone moves', async () => {
+      const texts = [...SPELLINGS.map(([text]) => text), '2026-12-01', '1969-12-31', '', null]
+      const data = await numbered({ at: 'varchar' }, each(texts))
+      const range = { from: '1969-12', to: '2027-01' }
+      for (const zone of ['UTC', 'America/Los_Angeles']) {
+        expect(total(await byRow(data, parts('at', zone, range)))).toBe(texts.length - 2)
+      }
+      const dates = await numbered({ at: 'date' }, each(['2026-12-01', '1969-12-01', '2027-01-01', null]))
+      expect(total(await byRow(dates, parts('at', 'America/Los_Angeles', range)))).toBe(2)
+    })
+
+    test('a nanosecond before midnight is in the day before', async () => {
+      const rows = ['2026-12-01', '1969-12-31'].map((day) => stored(`${day} 23:59:59.999999999`, `${day}T23:59`))
+      const data = await load(engine, { at: 'timestamp(9)' }, each(rows))
+      expect(await agreed(data, { at: { time: 'hour' } })).toEqual({ 23: 2 })
+    })
+
+    test('what is no time is refused', async () => {
+      const refused = (type, value) => async () =>
+        cellsInEngine(engine, await load(engine, { at: type }, [[value]]), {
+          by: { at: { time: 'hour' } },
+          rowIsUnit: true,
+        })
+      for (const text of NO_TIMES)
+        await expect(refused('varchar', text)).rejects.toThrow(/"at" holds text that is not a time/)
+      await expect(refused('bigint', 1796083200000000n)).rejects.toThrow(/"at" holds a number beyond the years/)
+      await expect(refused('boolean', true)).rejects.toThrow(/"at" must hold timestamps/)
     })
   })
 

@@ -15,8 +15,8 @@ import {
 import { float32Edges, keysByFloat32 } from './float32.js'
 import { KeyTable } from './key-table.js'
 import { integerOfText, isDataKey, isMissing, keyText, whyNoKey } from './key-text.js'
-
-const NUMERAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+import { NUMERAL } from './numeral.js'
+import { timeIndexer } from './time/indexer.js'
 
 /** Gives each row the number of its cell, or `ABSENT` where its key is missing or outside the domain. */
 export class CellFinder {
@@ -71,6 +71,8 @@ function indexerOf(dimension: PublicDimension): Indexer {
   switch (dimension.kind) {
     case 'count':
       return (batch) => integerIndices(name, batch.column(name), dimension.size)
+    case 'time':
+      return timeIndexer(dimension)
     case 'edges': {
       const rounded = lazily(() => float32Edges(dimension.edges))
       return (batch) => binIndices(name, batch.column(name), batch.isFloat32(name) ? rounded() : dimension.edges)
@@ -162,7 +164,7 @@ function binIndices(name: string, column: Column, edges: readonly number[]): Int
   return indices
 }
 
-/** Text that is not a decimal numeral lies in no bin. `Number` alone would put the empty string at 0. */
+/** Text that is not a decimal numeral lies in no bin. */
 function numberOf(name: string, row: number, key: unknown): number {
   if (typeof key === 'string') return NUMERAL.test(key) ? Number(key) : Number.NaN
   if (typeof key === 'bigint') return Number(key)

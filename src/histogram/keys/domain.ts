@@ -2,9 +2,10 @@ import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { checkOptions, conflict, invalidOption, wholeNumber } from '../../base/options.js'
-import type { HistogramKey } from '../options.js'
+import type { HistogramKey, TimeKeys } from '../options.js'
 import { KeyTable } from './key-table.js'
 import { isDate, isKey, isMissing, whyNoKey } from './key-text.js'
+import { readTimeDimension, type TimeDimension, timeKeyAt } from './time/dimension.js'
 
 /** The most cells of a dense domain. */
 export const MOST_CELLS: number = 2 ** 28
@@ -37,7 +38,7 @@ export interface BinnedDimension extends Named {
 }
 
 export type PublicDimension =
-  ListedDimension | (Named & { readonly kind: 'count'; readonly size: number }) | BinnedDimension
+  ListedDimension | (Named & { readonly kind: 'count'; readonly size: number }) | BinnedDimension | TimeDimension
 
 export type Dimension = PublicDimension | (Named & { readonly kind: 'unknown' })
 
@@ -54,7 +55,7 @@ export type Domain =
   | (PublicDomain & { readonly isDense: false })
   | { readonly isPublic: false; readonly isDense: false; readonly dimensions: readonly Dimension[] }
 
-const DIMENSION_FORMS = "a list of keys, { count }, { edges }, { columns, tuples } or 'unknown'"
+const DIMENSION_FORMS = "a list of keys, { count }, { edges }, { columns, tuples }, { column, time } or 'unknown'"
 
 /** Checks and copies the dimensions at `path`. `outputFields` are the other fields of a row of the result. */
 export function readDomain(path: string, by: unknown, outputFields: readonly string[]): Domain {
@@ -114,9 +115,15 @@ export function checkFieldName(path: string, name: string, others: readonly stri
   if (name === '__proto__') throw refuse('JavaScript objects treat that name specially')
 }
 
+/** The columns of the records that a dimension reads. */
+export function columnsReadBy(dimension: Dimension): readonly string[] {
+  return dimension.kind === 'time' ? [dimension.column] : dimension.columns
+}
+
 /** The key that a row of the result shows in one of a dimension's columns. */
 export function keyAt(dimension: PublicDimension, column: number, index: number): HistogramKey {
   if (dimension.kind === 'count') return index
+  if (dimension.kind === 'time') return timeKeyAt(dimension, index)
   return dimension.kind === 'edges' ? dimension.edges[index] : copyOf(dimension.keys[column][index])
 }
 
@@ -134,8 +141,11 @@ function readDimension(path: string, name: string, form: unknown): Dimension {
     return listed('keys', path, name, columns, [Array.from(form)])
   }
   if (describeType(form) !== 'an object') throw invalidOption(path, DIMENSION_FORMS, form)
-  checkOptions(path, form, ['count', 'edges', 'columns', 'tuples'])
   const parts = form as Record<string, unknown>
+  if (parts.time !== undefined || (parts.column !== undefined && parts.tuples === undefined)) {
+    return readTimeDimension(path, name, columnName(`${path}.column`, parts.column ?? name), form as TimeKeys)
+  }
+  checkOptions(path, form, ['count', 'edges', 'columns', 'tuples', 'time'])
   const given = Object.keys(parts).filter((part) => parts[part] !== undefined)
   switch (given.sort().join()) {
     case 'count':

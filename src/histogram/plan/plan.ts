@@ -7,7 +7,7 @@ import { type NoiseOptions, Sampler } from '../../kernel/sampler.js'
 import { continuousLawOf, discreteLawOf } from '../../noise/laws.js'
 import { scaleFor, shrunkForBudget } from '../../noise/scale.js'
 import { type Protection, readProtection } from '../caps/protection.js'
-import type { Domain } from '../keys/domain.js'
+import { columnsReadBy, type Domain } from '../keys/domain.js'
 import { keyColumnsOf } from '../keys/projection.js'
 import { countPart } from '../measures/count.js'
 import type { MeasureTerms, Share } from '../measures/measure.js'
@@ -119,7 +119,7 @@ export function planTables<Terms extends MeasureTerms>(
 
 /** The columns that a plan reads, each once. */
 export function columnsOf({ domain, protection, valueColumns }: Plan): string[] {
-  const keys = domain.dimensions.flatMap((dimension) => dimension.columns)
+  const keys = domain.dimensions.flatMap(columnsReadBy)
   return [...new Set([...keys, ...('unit' in protection ? [protection.unit] : []), ...valueColumns])]
 }
 
@@ -127,7 +127,7 @@ function checkCounted(column: string, { dimensions }: Domain, measures: readonly
   if (measures.some(({ kind }) => kind !== 'count')) {
     throw conflict('counted releases counts, so it cannot go with sum, mean or any other measure.')
   }
-  if (!dimensions.some(({ columns }) => columns.includes(column))) return
+  if (!dimensions.flatMap(columnsReadBy).includes(column)) return
   throw conflict(
     `The counted column ${JSON.stringify(column)} cannot be a dimension too: one person would move a whole count ` +
       'from one cell to another.',

@@ -85,7 +85,8 @@ export function histogramJson(plan: HistogramPlan, noisy: NoisyTable): object {
 
 /** The oldest version that can say it, so that older readers open whatever they can. */
 function versionFor({ domain, tables: [{ measures }] }: HistogramPlan): number {
-  return 'clip' in measures[0].terms || (domain.isPublic && !domain.isDense) ? 2 : 1
+  const hasTime = domain.dimensions.some(({ kind }) => kind === 'time')
+  return hasTime || 'clip' in measures[0].terms || (domain.isPublic && !domain.isDense) ? 2 : 1
 }
 
 /** The fields that follow from ε, δ, the caps and the bounds. */

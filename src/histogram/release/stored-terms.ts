@@ -4,8 +4,9 @@ import { invalidOption, oneOf } from '../../base/options.js'
 import type { LawKind } from '../../kernel/sampler.js'
 import type { Protection } from '../caps/protection.js'
 import type { Dimension } from '../keys/domain.js'
+import { timeOptionsOf } from '../keys/time/dimension.js'
 import type { Part } from '../measures/measure.js'
-import type { HistogramKey, ReleaseSettings } from '../options.js'
+import type { HistogramKey, ReleaseSettings, TimeKeys } from '../options.js'
 import type { Plan } from '../plan/plan.js'
 
 /** A listed key. One of a type that JSON lacks is an object. */
@@ -17,6 +18,7 @@ export type DimensionJson = { name: string } & (
   | { count: number }
   | { edges: (number | string)[] }
   | { columns: string[]; tuples: KeyJson[][] }
+  | TimeKeys
 )
 
 /** The noise on one total. */
@@ -49,6 +51,8 @@ export function dimensionJson(dimension: Dimension): DimensionJson {
       return { name, count: dimension.size }
     case 'edges':
       return { name, edges: dimension.edges.map((edge) => (Number.isFinite(edge) ? edge : String(edge))) }
+    case 'time':
+      return { name, ...timeOptionsOf(dimension) }
     case 'keys':
       return { name, keys: dimension.keys[0].map(keyJson) }
     case 'tuples': {
