@@ -84,7 +84,16 @@ function queryOf(
     let sql: string
     if (IS_NULL.test(column.type)) sql = 'NULL'
     else if (isNumeric(field)) sql = fields.number(column, mixed.has(field))
-    else if (!column.isNumeric) sql = fields.textKey(column, field)
+    else if (field.isTime && column.type.startsWith('TIMESTAMP')) {
+      // As a key, midnight in UTC is spelled as a bare date, which no zone would move.
+      const stored = `${column.sql}_stored`
+      passed[stored] = column.sql
+      cleaned[stored] = stored
+      const time = mixed.has(field)
+        ? firstOf([[`length(${column.sql}) = 10`, `${column.sql} || 'T00:00Z'`]], column.sql)
+        : stored
+      sql = mixed.has(field) || source.missingMarkers.length > 0 ? fields.unlessMissing(column, time) : time
+    } else if (!column.isNumeric) sql = fields.textKey(column, field)
     else if (!isSpelled || column.type === 'FLOAT') sql = fields.unlessMissing(column)
     else {
       const text = `${column.sql}_spelled`

@@ -1,7 +1,9 @@
-// From --by, --keys, --count and --edges to the library's dimensions.
+// From --by, --keys, --count, --edges and --time to the library's dimensions.
 import { existsSync } from 'node:fs'
 import { LaplaceError } from '../../base/errors.js'
-import type { HistogramDimension } from '../../histogram/options.js'
+import { dayOfBound, TIME_PARTS } from '../../histogram/keys/time/dimension.js'
+import { isZone } from '../../histogram/keys/time/zone.js'
+import type { HistogramDimension, TimeKeys } from '../../histogram/options.js'
 import { readKeyFile } from '../../table/key-file.js'
 import { foldName } from '../../table/names.js'
 import { plainNumber } from '../../table/values.js'
@@ -17,6 +19,8 @@ export interface DimensionFlags {
   readonly keys?: readonly string[]
   readonly count?: readonly string[]
   readonly edges?: readonly string[]
+  readonly time?: readonly string[]
+  readonly zone?: string
 }
 
 export interface Dimensions {
@@ -32,16 +36,23 @@ interface Assignment {
   readonly value: string
 }
 
-const FORMS = { keys: 'campaign=campaigns.txt', count: 'hour=24', edges: 'age=0,18,65' }
+const FORMS = {
+  keys: 'campaign=campaigns.txt',
+  count: 'hour=24',
+  edges: 'age=0,18,65',
+  time: 'at=hour or day=at:day,2026-12-01,2027-01-01',
+}
+const TIME_VALUE = new RegExp(`^(?:(.+):)? *(${TIME_PARTS.join('|')}) *(?:[,:]([^,]*),([^,]*))?$`, 's')
 
 export async function readDimensions(flags: DimensionFlags, source: Source, session: Session): Promise<Dimensions> {
   const names = flags.by ?? []
-  const assignments = (['keys', 'count', 'edges'] as const).flatMap((flag) =>
+  const assignments = (['keys', 'count', 'edges', 'time'] as const).flatMap((flag) =>
     (flags[flag] ?? []).map((text) => assignmentOf(flag, text, names)),
   )
   const assigned = assignments.flatMap(({ columns }) => columns)
   const twice = assigned.find((column, place) => assigned.indexOf(column) < place)
   if (twice !== undefined) throw usageError(`The keys of "${twice}" are given twice.`)
+  checkZone(flags)
 
   const by = new Map<string, HistogramDimension>()
   const files: string[] = []
@@ -50,6 +61,7 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
     if (!assignment) by.set(name, 'unknown')
     else if (assignment.flag === 'count') by.set(name, countOf(assignment.value))
     else if (assignment.flag === 'edges') by.set(name, edgesOf(assignment.value))
+    else if (assignment.flag === 'time') by.set(name, timeOf(name, assignment.value, flags.zone))
     else if (isInline(assignment)) by.set(name, inlineKeys(assignment.value))
     else if (!by.has(assignment.columns.join())) {
       files.push(assignment.value)
@@ -86,6 +98,27 @@ function edgesOf(text: string): HistogramDimension {
   )
   if (edges.length >= 2 && edges.slice(1).every((edge, before) => edge > edges[before])) return { edges }
   throw usageError(`--edges needs two or more numbers in increasing order, as in ${FORMS.edges}, but it has "${text}".`)
+}
+
+function checkZone({ time, zone }: DimensionFlags): void {
+  if (zone === undefined) return
+  if (time === undefined) throw usageError('--zone needs --time, which says what to read in that zone.')
+  if (!isZone(zone)) throw usageError(`--zone needs a name such as Europe/Berlin or UTC, but it is "${zone}".`)
+}
+
+/** Reads [COLUMN:]PART[,FROM,TO]. */
+function timeOf(name: string, text: string, zone: string | undefined): TimeKeys {
+  const [, column, time, ...ends] = TIME_VALUE.exec(text) ?? []
+  if (!time) {
+    throw usageError(`--time takes day, month, hour or weekday, as in ${FORMS.time}, but it has "${text}".`)
+  }
+  const [from, to] = ends.map((end) => end?.trim())
+  const needsRange = from !== undefined || time === 'day' || time === 'month'
+  if (needsRange && !(dayOfBound(from) < dayOfBound(to))) {
+    const example = `--time ${name}=${column ? `${column}:` : ''}${time},2026-12-01,2027-01-01`
+    throw usageError(`--time needs the first day that counts, and then the first that does not, as in ${example}.`)
+  }
+  return { column: column?.trim().replace(/^"(.*)"$/s, '$1') ?? name, time: time as TimeKeys['time'], from, to, zone }
 }
 
 /** A list has a comma, and a mistyped path is not taken for one. */
