@@ -28,10 +28,10 @@ describe('keys of times', () => {
   })
 
   test.each(ZONES)('agree with Intl in %s, over eight thousand years', (zone) => {
-    const times = randomTimes(2000)
+    const times = randomTimes(5000)
     const expected = times.map(referenceIn(zone))
     for (const time of ['hour', 'weekday']) {
-      expect(keysOf(times, { time, zone })).toEqual(expected.map((keys) => keys[time]))
+      expect(keysOf(Float64Array.from(times), { time, zone })).toEqual(expected.map((keys) => keys[time]))
     }
     const [from, to] = ['2003-02-11', '2021-07-02']
     for (const time of ['day', 'month', 'hour']) {

@@ -17,23 +17,32 @@ const IS_TIME = /* @__PURE__ */ new RegExp(`^${TIME_TEXT}$`)
 const ARROW_DATE = 8
 const ARROW_TIMESTAMP = 10
 
-/** Gives a row's whole seconds since the start of 1970 on the zone's clock, or NaN if it is missing. */
-export type Clock = (row: number) => number
+/** Fills `block` for the rows from `start` on, with whole seconds since 1970 on the zone's clock, or NaN if missing. */
+export type Clock = (start: number, block: Float64Array) => void
 
 export function clockOf(batch: Batch, name: string, zone: ZoneOffsets): Clock {
   const source = batch.source(name)
   const typeId = isArrowVector(source) ? (source.type.dictionary ?? source.type).typeId : undefined
   if (typeId === ARROW_DATE || typeId === ARROW_TIMESTAMP) {
     const seconds = arrowSeconds(source as ArrowVector, () => batch.column(name))
-    return (row) => onClock(seconds[row], typeId === ARROW_DATE ? undefined : zone)
+    const shift = typeId === ARROW_DATE ? undefined : zone
+    return (start, block) => {
+      for (let at = 0; at < block.length; at++) block[at] = onClock(seconds[start + at], shift)
+    }
   }
   const column = batch.column(name)
-  return (row) => {
-    const value = column[row]
-    const local = typeof value === 'number' ? ofMilliseconds(value, zone) : ofValue(value, zone)
-    if (Number.isNaN(local) && !isLeftOut(value)) throw new RowError(name, row, whyNoTime(value))
-    return local
+  return (start, block) => {
+    if (column instanceof Float64Array) readMilliseconds(column.subarray(start), block, zone)
+    else for (let at = 0; at < block.length; at++) block[at] = ofValue(column[start + at], zone)
+    for (let at = 0, row = start; at < block.length; at++, row++) {
+      if (Number.isNaN(block[at]) && !isLeftOut(column[row])) throw new RowError(name, row, whyNoTime(column[row]))
+    }
   }
+}
+
+/** A loop that sees only doubles makes no object for each. */
+function readMilliseconds(milliseconds: Float64Array, block: Float64Array, zone: ZoneOffsets): void {
+  for (let at = 0; at < block.length; at++) block[at] = ofMilliseconds(milliseconds[at], zone)
 }
 
 /** With no zone it is a date, which is the same day everywhere. */
@@ -47,6 +56,7 @@ function ofMilliseconds(milliseconds: number, zone: ZoneOffsets): number {
 }
 
 function ofValue(value: unknown, zone: ZoneOffsets): number {
+  if (typeof value === 'number') return ofMilliseconds(value, zone)
   if (typeof value === 'string') {
     if (!IS_TIME.test(value)) return NUMERAL.test(value) ? ofMilliseconds(Number(value), zone) : Number.NaN
     const midnight = dayOfText(value) * DAY

@@ -1,28 +1,54 @@
 import type { Batch } from '../../records/columns.js'
 import { ABSENT } from '../../records/rows.js'
-import { DAY, HOUR, monthOfDay } from './calendar.js'
+import { DAY, END_SECOND, FIRST_SECOND, HOUR, monthOfDay } from './calendar.js'
 import { clockOf } from './clock.js'
 import type { TimeDimension } from './dimension.js'
 import { offsetsOf } from './zone.js'
 
+/** The rows that are read at a time. Their seconds stay in the processor's cache. */
+const BLOCK = 4096
+/** Holds every time that is read, under any offset. */
+const ALL_DAYS = { from: FIRST_SECOND / DAY - 2, to: END_SECOND / DAY + 2 }
+
 /** Makes the function that gives each row's index in a dimension of time, or `ABSENT`. */
-export function timeIndexer({ column, time, zone, days, first }: TimeDimension): (batch: Batch) => Int32Array {
+export function timeIndexer(dimension: TimeDimension): (batch: Batch) => Int32Array {
+  const { column, time, zone, days, first } = dimension
   const offsets = offsetsOf(zone, days)
-  const { from, to } = days ?? { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY }
+  const { from, to } = days ?? ALL_DAYS
   const months = new Int32Array(time === 'month' ? to - from : 0).map((_, day) => monthOfDay(from + day) - first)
   return (batch) => {
     const clock = clockOf(batch, column, offsets)
     const indices = new Int32Array(batch.rows)
-    for (let row = 0; row < indices.length; row++) {
-      const second = clock(row)
-      const day = Math.floor(second / DAY)
-      if (!(day >= from && day < to)) indices[row] = ABSENT
-      else if (time === 'day') indices[row] = day - from
-      else if (time === 'hour') indices[row] = (second - day * DAY) / HOUR
-      else if (time === 'month') indices[row] = months[day - from]
-      // Day 0 was a Thursday.
-      else indices[row] = (((day | 0) % 7) + 10) % 7
+    const seconds = new Float64Array(Math.min(BLOCK, batch.rows))
+    for (let start = 0; start < batch.rows; start += BLOCK) {
+      const block = seconds.subarray(0, batch.rows - start)
+      clock(start, block)
+      writeIndices(dimension, months, block, indices.subarray(start))
     }
     return indices
+  }
+}
+
+/** `months` has the index of the month of each day in the range. */
+function writeIndices(
+  { time, days }: TimeDimension,
+  months: Int32Array,
+  seconds: Float64Array,
+  indices: Int32Array,
+): void {
+  const { from, to } = days ?? ALL_DAYS
+  const [start, span] = [from * DAY, (to - from) * DAY]
+  // Day 0 was a Thursday.
+  const firstWeekday = ((from % 7) + 10) % 7
+  for (let row = 0; row < seconds.length; row++) {
+    const second = seconds[row] - start
+    // There are fewer than 2³¹ hours, so the rest is in integers.
+    const hour = (second / HOUR) | 0
+    const day = (hour / 24) | 0
+    if (!(second >= 0 && second < span)) indices[row] = ABSENT
+    else if (time === 'day') indices[row] = day
+    else if (time === 'hour') indices[row] = hour % 24
+    else if (time === 'month') indices[row] = months[day]
+    else indices[row] = (day + firstWeekday) % 7
   }
 }

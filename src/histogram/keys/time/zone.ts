@@ -6,8 +6,9 @@ const FIRST_CHANGE = -47_482 * DAY
 /** The start of 2100. From then on every zone follows yearly rules, which repeat with the calendar. */
 export const CYCLE_START: number = 47_482 * DAY
 export const CYCLE: number = DAYS_IN_CYCLE * DAY
-/** Two changes are never this close: the closest in the time zone database are about a week apart, or months under yearly rules. */
+/** Two changes are never this close: the closest in the time zone database are nearly four days apart. */
 const STEP = 3 * DAY
+/** Under yearly rules they are months apart. */
 const YEARLY_STEP = 30 * DAY
 /** The seconds in each stretch of time that has a place in the index. */
 const STRETCH = 2 ** 20
