@@ -17,6 +17,7 @@ export type {
   SummedColumn,
   TableMeasure,
   TableOptions,
+  TimeKeys,
 } from './options.js'
 export type { HistogramRecords } from './records/columns.js'
 export type { ReleaseJson } from './release/format.js'

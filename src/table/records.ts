@@ -24,6 +24,8 @@ export interface Field {
   readonly listed?: ListedKeys | undefined
   /** For a number that is compared with edges. */
   readonly isBinned?: boolean
+  /** For a key that is read as a time. A timestamp stays a Date, since its text at midnight is that of a date. */
+  readonly isTime?: boolean
   /** Whether a row without it is an error, or is skipped. Otherwise it is given as null, or as NaN for a number. */
   readonly required: boolean
   /** Said when an integer has a fraction. */
@@ -31,7 +33,7 @@ export interface Field {
 }
 
 /** Labels are strings. Keys and units are strings or, where the file stores integers, those. */
-export type Column = (string | number | bigint | null)[] | Float64Array | Float32Array
+export type Column = (string | number | bigint | Date | null)[] | Float64Array | Float32Array
 
 export interface Records {
   /** One for each field. */
@@ -175,7 +177,7 @@ class RecordReader {
     })
   }
 
-  private keys(batch: Batch, { column, type, required, listed }: Field): Column {
+  private keys(batch: Batch, { column, type, required, listed, isTime }: Field): Column {
     const values = this.valuesOf(batch, column)
     const { isMissing } = this.comparison(values, false)
     if (values instanceof Float32Array && type !== 'label') {
@@ -186,7 +188,7 @@ class RecordReader {
     }
     const respell = listed && listedSpelling(listed, this.style)
     const keepsIntegers = type !== 'label' && this.markers.length === 0 && !listed?.spellings.size
-    const keys: (string | number | bigint | null)[] = new Array(batch.rows)
+    const keys: (string | number | bigint | Date | null)[] = new Array(batch.rows)
     for (let row = 0; row < keys.length; row++) {
       const value = values[row]
       if (typeof value !== 'string') {
@@ -205,10 +207,19 @@ class RecordReader {
       if (type !== 'label' && (isMissing(value, text) || (key !== text && isMissing(value, key)))) {
         if (required) throw this.missing(column, batch.positionOf(row))
         keys[row] = null
+      } else if (isTime && value instanceof Date) {
+        keys[row] = value
       } else {
         // Text is trimmed, so the space keeps a binary id apart from any id that is text.
         keys[row] = type === 'unit' && value instanceof Uint8Array ? ` ${hexOf(value)}` : key
       }
+    }
+    const sample = isTime ? Number(keys.find((key) => key !== null && !(key instanceof Date))) : 0
+    if (sample > 0 && sample < 1e11) {
+      const advice = 'If they are seconds, spreadsheet dates or dates such as 20261201, write them in ISO 8601.'
+      this.warnings.add(
+        `Numbers in "${column}" were read as milliseconds since 1970, so some fell before 1974. ${advice}`,
+      )
     }
     return keys
   }

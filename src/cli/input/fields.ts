@@ -8,8 +8,10 @@ export class FieldList {
   readonly inputs: Map<string, Field> = new Map()
 
   addDimensions(by: Readonly<Record<string, HistogramDimension>>): void {
+    const times: string[] = []
     for (const [name, dimension] of Object.entries(by)) {
       if (dimension === 'unknown') this.add(name, { type: 'key' })
+      else if ('time' in dimension) times.push(dimension.column ?? name)
       else if ('edges' in dimension) this.add(name, { type: 'number', isBinned: true })
       else if ('tuples' in dimension) {
         for (const [place, column] of dimension.columns.entries()) {
@@ -19,6 +21,10 @@ export class FieldList {
         const keys = 'count' in dimension ? [] : Array.from(dimension as ArrayLike<unknown>, String)
         this.add(name, { type: 'key', listed: listedKeys(keys) })
       }
+    }
+    // A column may be read by several dimensions, of which one at most is not of time.
+    for (const column of times) {
+      this.inputs.set(column, { column, type: 'key', required: false, ...this.inputs.get(column), isTime: true })
     }
   }
 
