@@ -1,41 +1,14 @@
 import { execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { type HistogramDimension, histogram } from 'laplace-dp'
-import { bareCount, mapOfArrays, oneLiner } from './baselines.js'
+import { bareCount, oneLiner } from './baselines.js'
+import { CAPPING } from './capping.js'
 import { randomIntegers } from './records.js'
-
-/** One line of the table. */
-export interface Finding {
-  readonly ours: string
-  readonly baseline: string
-  readonly outcome: string
-}
+import { type Finding, median, milliseconds, race, timed } from './timing.js'
 
 const ROWS = 1e7
 const UNITS = 1e6
 const CAP = 3
-
-function milliseconds(job: () => unknown): number {
-  const start = performance.now()
-  job()
-  return performance.now() - start
-}
-
-function median(values: number[]): number {
-  return values.sort((a, b) => a - b)[values.length >> 1]
-}
-
-/** The median times of two jobs that take turns. */
-function race(rounds: number, ours: () => unknown, baseline: () => unknown): [number, number] {
-  const times = Array.from({ length: rounds }, () => [ours, baseline].map(milliseconds))
-  return [median(times.map(([time]) => time)), median(times.map(([, time]) => time))]
-}
-
-function timed([ours, baseline]: [number, number], name: string): Finding {
-  const outcome =
-    ours < baseline ? `${(baseline / ours).toFixed(1)}× as fast` : `${(ours / baseline).toFixed(2)}× the time`
-  return { ours: `${ours.toFixed(0)} ms`, baseline: `${name}, ${baseline.toFixed(0)} ms`, outcome }
-}
 
 function counting(cells: number, dimension: HistogramDimension, isPlain = false): Finding {
   const typed = randomIntegers(ROWS, cells, 1)
@@ -47,17 +20,6 @@ function counting(cells: number, dimension: HistogramDimension, isPlain = false)
   return timed(
     race(11, ours, () => bareCount(key, cells)),
     '`counts[key]++`',
-  )
-}
-
-function capping(idsOf: (units: Int32Array) => ArrayLike<unknown>): Finding {
-  const key = randomIntegers(ROWS, 1000, 1)
-  const user = idsOf(randomIntegers(ROWS, UNITS, 2))
-  const options = { epsilon: 1, by: { key: { count: 1000 } }, unit: 'user', maxContributions: CAP }
-  const ours = (): unknown => histogram(options).add({ key, user }).release()
-  return timed(
-    race(3, ours, () => mapOfArrays(user, key, 1000, CAP)),
-    '`Map` of arrays',
   )
 }
 
@@ -131,10 +93,7 @@ export const CASES: Readonly<Record<string, () => Finding>> = {
   'Count 10⁷ rows, `Int32Array`, 1,000 listed keys': () => counting(1000, [...Array(1000).keys()]),
   'Count 10⁷ rows, `number[]`, 1,000 cells': () => counting(1000, { count: 1000 }, true),
   'Count 10⁷ rows, `Int32Array`, 10⁶ cells': () => counting(1e6, { count: 1e6 }),
-  'Cap 10⁷ rows at 3, 10⁶ units numbered from 0': () => capping((units) => units),
-  'Cap 10⁷ rows at 3, 10⁶ scattered integer ids': () =>
-    capping((units) => units.map((unit) => Math.imul(unit, 0x2545f491))),
-  'Cap 10⁷ rows at 3, 10⁶ string ids': () => capping((units) => Array.from(units, (unit) => `user-${unit}`)),
+  ...CAPPING,
   'Cap 5·10⁷ rows at 3, 10⁶ units, in batches': memoryByRows,
   'Cap 2·10⁷ units with string ids, in batches': manyUnits,
   'Noise and list 125 million cells (`examples/page-views.ts`)': pageViews,

@@ -2,7 +2,8 @@
 // Each case has a process of its own, so that none inherits another's heap or compiled code.
 import { execFileSync } from 'node:child_process'
 import { cpus } from 'node:os'
-import { CASES, type Finding } from './cases.js'
+import { CASES } from './cases.js'
+import type { Finding } from './timing.js'
 
 const [, script, filter = '', caseName] = process.argv
 

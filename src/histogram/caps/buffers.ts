@@ -72,6 +72,14 @@ export class Buffers {
     return keyless
   }
 
+  /** The same for units that have been numbered, each given by `addressOf`. In place of a key, a row gets its id. */
+  dealNumbered(addresses: Int32Array, { cells, values }: Rows, start: number): number {
+    this.#places = withRoom(this.#places, 2 * addresses.length)
+    const keyless = this.#dealAddresses(addresses, cells.subarray(start, start + addresses.length))
+    this.#dealValues(values, start, start + addresses.length)
+    return keyless
+  }
+
   rowsOf(shard: number): KeyedRows {
     const [start, end] = [shard * this.rowRoom, this.#next[2 * shard]]
     return {
@@ -96,7 +104,7 @@ export class Buffers {
   }
 
   #dealValues(values: readonly Float64Array[], start: number, end: number): void {
-    for (const [column, target] of this.#values.entries()) scatter(values[column], start, end, this.#places, target)
+    for (const [column, given] of values.entries()) scatter(given, start, end, this.#places, this.#values[column])
   }
 
   #dealIntegers(units: Int32Array, seed: number, cells: Int32Array): number {
@@ -124,6 +132,27 @@ export class Buffers {
       allCells[place] = cell
       allWords[to] = unit >> 31
       allWords[(to + 1) | 0] = unit
+    }
+    return keyless
+  }
+
+  #dealAddresses(addresses: Int32Array, cells: Int32Array): number {
+    const allWords = this.#words
+    const allCells = this.#cells
+    const next = this.#next
+    const places = this.#places
+    let keyless = 0
+    for (let row = 0; row < addresses.length; row++) {
+      if (cells[row] <= ABSENT) {
+        places[2 * row] = allCells.length - 1
+        keyless++
+        continue
+      }
+      const cursor = (addresses[row] & 127) << 1
+      const place = next[cursor]++
+      places[2 * row] = place
+      allCells[place] = cells[row]
+      allWords[next[cursor | 1]++] = addresses[row] >>> 7
     }
     return keyless
   }
@@ -173,6 +202,11 @@ function copyTexts(words: Int32Array, rows: number, places: Int32Array, target: 
       at += 2
     }
   }
+}
+
+/** One word for a unit: its shard, which is below 2⁷, and its id there, which is below 2²⁵. */
+export function addressOf(shard: number, id: number): number {
+  return (id << 7) | shard
 }
 
 /** A hash from 0 to 255 of a key's first two words, unlike the one by which the shard's table finds it. */

@@ -39,13 +39,14 @@ export class Shard {
     this.#values = this.#values.map((column) => withRoom(column, length))
   }
 
-  /** Copies rows, and numbers their units. If it throws, no row was added. */
-  add({ words, cells, values }: KeyedRows): void {
+  /** Copies rows, and numbers their units unless `words` are their ids already. If it throws, no row was added. */
+  add({ words, cells, values }: KeyedRows, areNumbered: boolean): void {
     const start = this.length
     this.reserve(cells.length)
-    this.units.findPacked(words, this.#ids, start, start + cells.length, true)
+    if (areNumbered) this.#ids.set(words, start)
+    else this.units.findPacked(words, this.#ids, start, start + cells.length, true)
     this.#cells.set(cells, start)
-    for (const [column, own] of this.#values.entries()) own.set(values[column], start)
+    for (const [column, given] of values.entries()) this.#values[column].set(given, start)
     this.length += cells.length
   }
 

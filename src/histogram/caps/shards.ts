@@ -6,10 +6,11 @@ import { KeyTable } from '../keys/key-table.js'
 import { whyNoKey } from '../keys/key-text.js'
 import { BLOCK, int32sOf, packChunk } from '../keys/pack-column.js'
 import { BAD_KEY, NO_KEY, PackedKeys, sizeOf } from '../keys/packed-keys.js'
-import { type Chunk, valueAt } from '../records/chunks.js'
+import { type ByteStrings, type Chunk, valueAt } from '../records/chunks.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT, type Rows } from '../records/rows.js'
-import { Buffers, shardOf } from './buffers.js'
+import { addressOf, Buffers, shardOf } from './buffers.js'
+import { entriesInUse, lookUp, sharedDictionary } from './dictionary.js'
 import { Shard } from './shard.js'
 
 const MOST_UNITS = 2 ** 25
@@ -34,10 +35,12 @@ export class Shards {
   readonly #column: UnitColumn
   readonly #keys: PackedKeys
   #buffers: Buffers
+  /** Whether the buffers hold ids in place of keys, as they do only within `#addByEntry`. */
+  #areNumbered = false
   /** Three numbers a shard, as they were before the batch: its rows, those in its buffer, and its units. */
   readonly #marks: Int32Array
 
-  /** `count` is a power of two, up to 256. A lone shard's buffer is only as large as it needs to be. */
+  /** `count` is a power of two, up to 128. A lone shard's buffer is only as large as it needs to be. */
   constructor(count: number, column: UnitColumn, seed: number) {
     const { valueColumns } = column
     this.count = count
@@ -83,12 +86,16 @@ export class Shards {
   add(units: Iterable<Chunk>, rows: Rows): void {
     const share = Math.ceil(rows.cells.length / this.count)
     if (share > ROW_ROOM) for (const shard of this.#shards) shard.reserve(share + (share >> 3))
-    let first = 0
-    for (const chunk of units) {
-      const integers = int32sOf(chunk)
-      if (integers) this.#addIntegers(integers, rows, first)
-      else this.#addChunk(chunk, rows, first)
-      first += chunk.rows
+    const chunks = [...units]
+    const dictionary = rows.cells.length > ROW_ROOM ? sharedDictionary(chunks, rows.cells.length) : undefined
+    if (dictionary) {
+      this.#addByEntry(chunks, dictionary, rows)
+    } else {
+      for (let at = 0, first = 0; at < chunks.length; first += chunks[at++].rows) {
+        const integers = int32sOf(chunks[at])
+        if (integers) this.#addIntegers(integers, rows, first)
+        else this.length += this.#addChunk(chunks[at], rows, first)
+      }
     }
     this.#checkLimits()
   }
@@ -107,7 +114,7 @@ export class Shards {
 
   #flush(index: number): void {
     if (this.#buffers.lengthOf(index) === 0) return
-    this.#shards[index].add(this.#buffers.rowsOf(index))
+    this.#shards[index].add(this.#buffers.rowsOf(index), this.#areNumbered)
     this.#buffers.empty(index)
   }
 
@@ -119,15 +126,45 @@ export class Shards {
     }
   }
 
-  #addChunk(chunk: Chunk, rows: Rows, first: number): void {
+  /** Numbers the entries of a dictionary, and then deals each row by its entry. */
+  #addByEntry(chunks: readonly Chunk[], entries: ByteStrings, rows: Rows): void {
+    const addresses = entriesInUse(chunks, entries.length, rows.cells, (row) => this.#skip(rows.cells, row))
+    // Each entry in use goes to its shard as a row whose cell is its index. Its id is noted, and the row taken back.
+    const lengths = this.flushed().map(({ length }) => length)
+    this.#addChunk({ rows: entries.length, entries }, { cells: addresses, values: [] }, 0)
+    for (const [index, shard] of this.flushed().entries()) {
+      const { groups, cells } = shard.from(lengths[index])
+      for (let row = 0; row < cells.length; row++) addresses[cells[row]] = addressOf(index, groups[row])
+      shard.length = lengths[index]
+    }
+    const found = new Int32Array(BLOCK)
+    this.#areNumbered = true
+    try {
+      for (let at = 0, first = 0; at < chunks.length; first += chunks[at++].rows) {
+        for (let from = 0; from < chunks[at].rows; from += BLOCK) {
+          const block = lookUp(addresses, (chunks[at].indices as Int32Array).subarray(from, from + BLOCK), found)
+          this.#makeRoom(block.length, block.length)
+          this.length += block.length - this.#buffers.dealNumbered(block, rows, first + from)
+        }
+      }
+      this.flushed()
+    } finally {
+      this.#areNumbered = false
+    }
+  }
+
+  /** Returns how many rows it added. */
+  #addChunk(chunk: Chunk, rows: Rows, first: number): number {
+    let added = 0
     const keys = this.#keys
     packChunk(chunk, first, rows.cells, keys, (start, end) => {
       const fits = this.#makeRoom(end - start, keys.used)
       const keyless = fits ? this.#buffers.deal(keys, rows, start, end) : this.#addSingly(rows, start, end)
       if (keyless > 0) this.#checkKeyless(rows.cells, start, end, (row) => valueAt(chunk, row - first))
-      this.length += end - start - keyless
+      added += end - start - keyless
       return true
     })
+    return added
   }
 
   /** Makes room in every buffer for a whole block, and says whether it could. If not, all the buffers are empty. */
@@ -156,25 +193,32 @@ export class Shards {
         keyless++
         continue
       }
-      this.#shards[shardOf(words[at], words[at + 1], this.seed) & (this.count - 1)].add({
-        words: words.subarray(at),
-        cells: cells.subarray(row, row + 1),
-        values: values.map((column) => column.subarray(row, row + 1)),
-      })
+      this.#shards[shardOf(words[at], words[at + 1], this.seed) & (this.count - 1)].add(
+        {
+          words: words.subarray(at),
+          cells: cells.subarray(row, row + 1),
+          values: values.map((column) => column.subarray(row, row + 1)),
+        },
+        false,
+      )
     }
     return keyless
   }
 
   /** Refuses or skips each row of the block that has a cell but no unit. */
   #checkKeyless(cells: Int32Array, start: number, end: number, unitOf: (row: number) => unknown): void {
-    const { unit, skipsMissing } = this.#column
     const { words } = this.#keys
     for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
       if (words[at] > NO_KEY || cells[row] === ABSENT) continue
-      if (words[at] === BAD_KEY) throw new RowError(unit, row, whyNoKey(unitOf(row)))
-      if (!skipsMissing) throw new RowError(unit, row, 'is missing, so the row has no unit.', true)
-      cells[row] = ABSENT
+      if (words[at] === BAD_KEY) throw new RowError(this.#column.unit, row, whyNoKey(unitOf(row)))
+      this.#skip(cells, row)
     }
+  }
+
+  #skip(cells: Int32Array, row: number): void {
+    const { unit, skipsMissing } = this.#column
+    if (!skipsMissing) throw new RowError(unit, row, 'is missing, so the row has no unit.', true)
+    cells[row] = ABSENT
   }
 
   /** Near the limit on units no row is left in a buffer, so the batch that is refused is the one that passes it. */

@@ -71,7 +71,7 @@ export class TrueCells {
 
   #cellsIn({ table, numbers }: TrueTable, crossedCells: Int32Array): Int32Array {
     if (numbers === this.#crossed) return crossedCells
-    if (table.axes.length === 0) return crossedCells.map((cell) => (cell === ABSENT ? ABSENT : 0))
+    if (table.axes.length === 0) return inOneCell(crossedCells)
     return numbers.find(crossedCells.length, (axis) => {
       const { source, indices } = table.axes[axis]
       const codes = this.#crossed.codesOf(source, crossedCells)
@@ -80,4 +80,10 @@ export class TrueCells {
       return codes
     })
   }
+}
+
+function inOneCell(cells: Int32Array): Int32Array {
+  const single = new Int32Array(cells.length)
+  for (let row = 0; row < cells.length; row++) if (cells[row] === ABSENT) single[row] = ABSENT
+  return single
 }

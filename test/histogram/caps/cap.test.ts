@@ -168,7 +168,9 @@ describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
       for (const users of [times(40_000, Number), times(900, (row) => -1 - row)]) add(cap, users, cellsOf(users))
       isBroken = true
       const users = ids(50_000, 'bad')
-      expect(() => add(cap, users, cellsOf(users))).toThrow(laplaceError('ENTROPY_FAILED'))
+      for (const form of [users, arrow.vectorFromArray(users.map(String))]) {
+        expect(() => add(cap, form, cellsOf(users))).toThrow(laplaceError('ENTROPY_FAILED'))
+      }
       isBroken = false
       const kept = keptBy(cap)
       expect([kept.length, kept.filter(({ rows }) => rows.length !== 1).length]).toEqual([40_900, 0])
@@ -186,6 +188,26 @@ test('ids too long for a buffer are units like any other', () => {
       users.map(() => 0),
     )
   expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(times(91, () => 2))
+})
+
+test.each([20_000, 40_000])('units in a dictionary that %i rows share are those of other batches', (size) => {
+  const cap = newCap({ maxRows: 2, valueColumns: 1, skipsMissing: true })
+  const some = times(300, (row) => row)
+  const ids = times(size, (row) => (row % 1000 === 999 ? null : row % 1000))
+  const vector = arrow.vectorFromArray(ids.map((id) => (id === null ? null : String(id))))
+  add(cap, some, some, some)
+  // Every row of the units from 900 on is outside the domain.
+  add(
+    cap,
+    vector.slice(0, 77).concat(vector.slice(77)),
+    ids.map((id) => (id >= 900 ? ABSENT : id)),
+    ids,
+  )
+  add(cap, some, some, some)
+  const kept = keptBy(cap).map(({ rows }) => rows.flat())
+  expect(kept.sort(([a], [b]) => a - b)).toEqual(times(900, (id) => [id, id, id, id]))
+  const error = expect.objectContaining({ column: 'user', row: 999, isMissing: true })
+  expect(() => add(newCap({ maxRows: 2 }), vector, ids.keys())).toThrow(error)
 })
 
 test('the same entropy keeps the same rows', () => {
