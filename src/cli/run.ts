@@ -2,6 +2,8 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { messageOf } from '../base/errors.js'
 import { defineAccuracy } from './accuracy.js'
+import { defineChooseBounds } from './choose/bounds.js'
+import { defineChooseCap } from './choose/cap.js'
 import { exitStatusOf } from './errors.js'
 import { examples } from './flags.js'
 import { defineHistogram } from './histogram/command.js'
@@ -58,6 +60,8 @@ function program(session: Session, args: readonly string[]): Command {
   defineHistogram(root.command('histogram'), session)
   defineTabulate(root.command('tabulate'), session)
   defineNoise(root.command('noise'), session)
+  defineChooseCap(root.command('choose-cap'), session)
+  defineChooseBounds(root.command('choose-bounds'), session)
   defineAccuracy(root.command('accuracy'), session)
   defineLedger(root.command('ledger'), session)
   return root

@@ -105,7 +105,10 @@ function protectionOf(flags: TermFlags): Partial<HistogramOptions> {
   const cap = capOf(flags)
   if (unit !== undefined) {
     if (cap || flags.maxTotal) return { unit, ...cap }
-    throw usageError('--unit needs a cap on each person: --max-contributions, or --max-cells and --max-per-cell.')
+    throw usageError(
+      '--unit needs a cap on each person: --max-contributions, or --max-cells and --max-per-cell. Do not read one off ' +
+        'the data: laplace-dp choose-cap finds one privately.',
+    )
   }
   if (cap) throw usageError('A cap needs --unit, the column that names the person.')
   return counted !== undefined && sensitivity ? { counted: { column: counted, sensitivity } } : { rowIsUnit }
@@ -123,7 +126,10 @@ function measureOf({ sum, mean, counted, lower, upper, maxTotal, clip }: TermFla
   if (sum !== undefined && maxTotal !== undefined && bounds.length === 1) return { sum: { column, maxTotal } }
   if (lower === undefined || upper === undefined || maxTotal !== undefined) {
     const other = sum === undefined ? '' : ', or else --max-total alone'
-    throw usageError(`${measures[0]} needs --lower and --upper${other}. Choose bounds without looking at the data.`)
+    throw usageError(
+      `${measures[0]} needs --lower and --upper${other}. Do not read bounds off the data: ` +
+        'laplace-dp choose-bounds finds them privately.',
+    )
   }
   if (lower > upper) throw usageError('--upper must be above --lower.')
   if (lower === 0 && upper === 0) {

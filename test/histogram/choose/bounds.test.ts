@@ -4,7 +4,23 @@ import { chooseBounds, histogram, privacyBudget, tabulate } from '../../../src/i
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
 import { confidenceBounds, FALSE_ALARM, upperTail } from '../../helpers/statistics.js'
-import { BOUNDS_OF_VALUES } from './cases.js'
+
+/** Values, and the lower and upper bound that they give without noise. */
+const BOUNDS_OF_VALUES = [
+  [[3, 70, 100], 2, 128],
+  [[-3, -70], -128, -2],
+  [[-1, 0, 1], -1, 1],
+  [[0, 5], 0, 8],
+  [[-5, -0], -8, 0],
+  [[64, 64], 32, 64],
+  [[64.00000000000001], 64, 128],
+  [[0, -0], 0, 1],
+  [[0.001, 0.003], 2 ** -10, 2 ** -8],
+  [[1e-300, Number.MIN_VALUE], 0, 2 ** -30],
+  [[-1e-300], -(2 ** -30), 0],
+  [[1e15], 2 ** 49, 2 ** 50],
+  [[-Number.MAX_VALUE, 1e300], -(2 ** 50), 2 ** 50],
+]
 
 const EXACT = { epsilon: 1e6, column: 'x', rowIsUnit: true }
 const boundsOf = (records, options?) =>

@@ -1,0 +1,89 @@
+// laplace-dp choose-bounds: `chooseBounds` on a file.
+import type { Command } from 'commander'
+import { LaplaceError } from '../../base/errors.js'
+import { outermostEdge } from '../../histogram/choose/bins.js'
+import { boundsRule, type ChosenBounds, chooseBounds } from '../../histogram/choose/bounds.js'
+import { usageError } from '../errors.js'
+import { examples, once, positive, whole } from '../flags.js'
+import { FieldList } from '../input/fields.js'
+import type { Line } from '../output/summary.js'
+import { counted, setting } from '../output/terminal.js'
+import type { Session } from '../session.js'
+import { addChoiceFlags, type ChoiceFlags, runChoice } from './run-choice.js'
+
+interface BoundsFlags extends ChoiceFlags {
+  readonly column: string
+  readonly rowIsUnit?: boolean
+  readonly maxContributions?: number
+}
+
+export function defineChooseBounds(command: Command, session: Session): void {
+  command
+    .summary('choose --lower and --upper from the data, privately')
+    .description('Choose bounds for a column of numbers, privately, and print the flags to pass on.')
+    .optionsGroup('The choice:')
+    .requiredOption('--epsilon <number>', 'the privacy loss of choosing, apart from that of the release', positive)
+    .requiredOption('--column <column>', 'the column of numbers', once)
+    .optionsGroup('Who is protected (give one of the first two):')
+    .option('--row-is-unit', 'each row is one person')
+    .option('--unit <column>', 'this column names the person; needs --max-contributions', once)
+    .option('--max-contributions <n>', 'the most rows to look at of each person; 1 needs the least data', whole)
+  addChoiceFlags(command)
+  command
+    .addHelpText(
+      'after',
+      examples({
+        'Choose bounds for a sum or a mean of amounts':
+          'choose-bounds events.csv --column amount --unit user --max-contributions 1 --epsilon 0.1',
+      }),
+    )
+    .action((file: string | undefined, flags: BoundsFlags) => choose(file, flags, session))
+}
+
+async function choose(file: string | undefined, flags: BoundsFlags, session: Session): Promise<void> {
+  const { epsilon, rowIsUnit, unit, maxContributions } = flags
+  if ([unit, maxContributions].some((flag) => (flag === undefined) !== Boolean(rowIsUnit))) {
+    throw usageError(
+      'Say who is protected, in one way: --row-is-unit if each row is a different person, or --unit COLUMN and ' +
+        '--max-contributions if a column names the person. --max-contributions 1 needs the least data.',
+    )
+  }
+  const fields = new FieldList()
+  if (unit !== undefined) fields.addUnit(unit)
+  const column = fields.addNumber(flags.column)
+  const missing = flags.skipMissing ? 'skip' : 'error'
+  const options = { epsilon, column, rowIsUnit, unit, maxContributions, missing } as const
+  // Wrong settings are found before a ledger is started.
+  const enough = `about ${counted(boundsRule(options).threshold, 'value')}`
+  const bounds = await runChoice(file, flags, session, {
+    inputs: fields.inputs,
+    chooser: (budget) => chooseBounds({ ...options, budget }),
+    rule: (budget) => boundsRule({ ...options, budget }),
+    async fetch(rule, view) {
+      const truth = await (await import('./duckdb.js')).fetchBins(rule, view)
+      return { truth, isEmpty: truth.records === 0n }
+    },
+    describe: (chosen) => ({
+      flags: chosen && `--lower ${chosen.lower} --upper ${chosen.upper}`,
+      lines: chosen ? boundsInWords(chosen, flags.column, enough) : [],
+    }),
+  })
+  if (bounds !== undefined) return
+  const fewer = (maxContributions ?? 1) > 1 ? '--max-contributions 1, ' : ''
+  throw new LaplaceError(
+    'INVALID_INPUT',
+    `There are too few rows to choose bounds for "${flags.column}": that takes ${enough} between two neighbouring ` +
+      `powers of two. ε = ${setting(epsilon)} was spent. Use ${fewer}a larger --epsilon, or bounds that you know.`,
+  )
+}
+
+function boundsInWords({ lower, upper }: ChosenBounds, column: string, enough: string): Line[] {
+  const lines: Line[] = [
+    ['Chosen', `Clip "${column}" to between ${setting(lower)} and ${setting(upper)}.`],
+    ['Accuracy', `Further out, each range between two powers of two may still hold up to ${enough}.`],
+  ]
+  if (Math.max(-lower, upper) === outermostEdge()) {
+    lines.push(['Note', 'No bound goes beyond 2^50, and the values may. If they do, give them in a larger unit.'])
+  }
+  return lines
+}
