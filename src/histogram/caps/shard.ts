@@ -32,7 +32,25 @@ export class Shard {
     if (this.#cleared + this.length + count > MOST_ROWS) throw tooManyRows()
   }
 
-  reserve(count: number): void {
+  /**
+   * Gives each shard that is empty room for `count` rows, from one allocation. With many, V8 would stop more than once
+   * to walk the caller's whole heap, which takes long if that holds millions of strings.
+   */
+  static makeRoom(shards: readonly Shard[], count: number): void {
+    const needy = shards.filter((shard) => shard.length === 0 && shard.#cells.length < count)
+    const columns = shards[0].#values.length
+    const { buffer } = withRoom(NO_REALS, needy.length * count * (1 + columns))
+    for (const [index, shard] of needy.entries()) {
+      const start = 8 * index * count * (1 + columns)
+      shard.#ids = new Int32Array(buffer, start, count)
+      shard.#cells = new Int32Array(buffer, start + 4 * count, count)
+      shard.#values = shard.#values.map(
+        (_, column) => new Float64Array(buffer, start + 8 * count * (1 + column), count),
+      )
+    }
+  }
+
+  #reserve(count: number): void {
     const length = this.length + count
     this.#ids = withRoom(this.#ids, length)
     this.#cells = withRoom(this.#cells, length)
@@ -42,7 +60,7 @@ export class Shard {
   /** Copies rows, and numbers their units unless `words` are their ids already. If it throws, no row was added. */
   add({ words, cells, values }: KeyedRows, areNumbered: boolean): void {
     const start = this.length
-    this.reserve(cells.length)
+    this.#reserve(cells.length)
     if (areNumbered) this.#ids.set(words, start)
     else this.units.findPacked(words, this.#ids, start, start + cells.length, true)
     this.#cells.set(cells, start)

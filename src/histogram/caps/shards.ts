@@ -85,7 +85,7 @@ export class Shards {
   /** Adds the rows that have a cell. A row that is skipped for having no unit loses its cell. */
   add(units: Iterable<Chunk>, rows: Rows): void {
     const share = Math.ceil(rows.cells.length / this.count)
-    if (share > ROW_ROOM) for (const shard of this.#shards) shard.reserve(share + (share >> 3))
+    if (share > ROW_ROOM) Shard.makeRoom(this.#shards, share + (share >> 3))
     const chunks = [...units]
     const dictionary = rows.cells.length > ROW_ROOM ? sharedDictionary(chunks, rows.cells.length) : undefined
     if (dictionary) {
