@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { openDuckdb } from '../sql/duckdb-engine.js'
 import { cells, command, EXACT, failure, scratch } from './command.js'
@@ -40,6 +41,17 @@ describe.each(['stream', 'duckdb'])('--time on the engine %s', (engine) => {
     expect(await counts(path)).toEqual({ '2026-12-01|0': 1, '2026-12-02|0': 2 })
     const flags = '--by at,weekday --keys at=2026-12-02, --time weekday=at:weekday --zone America/New_York'
     expect(await counts(path, flags)).toEqual({ '2026-12-02|3': 2 })
+  })
+
+  test('tabulate reads them too', async () => {
+    const { file } = scratch()
+    await writeParquet(file('a.parquet'), selectAs('x::timestamp'))
+    const day = { column: 'at', time: 'day', from: '2026-12-01', to: '2026-12-03', zone: 'America/New_York' }
+    const plan = { epsilon: 1e9, rowIsUnit: true, dimensions: { day }, tables: { days: { by: ['day'] } } }
+    const paths = [file('plan.json', JSON.stringify(plan)), file('a.parquet'), '-o', file('out')]
+    const { status, stderr } = await command([`tabulate --engine ${engine}`, paths])
+    expect(status, stderr).toBe(0)
+    expect(readFileSync(file('out/days.csv'), 'utf8')).toBe('day,count\n2026-12-01,1\n2026-12-02,1\n')
   })
 
   test('refuses text that is no time, unless it is a marker', async () => {
