@@ -1,58 +1,51 @@
-// The 16-bit rung: |K| is read off the first 15 digits of U, eight cells at a time. Both of its forms add noise to the
-// i32 cells at `values` and give the number of undecided cells, which keep their value.
-import { saturatingAdd } from './addition'
-import { handOver, pinned } from './lanes'
-import { BITS, BLOCK, EDGES, TABLE, UNIFORMS } from './layout'
+// The 8- and 16-bit rungs look |K| up by the first 7 or 15 digits of U. Each writes its noise as i16, and gives the number
+// of undecided cells. Those are a few in a hundred, too many for a branch, so they are marked first and listed afterwards.
+import { pinned } from './lanes'
+import { BITS, BLOCK, EDGES, MASKS, NOISE, SHORT_BITS, SHORT_NOISE, SHORT_UNDECIDED, TABLE, UNIFORMS } from './layout'
 
 /**
- * For small scales, where comparing beats looking up. Edge k, from 0 to 7, is the entry inside which |K| passes from k
- * to k + 1. So |K| is the number of edges above the digits, unless they are at an edge or past the last.
+ * A swizzle looks up 16 entries, so only the first 16 of the 128 are read as they are. The rest go in groups of eight, in
+ * which |K| is the group's base above its edge, one more below it, and undecided at it. A negative size is undecided too.
+ *
+ * Reading a byte of `values` every `stride` bytes draws them into the cache meanwhile, ready for the addition.
  */
-export function edgeRung(values: i32, count: i32): i32 {
-  const edges = v128.load(EDGES)
-  const edge0 = v128.load16_splat(EDGES)
-  const edge1 = v128.load16_splat(EDGES + 2)
-  const edge2 = v128.load16_splat(EDGES + 4)
-  const edge3 = v128.load16_splat(EDGES + 6)
-  const edge4 = v128.load16_splat(EDGES + 8)
-  const edge5 = v128.load16_splat(EDGES + 10)
-  const edge6 = v128.load16_splat(EDGES + 12)
-  const digitMask = pinned(i16x8.splat(0x7fff))
-  const byteSteps = pinned(i16x8.splat(-0x0202))
-  const firstBytes = pinned(i16x8.splat(0x0100))
-  let listed = 0
-  for (let at = 0; at < 2 * count; at += 16, values += 32) {
-    const words = v128.load(at, BITS)
+export function edgeRung(count: i32, values: i32, stride: i32): i32 {
+  const firstSizes = v128.load(EDGES)
+  const bases = v128.load(EDGES + 128)
+  const edges = v128.load(EDGES + 144)
+  const digitMask = pinned(i8x16.splat(0x7f))
+  const groupMask = pinned(i8x16.splat(0x0f))
+  for (let cell = 0; cell < count; cell += 16, values += stride) {
+    load<u8>(values)
+    const words = v128.load(cell, SHORT_BITS)
     const digits = v128.and(words, digitMask)
-    const near = i16x8.add(i16x8.add(i16x8.gt_s(edge0, digits), i16x8.gt_s(edge1, digits)), i16x8.gt_s(edge2, digits))
-    const far = i16x8.add(i16x8.add(i16x8.gt_s(edge3, digits), i16x8.gt_s(edge4, digits)), i16x8.gt_s(edge5, digits))
-    const minusSizes = i16x8.add(i16x8.add(near, far), i16x8.gt_s(edge6, digits))
-    // Bytes 2|K| and 2|K| + 1 of `edges` are the next edge down.
-    const nextEdges = i8x16.swizzle(edges, i16x8.add(i16x8.mul(minusSizes, byteSteps), firstBytes))
-    const signs = i16x8.shr_s(words, 15)
-    const noise = i16x8.sub(signs, v128.xor(minusSizes, signs))
-    listed = inline.always(addEight(values, noise, i16x8.gt_s(digits, nextEdges), at >> 1, listed))
+    const groups = v128.and(i16x8.shr_u(words, 3), groupMask)
+    const edge = i8x16.swizzle(edges, groups)
+    const base = v128.or(i8x16.swizzle(firstSizes, digits), i8x16.swizzle(bases, groups))
+    const sizes = i8x16.sub(base, i8x16.gt_s(edge, digits))
+    store<u16>(cell >> 3, i8x16.bitmask(v128.or(sizes, i8x16.eq(edge, digits))), MASKS)
+    const signs = i8x16.gt_s(digits, words)
+    const noise = i8x16.sub(v128.xor(sizes, signs), signs)
+    v128.store(2 * cell, i16x8.extend_low_i8x16_s(noise), SHORT_NOISE)
+    v128.store(2 * cell, i16x8.extend_high_i8x16_s(noise), SHORT_NOISE + 16)
   }
-  return listed
+  return listMarked(count)
 }
 
-/** For larger scales. An entry of −1 hands the cell over. */
-export function tableRung(values: i32, count: i32): i32 {
-  const minusOne = pinned(i16x8.splat(-1))
-  let listed = 0
-  for (let first = 0; first < count; first += BLOCK) {
-    const bytes = 2 * min(count - first, BLOCK)
-    const words = BITS + 2 * first
+/** An entry of −1 hands the cell over. */
+export function tableRung(count: i32): i32 {
+  for (let first = 0; first < 2 * count; first += 2 * BLOCK) {
+    const bytes = min(2 * count - first, 2 * BLOCK)
     // Shifting out the sign leaves each entry's offset.
-    for (let at = 0; at < bytes; at += 16) v128.store(at, i16x8.shl(v128.load(words + at), 1), UNIFORMS)
-    for (let at = 0; at < bytes; at += 16, values += 32) {
+    for (let at = 0; at < bytes; at += 16) v128.store(at, i16x8.shl(v128.load(first + at, SHORT_BITS), 1), UNIFORMS)
+    for (let at = 0; at < bytes; at += 16) {
       const sizes = inline.always(gather(at))
-      const signs = i16x8.shr_s(v128.load(words + at), 15)
-      const noise = i16x8.sub(v128.xor(sizes, signs), signs)
-      listed = inline.always(addEight(values, noise, i16x8.gt_s(sizes, minusOne), first + (at >> 1), listed))
+      const signs = i16x8.shr_s(v128.load(first + at, SHORT_BITS), 15)
+      v128.store(first + at, i16x8.sub(v128.xor(sizes, signs), signs), SHORT_NOISE)
+      store<u8>((first + at) >> 4, i16x8.bitmask(sizes), MASKS)
     }
   }
-  return listed
+  return listMarked(count)
 }
 
 function gather(at: i32): v128 {
@@ -66,20 +59,45 @@ function gather(at: i32): v128 {
   return v128.load16_lane(load<u16>(at, UNIFORMS + 14), sizes, 7, TABLE)
 }
 
-/** Adds the i16 lanes of `noise` that are `decided` to cells `first` to `first + 7`, and lists the others. */
-function addEight(values: i32, noise: v128, decided: v128, first: i32, listed: i32): i32 {
-  const low = v128.load(values)
-  const high = v128.load(values, 16)
-  // A value whose top two bits are alike is within ±2³⁰, and cannot overflow.
-  const nearAnEnd = v128.or(v128.xor(low, i32x4.add(low, low)), v128.xor(high, i32x4.add(high, high)))
-  if (!((i8x16.bitmask(decided) ^ 0xffff) | i32x4.bitmask(nearAnEnd))) {
-    v128.store(values, i32x4.add(low, i32x4.extend_low_i16x8_s(noise)))
-    v128.store(values, i32x4.add(high, i32x4.extend_high_i16x8_s(noise)), 16)
-    return listed
+/** Writes entries four at a time, needed or not, since a branch for each would be mispredicted. Later ones overwrite the surplus. */
+function listMarked(count: i32): i32 {
+  const last = (count >> 6) << 3
+  store<u64>(last, load<u64>(last, MASKS) & ((<u64>1 << <u64>count) - 1), MASKS)
+  let end = 0
+  for (let first = 0; first < count; first += 64) {
+    let marks = load<u64>(first >> 3, MASKS)
+    let at = end
+    end += 4 * <i32>popcnt(marks)
+    do {
+      store<i32>(at, first + <i32>ctz(marks), SHORT_UNDECIDED)
+      marks &= marks - 1
+      store<i32>(at, first + <i32>ctz(marks), SHORT_UNDECIDED + 4)
+      marks &= marks - 1
+      store<i32>(at, first + <i32>ctz(marks), SHORT_UNDECIDED + 8)
+      marks &= marks - 1
+      store<i32>(at, first + <i32>ctz(marks), SHORT_UNDECIDED + 12)
+      marks &= marks - 1
+      at += 16
+    } while (marks)
   }
-  const kept = v128.and(noise, decided)
-  v128.store(values, inline.always(saturatingAdd(low, i32x4.extend_low_i16x8_s(kept))))
-  v128.store(values, inline.always(saturatingAdd(high, i32x4.extend_high_i16x8_s(kept))), 16)
-  const undecided = i16x8.bitmask(decided) ^ 0xff
-  return undecided ? inline.always(handOver(listed, first, undecided)) : listed
+  return end >> 2
+}
+
+/**
+ * Makes a 32-bit word for each undecided cell: its own word, then a fresh one of the same length, then zeros. The fresh
+ * words are in `BITS`, and are spread out from the last so that none is overwritten before it is read.
+ */
+export function extendUndecided(listed: i32, wordBytes: i32): void {
+  while (listed--) {
+    const cell = load<i32>(4 * listed, SHORT_UNDECIDED)
+    const word = wordBytes === 1
+      ? (<i32>load<u8>(cell, SHORT_BITS) << 24) | (<i32>load<u8>(listed, BITS) << 16)
+      : (<i32>load<u16>(2 * cell, SHORT_BITS) << 16) | <i32>load<u16>(2 * listed, BITS)
+    store<i32>(4 * listed, word, BITS)
+  }
+}
+
+/** Gives each undecided cell the noise that the rungs below have found for it. */
+export function returnUndecided(listed: i32): void {
+  for (let at = 0; at < 4 * listed; at += 4) store<i16>(2 * load<i32>(at, SHORT_UNDECIDED), load<i32>(at, NOISE), SHORT_NOISE)
 }

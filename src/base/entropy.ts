@@ -11,8 +11,10 @@ const REQUEST_BYTES = 65_536
  * nothing about the bits that do.
  */
 const MARK_BYTES = 16
-const MARK_WORD = 0x5eed_1e55
+const MARK_BYTE = 0x5e
 const POOL_BYTES = REQUEST_BYTES - MARK_BYTES
+/** Below this, a request of its own costs more than a copy from the pool. */
+const LEAST_DIRECT_BYTES = 32_768
 
 /** Fair bits, each handed out once. */
 export interface BitSource {
@@ -46,13 +48,27 @@ export class EntropyPool implements BitSource {
 
   /** Fills the first `count` bytes of `target`. Call `wipeUsed` when they have served. */
   fill(target: Uint8Array, count: number = target.length): void {
-    for (let filled = 0; filled < count; ) {
+    for (let filled = this.#fillDirectly(target, count); filled < count; ) {
       if (this.#next === this.#end) this.#refill(inWholeWords(count - filled))
       const taken = Math.min(count - filled, this.#end - this.#next)
       target.set(this.#bytes.subarray(this.#next, this.#next + taken), filled)
       this.#next += inWholeWords(taken)
       filled += taken
     }
+  }
+
+  /**
+   * Has the platform write most of a long run straight into `target`, which saves a copy, and says how much it wrote. A
+   * user's source is never given `target`: its buffer may be linear memory, with true values in it.
+   */
+  #fillDirectly(target: Uint8Array, count: number): number {
+    let filled = 0
+    while (this.#source === platformEntropy && count - filled >= LEAST_DIRECT_BYTES) {
+      const size = Math.min(count - filled, REQUEST_BYTES)
+      this.#request(target.subarray(filled, filled + size) as Uint8Array<ArrayBuffer>)
+      filled += size - MARK_BYTES
+    }
+    return filled
   }
 
   /** 32 fair bits, as an unsigned integer. */
@@ -85,7 +101,7 @@ export class EntropyPool implements BitSource {
     this.#next = this.#end = this.#wipedTo = 0
     this.#isRefilling = true
     try {
-      this.#request(size)
+      this.#request(this.#bytes.subarray(0, size + MARK_BYTES))
     } catch (error) {
       this.#bytes.fill(0)
       throw error
@@ -96,12 +112,12 @@ export class EntropyPool implements BitSource {
     this.#end = size
   }
 
-  #request(size: number): void {
+  #request(bytes: Uint8Array<ArrayBuffer>): void {
     const source = this.#source
     let returned: unknown
     try {
-      this.#words.fill(MARK_WORD, size / 4, (size + MARK_BYTES) / 4)
-      returned = source(this.#bytes.subarray(0, size + MARK_BYTES))
+      bytes.fill(MARK_BYTE, -MARK_BYTES)
+      returned = source(bytes)
     } catch (cause) {
       throw entropyFailure(`The entropy source failed: ${messageOf(cause)}`, cause)
     }
@@ -109,8 +125,9 @@ export class EntropyPool implements BitSource {
       Promise.resolve(returned).catch(() => {})
       throw entropyFailure('The entropy source is asynchronous. It must fill its argument before it returns.')
     }
-    const last = (size + MARK_BYTES) / 4 - 1
-    if (this.#words[last] === MARK_WORD && this.#words[last - 1] === MARK_WORD) {
+    let marked = 0
+    while (marked < 8 && bytes[bytes.length - 1 - marked] === MARK_BYTE) marked++
+    if (marked === 8) {
       throw entropyFailure('The entropy source left bytes untouched. It must fill all of its argument, in place.')
     }
   }

@@ -2,14 +2,14 @@ import { allocateOrRefuse, type ResultArrays, type ResultType, type TypedArray }
 import { describeSetting } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { wholeNumber } from '../base/options.js'
-import { wasmWorkspace } from './backend/backends.js'
+import { ownInstances, wasmWorkspace } from './backend/backends.js'
 import { instantiate } from './backend/loader.js'
 
 const TYPES: readonly string[] = ['Int32Array', 'Float32Array', 'Float64Array', 'BigInt64Array']
 /** Below this a copy costs less than a memory does, and a browser allows only about 125 memories at a time. */
 const LEAST_OWN_BYTES = 2 ** 20
 /** The kernel's addresses are signed 32-bit integers. */
-const MOST_OWN_BYTES = 2 ** 31 - 2 ** 20
+const MOST_OWN_BYTES = 2 ** 31 - 2 ** 22
 
 /**
  * A zeroed array that the kernel noises in place, with no copy. It is an ordinary array if it is under 1 MiB or over
@@ -40,12 +40,11 @@ interface ArrayType {
 
 function inOwnMemory(type: ArrayType, length: number): TypedArray | undefined {
   const bytes = length * type.BYTES_PER_ELEMENT
-  const shared = bytes >= LEAST_OWN_BYTES && bytes <= MOST_OWN_BYTES ? wasmWorkspace()?.placement : undefined
-  if (shared === undefined) return undefined
+  if (bytes < LEAST_OWN_BYTES || bytes > MOST_OWN_BYTES || !wasmWorkspace()) return undefined
   try {
-    const instance = instantiate(shared.valuesAt + bytes)
-    shared.ownInstances.set(instance.buffer, instance)
-    return new type(instance.buffer, shared.valuesAt, length)
+    const instance = instantiate(bytes)
+    ownInstances.set(instance.buffer, instance)
+    return new type(instance.buffer, +instance.kernel.VALUES, length)
   } catch {
     return undefined
   }

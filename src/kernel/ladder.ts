@@ -1,11 +1,14 @@
 // Chooses a batch's first rung, and takes a chunk through it and through the rungs below.
-import { isBigIntArray, type ResultArray, type TypedArray } from '../base/arrays.js'
+import { isBigIntArray, type NumberArray, type ResultArray, type TypedArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
 import type { Workspace } from './backend/workspace.js'
-import { addNoise, inOnePass, isWide, type Rung, realRung, sampleIntegers, shortRung } from './first-rung.js'
+import { type Rung, runLongRung, runRealRung, runShortRung } from './run-rung.js'
 import { type ContinuousCell, type DiscreteCell, storedDouble } from './rungs/cell.js'
 import { finishIntegers, finishReals } from './rungs/handover.js'
+
+/** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
+const LARGEST_NARROW_SCALE = 2 ** 24
 
 /** For reals. It hands over about one cell in a thousand, which costs less than a sixth byte for all. */
 export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
@@ -16,53 +19,68 @@ export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
  * repeats.
  */
 export function integerRung(scale: number, length: number): Rung {
-  if (scale <= 1.4 && length >= 256) return { name: 'edges', wordBytes: 2 }
-  if (scale <= 180 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
+  if (scale <= 3 && length >= 128) return { name: 'edges', wordBytes: 1 }
+  if (scale <= 800 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
   if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
-  return { name: 'double', wordBytes: scale <= 2 ** 19 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
+  return { name: 'double', wordBytes: scale <= 2 ** 20 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
 }
 
 /** Noises one chunk of integers. */
 export function noiseIntegers(
   workspace: Workspace,
-  rung: Rung,
+  first: Rung,
   law: DiscreteCell,
   bits: BitSource,
   values: TypedArray,
   out: ResultArray,
 ): void {
-  const { wordBytes } = rung
-  bits.fill(workspace.bits, values.length * wordBytes)
-  if (wordBytes === 2 && out.BYTES_PER_ELEMENT === 4) {
-    const noiseChunk = inOnePass(workspace, rung, shortRung(workspace, rung, law.margins))
-    noiseChunk(values, out, (listed, cells) =>
-      finishIntegers(workspace, listed, wordBytes, law, bits, (cell, k) => {
-        // Number(k) is inexact only beyond 2⁵³, where the sum saturates anyway.
-        cells[cell] = Math.max(-(2 ** 31), Math.min(cells[cell] + Number(k), 2 ** 31 - 1))
-      }),
-    )
-    return
+  const { kernel, shortUndecided } = workspace
+  const isShort = first.wordBytes <= 2
+  const isWide = law.margins.scale > LARGEST_NARROW_SCALE
+  let rung = first
+  let count = out.length
+  if (isShort) {
+    workspace.reserve(count, 0)
+    bits.fill(workspace.shortBits, count * first.wordBytes)
+    count = runShortRung(workspace, first, law.margins, out)
+    // What a short rung hands over is a chunk of its own for the 32-bit rung, with twice as many bits a cell.
+    rung = { name: 'single', wordBytes: 4, drawnBytes: 2 * first.wordBytes }
   }
-
-  const wide = isWide(law.margins.scale)
-  const noise = wide ? workspace.wideNoise : workspace.noise
-  const largest = wide ? 2 ** 52 : 2 ** 30
-  const listed = sampleIntegers(workspace, rung, law.margins, values.length)
+  workspace.reserve(0, count)
+  bits.fill(workspace.bits, count * first.wordBytes)
+  if (isShort) kernel.extendUndecided(count, first.wordBytes)
+  const listed = runLongRung(workspace, rung, law.margins, count, isWide)
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
   const farResults: [cell: number, exact: bigint][] = []
-  finishIntegers(workspace, listed, wordBytes, law, bits, (cell, k) => {
-    if (typeof k === 'number') noise[cell] = k
-    else if (-largest < k && k < largest) noise[cell] = Number(k)
-    else farResults.push([cell, BigInt(values[cell]) + k])
+  const noise = isWide ? workspace.wideNoise : workspace.noise
+  const largest = isShort ? 2 ** 15 : isWide ? 2 ** 52 : 2 ** 30
+  finishIntegers(workspace, listed, rung, law, bits, (entry, k) => {
+    const cell = isShort ? shortUndecided[entry] : entry
+    if (-largest < k && k < largest) noise[entry] = Number(k)
+    else farResults.push([cell, BigInt(values[cell]) + BigInt(k)])
   })
+  if (isShort) kernel.returnUndecided(count)
 
+  addNoise(workspace, values, out, isShort ? workspace.shortNoise : noise)
+  for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
+}
+
+/** Stores `values` plus one of the workspace's arrays of noise in `out`, saturating. */
+export function addNoise(workspace: Workspace, values: TypedArray, out: ResultArray, noise: NumberArray): void {
+  const { kernel, staging } = workspace
   if (isBigIntArray(values) && !isBigIntArray(out)) {
     for (let cell = 0; cell < values.length; cell++) out[cell] = Number(values[cell] + BigInt(noise[cell]))
-  } else {
-    addNoise(workspace, values, out, wide)
+    return
   }
-  for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
+  const cells = staging.stage(values, out)
+  const { byteOffset, length } = cells
+  const noiseBytes = noise.BYTES_PER_ELEMENT
+  const type = out[Symbol.toStringTag]
+  if (type === 'Int32Array') kernel.addToInt32(byteOffset, length, noiseBytes)
+  else if (type === 'Float64Array') kernel.addToFloat64(byteOffset, length, noiseBytes)
+  else kernel.addToInt64(byteOffset, length, noiseBytes, values[Symbol.toStringTag] === 'BigUint64Array')
+  if (cells !== out) (out as NumberArray).set(cells)
 }
 
 function storeInteger(out: ResultArray, cell: number, exact: bigint): void {
@@ -83,8 +101,9 @@ export function noiseReals(
   values: TypedArray,
   out: ResultArray,
 ): void {
-  const { wordBytes } = rung
-  bits.fill(workspace.bits, values.length * wordBytes)
-  const noiseChunk = inOnePass(workspace, rung, realRung(workspace, rung, law.margins))
-  noiseChunk(values, out, (listed, cells) => finishReals(workspace, listed, wordBytes, law, bits, cells))
+  workspace.reserve(0, out.length)
+  bits.fill(workspace.bits, out.length * rung.wordBytes)
+  const cells = workspace.staging.stage(values, out)
+  finishReals(workspace, runRealRung(workspace, rung, law.margins, cells), rung, law, bits, cells)
+  if (cells !== out) (out as NumberArray).set(cells)
 }

@@ -3,8 +3,8 @@ import { type Entropy, type EntropyPool, entropyFailure, poolFor } from '../base
 import { LaplaceError } from '../base/errors.js'
 import { oneOf } from '../base/options.js'
 import { type Dyadic, toDyadic } from '../exact/dyadic.js'
-import { jsWorkspace, requireKernel, wasmWorkspace } from './backend/backends.js'
-import type { Workspace } from './backend/workspace.js'
+import { jsWorkspace, ownInstances, requireKernel, wasmWorkspace } from './backend/backends.js'
+import { Workspace } from './backend/workspace.js'
 import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
 import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
 
@@ -21,7 +21,7 @@ export interface NoiseOptions {
 
 /** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
 let isScratchInUse = false
-/** A stack overflow can skip a call's wipe. The next call redoes it, or a stale lookup table would be trusted. */
+/** A stack overflow can skip a call's wipe. The next call redoes it. */
 let unwiped: Workspace | undefined
 
 /** Adds the noise of one law at one scale. Callers check the scale and the values. */
@@ -79,17 +79,17 @@ export class Sampler {
   /** The index of the first value that this law cannot noise, or −1. */
   firstInvalid(values: Float32Array | Float64Array): number {
     const mustBeWhole = this.kind === 'discrete'
-    const workspace = this.#borrowWorkspace()
+    const workspace = this.#borrowWorkspace(values)
     try {
       for (let start = 0; start < values.length; start += workspace.chunk) {
         const chunk = chunkOf(values, start, workspace.chunk)
-        if (workspace.placement.areValid(chunk, mustBeWhole)) continue
+        if (workspace.areValid(chunk, mustBeWhole)) continue
         const index = chunk.findIndex((x) => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x)))
         if (index >= 0) return start + index
       }
       return -1
     } finally {
-      this.#returnWorkspace(workspace, values.length)
+      this.#returnWorkspace(workspace)
     }
   }
 
@@ -98,7 +98,7 @@ export class Sampler {
     const { length } = values
     const isInPlace = values === out || (values.byteOffset === out.byteOffset && values.buffer === out.buffer)
     const rung = this.kind === 'discrete' ? integerRung(this.scale, length) : REAL_RUNG
-    const workspace = this.#borrowWorkspace()
+    const workspace = this.#borrowWorkspace(isInPlace ? out : undefined)
     let start = 0
     try {
       for (; start < length; start += workspace.chunk) {
@@ -115,22 +115,25 @@ export class Sampler {
         : 'out is zeroed.'
       throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error.cause })
     } finally {
-      this.#returnWorkspace(workspace, length)
+      this.#returnWorkspace(workspace)
     }
   }
 
-  #borrowWorkspace(): Workspace {
+  /** Takes the scratch in the memory of `cells` if they are a chunk or more of an `allocate` array, or else the shared one. */
+  #borrowWorkspace(cells: TypedArray | undefined): Workspace {
     if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
-    const workspace = (this.#wantsKernel && wasmWorkspace()) || jsWorkspace()
-    unwiped?.wipe(unwiped.chunk)
+    const shared = this.#wantsKernel ? wasmWorkspace() : undefined
+    const own = shared && cells && cells.length >= shared.chunk ? ownInstances.get(cells.buffer) : undefined
+    const workspace = own ? new Workspace(own, shared) : (shared ?? jsWorkspace())
+    unwiped?.wipe()
     unwiped = workspace
     isScratchInUse = true
     return workspace
   }
 
-  #returnWorkspace(workspace: Workspace, length: number): void {
+  #returnWorkspace(workspace: Workspace): void {
     isScratchInUse = false
-    workspace.wipe(Math.min(length, workspace.chunk))
+    workspace.wipe()
     this.pool.wipeUsed()
     unwiped = undefined
   }

@@ -1,23 +1,25 @@
 // Runs strings through a back end's rungs, and counts where they differ from the specification.
 import { toDouble } from '../../src/exact/dyadic.js'
 import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backend/backends.js'
-import { addNoise, inOnePass, realRung, sampleIntegers } from '../../src/kernel/first-rung.js'
-import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { addNoise, noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { runLongRung, runRealRung, runShortRung } from '../../src/kernel/run-rung.js'
 import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
 import { continuousMargins, discreteMargins } from '../../src/kernel/rungs/margins.js'
 import { sourceOf, specifiedNoise, specifiedRelease, writeWord } from './strings.js'
 
 export const workspaces = { wasm: wasmWorkspace, js: jsWorkspace }
 
-export const EDGES = { name: 'edges', wordBytes: 2 }
+export const EDGES = { name: 'edges', wordBytes: 1 }
 export const TABLE = { name: 'table', wordBytes: 2 }
 export const SINGLE = { name: 'single', wordBytes: 4 }
+/** What the 8-bit rung hands its cells to. */
+export const HALF_SINGLE = { ...SINGLE, drawnBytes: 2 }
 export const DOUBLES = [4, 5, 8].map((wordBytes) => ({ name: 'double', wordBytes }))
 
 /** Every rung whose proof covers this scale, which is more than the ladder would pick. */
 export function rungsAt(scale) {
   return [
-    ...(scale <= 4 ? [EDGES] : []),
+    ...(scale <= 20 ? [EDGES] : []),
     ...(scale <= 3000 ? [TABLE] : []),
     ...(scale <= 2 ** 17 ? [SINGLE] : []),
     ...DOUBLES,
@@ -33,21 +35,33 @@ export function caseOf(kind, scale, string, x = 0) {
   return { string, x, expected: expected + 0 }
 }
 
+/** Where a rung reads its words, and writes its noise and its undecided cells. */
+export function regionsOf(workspace, { wordBytes }, scale) {
+  const { bits, noise, wideNoise, undecided, shortBits, shortNoise, shortUndecided } = workspace
+  if (wordBytes <= 2) return { bits: shortBits, noise: shortNoise, undecided: shortUndecided }
+  return { bits, noise: scale > 2 ** 24 ? wideNoise : noise, undecided }
+}
+
+/** Runs one rung for integers on the words in its region, and gives the number of undecided cells. */
+export function sampleIntegers(workspace, rung, margins, count) {
+  workspace.reserve(count, count)
+  if (rung.wordBytes <= 2) return runShortRung(workspace, rung, margins, workspace.noise.subarray(0, count))
+  return runLongRung(workspace, rung, margins, count, margins.scale > 2 ** 24)
+}
+
 /** Puts a chunk of cases through one rung alone. */
 export function runRung(workspace, rung, kind, scale, cases) {
   const margins = marginsOf(kind, scale)
-  for (const [cell, { string }] of cases.entries()) writeWord(workspace.bits, cell, rung.wordBytes, string)
-  const out = Float64Array.from(cases, ({ x }) => x)
-  const undecided = new Set()
-  if (kind === 'continuous') {
-    inOnePass(workspace, rung, realRung(workspace, rung, margins))(out, out, (listed) => {
-      for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
-    })
-  } else {
-    const listed = sampleIntegers(workspace, rung, margins, cases.length)
-    addNoise(workspace, out, out, scale > 2 ** 24)
-    for (const cell of workspace.undecided.subarray(0, listed)) undecided.add(cell)
-  }
+  const regions = regionsOf(workspace, rung, scale)
+  for (const [cell, { string }] of cases.entries()) writeWord(regions.bits, cell, rung.wordBytes, string)
+  let out = Float64Array.from(cases, ({ x }) => x)
+  if (kind === 'continuous') out = workspace.staging.stage(out, out)
+  const listed =
+    kind === 'continuous'
+      ? runRealRung(workspace, rung, margins, out)
+      : sampleIntegers(workspace, rung, margins, cases.length)
+  if (kind === 'discrete') addNoise(workspace, out, out, regions.noise)
+  const undecided = new Set(regions.undecided.subarray(0, listed))
   const wrong = cases.filter(({ expected }, cell) => !undecided.has(cell) && !Object.is(out[cell], expected)).length
   return { decided: cases.length - undecided.size, wrong }
 }
@@ -59,7 +73,7 @@ export function marginsOf(kind, scale) {
 /** Makes a function that takes one string down the whole ladder from `rung`, and gives the cell of `out`. */
 export function ladderFrom(workspace, rung, kind, scale) {
   let source = sourceOf(undefined, 0)
-  const bits = { fill: (target) => source.fill(target), uint32: () => source.uint32() }
+  const bits = { fill: (target, count) => source.fill(target, count), uint32: () => source.uint32() }
   const law = kind === 'discrete' ? new DiscreteCell(scale, bits) : new ContinuousCell(scale, bits)
   return (string, values, out) => {
     source = sourceOf(string, rung.wordBytes)

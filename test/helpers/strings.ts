@@ -109,8 +109,15 @@ export function sourceOf(string, wordBytes) {
     return wordOf(string, index) ^ (knownBits >= 32 ? -1 : ~(-1 >>> knownBits))
   }
   return {
-    fill(bits) {
-      if (hasGivenWord) {
+    fill(bits, count) {
+      if (count === 0) return
+      if (hasGivenWord && count < 8) {
+        // A short rung's cell gets a second word of the same length.
+        const both = new Uint8Array(2 * wordBytes)
+        writeWord(both, 0, 2 * wordBytes, string)
+        bits.set(both.subarray(0, wordBytes))
+        known *= 2
+      } else if (hasGivenWord) {
         new Int32Array(bits.buffer, bits.byteOffset, 2).set([0, 1].map(invertedWhereKnown))
         known = 64
       } else {

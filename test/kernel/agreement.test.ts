@@ -64,7 +64,7 @@ describe.each(Object.keys(SCALES))('the %s law', (kind) => {
           const { decided, wrong } = runRung(workspace(), rung, kind, scale, members)
           expect(wrong, label).toBe(0)
           // A rung that decided nothing would agree trivially.
-          const isWithinReach = scale / marginsOf(kind, scale).step < 2 ** (8 * rung.wordBytes - 8)
+          const isWithinReach = scale / marginsOf(kind, scale).step < Math.max(4, 2 ** (8 * rung.wordBytes - 8))
           if (family === 'random' && isWithinReach) expect(decided, label).toBeGreaterThan(members.length / 2)
 
           const sample = members.filter((_, index) => index % 4 === 0)

@@ -36,7 +36,7 @@ describe.each([
     const cells = filled(allocate(Cells, LENGTH))
     let requests = 0
     const failing = (bytes) => {
-      if (++requests > 6) throw new Error('unplugged')
+      if (++requests > 4) throw new Error('unplugged')
       crypto.getRandomValues(bytes)
     }
     expect(() => release(cells, failing)).toThrow(laplaceError('ENTROPY_FAILED', /unplugged.*do not publish/))

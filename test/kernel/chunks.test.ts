@@ -9,9 +9,9 @@ import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '
 describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) => {
   test.each([
     ['discrete', 1, EDGES, Int32Array],
-    ['discrete', 1, EDGES, Float64Array],
+    ['discrete', 3, EDGES, Float64Array],
     ['discrete', 50, TABLE, Int32Array],
-    ['discrete', 50, TABLE, Float64Array],
+    ['discrete', 800, TABLE, Float64Array],
     ['discrete', 5000, SINGLE, Int32Array],
     ['discrete', 1e6, DOUBLES[0], Int32Array],
     ['discrete', 2 ** 35, DOUBLES[2], Float64Array],

@@ -37,7 +37,7 @@ describe.each(['wasm', 'js'])('on the %s back end', (backend) => {
 
   test('no bits, noise or true values lie in scratch while other code runs', async () => {
     const out = allocate(Int32Array, LENGTH)
-    const { bits, noise } = backend === 'wasm' ? wasmWorkspace() : jsWorkspace()
+    const { shortBits: bits, shortNoise: noise } = backend === 'wasm' ? wasmWorkspace() : jsWorkspace()
     const marker = 0x12345678
     const leftOver = []
     const inspect = () => {

@@ -40,10 +40,10 @@ function folderOfEachLine(built) {
 }
 
 test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
-  'a bundle of %s is under 20 KB gzipped, with the kernel and with no histogram or command line',
+  'a bundle of %s is under 22 KB gzipped, with the kernel and with no histogram or command line',
   (name) => {
     const { code, folders, gzippedBytes } = bundleOf(name)
-    expect(gzippedBytes).toBeLessThan(20_000)
+    expect(gzippedBytes).toBeLessThan(22_000)
     expect(code).toContain(readFileSync('build/kernel.wasm').toString('base64'))
     expect(folders).toContain('kernel')
     expect(folders).not.toContain('histogram')

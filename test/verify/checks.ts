@@ -1,5 +1,5 @@
 // The list of checks. `npm run verify` runs the full form, and `npm test` the short one.
-import { EDGES, SINGLE, TABLE } from '../helpers/rungs.js'
+import { EDGES, HALF_SINGLE, SINGLE, TABLE } from '../helpers/rungs.js'
 import { checkBoundaries } from './boundaries.js'
 import { checkEveryInput } from './every-input.js'
 import { doubleLogError, singleLogError } from './logarithms.js'
@@ -14,11 +14,11 @@ const SHORT_SCALES = [
   1 / Math.log(3),
   1 - 2 ** -53,
   1,
-  1.4,
   1 / Math.LN2,
+  3,
   10 / 3,
   100,
-  180,
+  800,
 ]
 const SINGLE_SCALES = [
   2 ** -40,
@@ -61,6 +61,8 @@ function everyInput(name, parts) {
   }
 }
 
+const onBoth = (rung, scales) => scales.flatMap((scale) => ['wasm', 'js'].map((backend) => [backend, rung, scale]))
+
 function withinMargin(name, measure) {
   return {
     name,
@@ -97,6 +99,13 @@ export function checksOf(form) {
         [2 ** 31 - 2 ** 20, 2 ** 31],
       ]
   const draws = isFull ? 1e9 : 4e6
+  // The 8-bit rung has so few inputs that its scales can be tried densely. At 1/ln 3, a step lies on the end of an entry.
+  const scalesUpToThree = (count) => [
+    ...SHORT_SCALES.filter((scale) => scale <= 3),
+    ...Array.from({ length: count }, (_, index) => (3 * (index + 0.5)) / count),
+  ]
+  const byteScales = scalesUpToThree(isFull ? 6000 : 150)
+  const halfScales = scalesUpToThree(isFull ? 300 : 6)
   const kinds = ['discrete', 'continuous']
   return [
     ...SINGLE_SCALES.map((scale) =>
@@ -105,13 +114,9 @@ export function checksOf(form) {
         windows.map((window) => ['wasm', SINGLE, scale, ...window]),
       ),
     ),
-    ...SHORT_SCALES.map((scale) =>
-      everyInput(`16-bit rung in all its forms, scale ${brief(scale)}`, [
-        ['wasm', TABLE, scale],
-        ['js', TABLE, scale],
-        ...(scale < 4 ? [['wasm', EDGES, scale]] : []),
-      ]),
-    ),
+    ...SHORT_SCALES.map((scale) => everyInput(`16-bit rung, scale ${brief(scale)}`, onBoth(TABLE, [scale]))),
+    everyInput(`8-bit rung, ${byteScales.length} scales up to 3`, onBoth(EDGES, byteScales)),
+    everyInput(`The rung below it, on 16 bits, ${halfScales.length} scales`, onBoth(HALF_SINGLE, halfScales)),
     withinMargin('f32 logarithm, over 1 + E', () => singleLogError(isFull ? 1 : 251)),
     withinMargin('f64 logarithm for one cell', () => doubleLogError('polynomial', isFull ? 1e6 : 2e4)),
     withinMargin('f64 logarithm from the table, both back ends', () => doubleLogError('table', isFull ? 1e6 : 2e4)),

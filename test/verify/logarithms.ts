@@ -10,12 +10,12 @@ import {
   singleMargins,
 } from '../../src/kernel/rungs/margins.js'
 import { negativeLog, negativeLogNear } from '../../src/kernel/rungs/scalar-rung.js'
-import { centreOf, Tables } from '../../src/kernel/rungs/table.js'
+import { buildLogs, centreOf, LOG_ENTRIES } from '../../src/kernel/rungs/table.js'
 import { seededRandom } from '../helpers/strings.js'
 
 function bareKernel() {
-  const { kernel, buffer } = instantiate(2 ** 20)
-  new Tables(buffer, kernel.TABLE.value, kernel.LOGS.value).logs()
+  const { kernel, buffer } = instantiate(0)
+  buildLogs(new Float64Array(buffer, kernel.LOGS.value, LOG_ENTRIES))
   const view = (Type, place) => new Type(buffer, kernel[place].value, kernel.BLOCK.value)
   return { kernel, view, block: kernel.BLOCK.value }
 }

@@ -1,12 +1,12 @@
 // The one workspace of each back end, started on first use.
 import { LaplaceError, messageOf } from '../../base/errors.js'
-import { isLittleEndian } from './instance.js'
+import { type Instance, isLittleEndian } from './instance.js'
 import { jsInstance } from './js-kernel.js'
 import { instantiate } from './loader.js'
 import { Workspace } from './workspace.js'
 
-/** Covers assembly/layout.ts, with one chunk of values. */
-const SHARED_MEMORY_BYTES: number = 16 * 65_536
+/** The instance that runs in each `allocate` array's buffer. */
+export const ownInstances: WeakMap<ArrayBufferLike, Instance> = /* @__PURE__ */ new WeakMap()
 
 let js: Workspace | undefined
 /** A failure is kept too: under a content security policy, every attempt to compile sends a report. */
@@ -21,7 +21,7 @@ function startKernel(): Workspace | { failure: unknown } {
   try {
     if (typeof WebAssembly === 'undefined') throw new Error('this platform has no WebAssembly')
     if (!isLittleEndian()) throw new Error('this processor is big-endian')
-    return new Workspace(instantiate(SHARED_MEMORY_BYTES))
+    return new Workspace(instantiate(0))
   } catch (failure) {
     return { failure }
   }

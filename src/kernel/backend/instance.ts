@@ -1,8 +1,29 @@
-type Place = 'BITS' | 'CHUNK' | 'LOGS' | 'NOISE' | 'PADDING' | 'TABLE' | 'UNDECIDED' | 'VALUES'
+/** The addresses and sizes of assembly/layout.ts. */
+export type Layout = Record<
+  | 'BITS'
+  | 'CHUNK'
+  | 'EDGES'
+  | 'LOGS'
+  | 'NOISE'
+  | 'PADDING'
+  | 'SHORT_BITS'
+  | 'SHORT_NOISE'
+  | 'SHORT_UNDECIDED'
+  | 'STAGED'
+  | 'TABLE'
+  | 'UNDECIDED'
+  | 'VALUES',
+  { valueOf(): number }
+>
 
 /** What both back ends offer. Each is described in assembly/. `values` is an address, and a rung gives a count. */
-export type Kernel = Record<Place, { readonly value: number }> & {
-  tableRung(values: number, count: number): number
+export type Kernel = Layout & {
+  edgeRung(count: number, values: number, stride: number): number
+  tableRung(count: number): number
+  extendUndecided(listed: number, wordBytes: number): void
+  returnUndecided(listed: number): void
+  /** This is fast only with SIMD. The JavaScript back end gives its words to the 64-bit rung. */
+  singleRung?(count: number, scale: number, offset: number, room: number, drift: number, spread: number): number
   doubleRungIntegers(
     count: number,
     wordBytes: number,
@@ -22,16 +43,11 @@ export type Kernel = Record<Place, { readonly value: number }> & {
     room: number,
     spread: number,
   ): number
-  addToInt32(values: number, count: number): void
-  addToFloat64(values: number, count: number, isWide: boolean): void
-  addToInt64(values: number, count: number, isWide: boolean, isUnsigned: boolean): void
+  addToInt32(values: number, count: number, noiseBytes: number): void
+  addToFloat64(values: number, count: number, noiseBytes: number): void
+  addToInt64(values: number, count: number, noiseBytes: number, isUnsigned: boolean): void
   areValid(values: number, count: number, isSingle: boolean, mustBeWhole: boolean): boolean | number
-  wipe(count: number): void
-
-  // These are fast only with SIMD. The JavaScript back end gives their words to the table and the 64-bit rung.
-  readonly EDGES?: { readonly value: number }
-  edgeRung?(values: number, count: number): number
-  singleRung?(count: number, scale: number, offset: number, room: number, drift: number): number
+  wipe(shortCount: number, count: number): void
 }
 
 /** A kernel and the memory that it runs in, which never grows. */

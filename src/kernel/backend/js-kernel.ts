@@ -2,25 +2,32 @@
 // because V8 then drops the type check and the address load that it otherwise repeats at every access.
 
 import { decideSize, decideSteps, nearestOnGrid, negativeLogNear, signOf, uniformOf } from '../rungs/scalar-rung.js'
-import { centreOf, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
+import { centreOf, EDGE_BYTES, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
 import { type Instance, isLittleEndian } from './instance.js'
 
 export function jsInstance(): Instance {
   const CHUNK = 4096
   const BITS = 64
   const NOISE = BITS + 8 * CHUNK + 320
-  const VALUES = NOISE + 8 * CHUNK + 320
-  const UNDECIDED = VALUES + 8 * CHUNK + 320
-  const TABLE = UNDECIDED + 4 * CHUNK
+  const STAGED = NOISE + 8 * CHUNK + 320
+  const UNDECIDED = STAGED + 8 * CHUNK + 320
+  const SHORT_BITS = UNDECIDED + 4 * CHUNK
+  const SHORT_NOISE = SHORT_BITS + 2 * CHUNK + 320
+  const SHORT_UNDECIDED = SHORT_NOISE + 2 * CHUNK + 320
+  const EDGES = SHORT_UNDECIDED + 4 * CHUNK
+  const TABLE = EDGES + EDGE_BYTES
   const LOGS = TABLE + 2 * TABLE_ENTRIES
-  const buffer = new ArrayBuffer(LOGS + 8 * LOG_ENTRIES)
+  const VALUES = LOGS + 8 * LOG_ENTRIES
+  const buffer = new ArrayBuffer(VALUES)
   const words = new DataView(buffer)
-  const heap = new Int32Array(buffer)
+  const bytes = new Int8Array(buffer)
+  const shortNoise = new Int16Array(buffer, SHORT_NOISE, CHUNK)
+  const shortUndecided = new Int32Array(buffer, SHORT_UNDECIDED, CHUNK)
   const noise = new Int32Array(buffer, NOISE, CHUNK)
   const wideNoise = new Float64Array(buffer, NOISE, CHUNK)
-  const integers = new Int32Array(buffer, VALUES, 2 * CHUNK)
-  const singles = new Float32Array(buffer, VALUES, CHUNK)
-  const doubles = new Float64Array(buffer, VALUES, CHUNK)
+  const integers = new Int32Array(buffer, STAGED, 2 * CHUNK)
+  const singles = new Float32Array(buffer, STAGED, CHUNK)
+  const doubles = new Float64Array(buffer, STAGED, CHUNK)
   const undecided = new Int32Array(buffer, UNDECIDED, CHUNK)
   const table = new Int16Array(buffer, TABLE, TABLE_ENTRIES)
   const logs = new Float64Array(buffer, LOGS, LOG_ENTRIES)
@@ -46,27 +53,63 @@ export function jsInstance(): Instance {
     }
   }
 
+  const noiseOf = (cell: number, noiseBytes: number): number =>
+    noiseBytes === 2 ? shortNoise[cell] : noiseBytes === 4 ? noise[cell] : wideNoise[cell]
+
   return {
     buffer,
     kernel: {
-      BITS: { value: BITS },
-      CHUNK: { value: CHUNK },
-      LOGS: { value: LOGS },
-      NOISE: { value: NOISE },
-      PADDING: { value: 1 },
-      TABLE: { value: TABLE },
-      UNDECIDED: { value: UNDECIDED },
-      VALUES: { value: VALUES },
+      ...{
+        BITS,
+        CHUNK,
+        EDGES,
+        LOGS,
+        NOISE,
+        SHORT_BITS,
+        SHORT_NOISE,
+        SHORT_UNDECIDED,
+        STAGED,
+        TABLE,
+        UNDECIDED,
+        VALUES,
+      },
+      PADDING: 1,
 
-      tableRung(values, count) {
+      edgeRung(count) {
         let listed = 0
-        for (let cell = 0, at = values >> 2; cell < count; cell++, at++) {
-          const word = words.getInt16(BITS + (cell << 1), true)
-          const size = table[word & 0x7fff]
-          if (size < 0) undecided[listed++] = cell
-          else heap[at] = saturatingAdd(heap[at], ((size ^ (word >> 15)) - (word >> 15)) | 0)
+        for (let cell = 0; cell < count; cell++) {
+          const word = bytes[SHORT_BITS + cell]
+          const size = bytes[EDGES + (word & 0x7f)]
+          shortNoise[cell] = (size ^ (word >> 7)) - (word >> 7)
+          // Every cell is listed, and only an undecided one stays. A branch would be mispredicted.
+          shortUndecided[listed] = cell
+          listed = (listed - (size >> 7)) | 0
         }
         return listed
+      },
+
+      tableRung(count) {
+        let listed = 0
+        for (let cell = 0; cell < count; cell++) {
+          const word = words.getInt16(SHORT_BITS + (cell << 1), true)
+          const size = table[word & 0x7fff]
+          shortNoise[cell] = (size ^ (word >> 15)) - (word >> 15)
+          if (size < 0) shortUndecided[listed++] = cell
+        }
+        return listed
+      },
+
+      extendUndecided(listed, wordBytes) {
+        const unread = 32 - 8 * wordBytes
+        for (let entry = listed - 1; entry >= 0; entry--) {
+          const own = words.getInt32(SHORT_BITS + shortUndecided[entry] * wordBytes, true) << unread
+          const fresh = words.getInt32(BITS + entry * wordBytes, true) << unread
+          words.setInt32(BITS + 4 * entry, own | (fresh >>> (8 * wordBytes)), true)
+        }
+      },
+
+      returnUndecided(listed) {
+        for (let entry = 0; entry < listed; entry++) shortNoise[shortUndecided[entry]] = noise[entry]
       },
 
       doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spread) {
@@ -101,20 +144,23 @@ export function jsInstance(): Instance {
         return listed
       },
 
-      addToInt32(_values, count) {
-        for (let cell = 0; cell < count; cell++) integers[cell] = saturatingAdd(integers[cell], noise[cell])
+      addToInt32(_values, count, noiseBytes) {
+        const isShort = noiseBytes === 2
+        for (let cell = 0; cell < count; cell++) {
+          integers[cell] = saturatingAdd(integers[cell], isShort ? shortNoise[cell] : noise[cell])
+        }
       },
 
-      addToFloat64(_values, count, isWide) {
-        for (let cell = 0; cell < count; cell++) doubles[cell] += isWide ? wideNoise[cell] : noise[cell]
+      addToFloat64(_values, count, noiseBytes) {
+        for (let cell = 0; cell < count; cell++) doubles[cell] += noiseOf(cell, noiseBytes)
       },
 
       // Works on 32-bit halves, since a bigint for each cell would cost more than its noise.
-      addToInt64(_values, count, isWide, isUnsigned) {
+      addToInt64(_values, count, noiseBytes, isUnsigned) {
         for (let cell = 0; cell < count; cell++) {
           const lowAt = 2 * cell + lowHalf
           const highAt = lowAt ^ 1
-          const low = (integers[lowAt] >>> 0) + (isWide ? wideNoise[cell] : noise[cell])
+          const low = (integers[lowAt] >>> 0) + noiseOf(cell, noiseBytes)
           const high = (isUnsigned ? integers[highAt] >>> 0 : integers[highAt]) + Math.floor(low * 2 ** -32)
           const fits = high === (high | 0)
           integers[lowAt] = fits ? low : high < 0 ? 0 : -1
@@ -130,8 +176,10 @@ export function jsInstance(): Instance {
         return true
       },
 
-      wipe(count) {
-        heap.fill(0, BITS / 4, BITS / 4 + 2 * count)
+      wipe(shortCount, count) {
+        bytes.fill(0, SHORT_BITS, SHORT_BITS + 2 * shortCount).fill(0, BITS, BITS + 8 * count)
+        shortNoise.fill(0, 0, shortCount)
+        shortUndecided.fill(0, 0, count + 1)
         for (const cells of [wideNoise, undecided, signs, uniforms, exponentials]) cells.fill(0, 0, count)
       },
     },

@@ -4,10 +4,13 @@ import type { Instance, Kernel } from './instance.js'
 
 let compiled: WebAssembly.Module | undefined
 
-/** Starts the kernel in a new memory of at least `bytes`. */
+/** Covers the scratch of assembly/layout.ts. Pages that are never touched cost nothing. */
+const SCRATCH_PAGES = 38
+
+/** Starts the kernel in a new memory, with room for `bytes` of values after its scratch. */
 export function instantiate(bytes: number): Instance {
   compiled ??= compileKernel()
-  const pages = Math.ceil(bytes / 65_536)
+  const pages = SCRATCH_PAGES + Math.ceil(bytes / 65_536)
   const memory = new WebAssembly.Memory({ initial: pages, maximum: pages })
   const { instance } = instantiateSync(compiled, { env: { memory } })
   return { kernel: instance.exports as unknown as Kernel, buffer: memory.buffer }

@@ -1,43 +1,75 @@
 import { HANDED_BLOCK, type Handed } from '../rungs/handover.js'
-import { Tables } from '../rungs/table.js'
 import type { Instance, Kernel } from './instance.js'
-import { Placement } from './placement.js'
+import { Staging } from './staging.js'
+import { type Tables, tablesIn } from './tables.js'
 
-/** The scratch memory of one back end. */
+/** A kernel's scratch memory, whose regions assembly/layout.ts describes. */
 export class Workspace implements Handed {
   readonly kernel: Kernel
-  readonly placement: Placement
+  readonly staging: Staging
   readonly tables: Tables
   /** The most cells in a chunk. */
   readonly chunk: number
-  /** Each cell's random word, little-endian. */
   readonly bits: Uint8Array
-  /** Each cell's discrete noise: `noise` at scales up to 2²⁴, and `wideNoise` above. */
+  readonly words: DataView
   readonly noise: Int32Array
   readonly wideNoise: Float64Array
-  readonly words: DataView
   readonly undecided: Int32Array
-  readonly handedHalves: Int32Array = new Int32Array(2 * HANDED_BLOCK)
-  readonly handedBytes: Uint8Array = new Uint8Array(this.handedHalves.buffer)
-  readonly handedExponentials: Float64Array = new Float64Array(HANDED_BLOCK)
+  readonly shortBits: Uint8Array
+  readonly shortNoise: Int16Array
+  readonly shortUndecided: Int32Array
+  readonly handedHalves: Int32Array
+  readonly handedBytes: Uint8Array
+  readonly handedExponentials: Float64Array
+  readonly #isOwn: boolean
+  /** The most cells that the short rungs, and the others, have had since the last wipe. */
+  #shortCount = 0
+  #count = 0
 
-  constructor({ kernel, buffer }: Instance) {
+  /**
+   * Given the `shared` workspace, it is the scratch of an `allocate` array. A user can write to that memory, so such a
+   * workspace serves one release only, and trusts no table that it has not copied in itself.
+   */
+  constructor(instance: Instance, shared?: Workspace) {
+    const { kernel, buffer } = instance
+    const chunk: number = +kernel.CHUNK
     this.kernel = kernel
-    this.placement = new Placement({ kernel, buffer })
-    this.tables = new Tables(buffer, kernel.TABLE.value, kernel.LOGS.value, kernel.EDGES?.value)
-    this.chunk = kernel.CHUNK.value
-    this.bits = new Uint8Array(buffer, kernel.BITS.value, 8 * this.chunk)
-    this.noise = new Int32Array(buffer, kernel.NOISE.value, this.chunk)
-    this.wideNoise = new Float64Array(buffer, kernel.NOISE.value, this.chunk)
-    this.words = new DataView(buffer, kernel.BITS.value - 8, 8 * this.chunk + 8)
-    this.undecided = new Int32Array(buffer, kernel.UNDECIDED.value, this.chunk)
+    this.#isOwn = shared !== undefined
+    this.staging = new Staging(instance, this.#isOwn)
+    this.tables = tablesIn(instance, shared?.tables)
+    this.chunk = chunk
+    this.bits = new Uint8Array(buffer, +kernel.BITS, 8 * chunk)
+    this.words = new DataView(buffer, +kernel.BITS - 8)
+    this.noise = new Int32Array(buffer, +kernel.NOISE, chunk)
+    this.wideNoise = new Float64Array(buffer, +kernel.NOISE, chunk)
+    this.undecided = new Int32Array(buffer, +kernel.UNDECIDED, chunk)
+    this.shortBits = new Uint8Array(buffer, +kernel.SHORT_BITS, 2 * chunk)
+    this.shortNoise = new Int16Array(buffer, +kernel.SHORT_NOISE, chunk)
+    this.shortUndecided = new Int32Array(buffer, +kernel.SHORT_UNDECIDED, chunk)
+    this.handedHalves = shared?.handedHalves ?? new Int32Array(2 * HANDED_BLOCK)
+    this.handedBytes = new Uint8Array(this.handedHalves.buffer)
+    this.handedExponentials = shared?.handedExponentials ?? new Float64Array(HANDED_BLOCK)
   }
 
-  /** Erases the bits, noise and values of chunks of up to `count` cells. */
-  wipe(count: number): void {
-    this.placement.wipe(count)
+  /** Notes how much scratch is about to be used, so that `wipe` need erase no more than that. */
+  reserve(shortCount: number, count: number): void {
+    this.#shortCount = Math.max(this.#shortCount, shortCount)
+    this.#count = Math.max(this.#count, count)
+  }
+
+  /** Whether every value is finite, and whole if it must be. */
+  areValid(values: Float32Array | Float64Array, mustBeWhole: boolean): boolean {
+    const { byteOffset, length } = this.staging.stage(values, values)
+    return Boolean(this.kernel.areValid(byteOffset, length, values.BYTES_PER_ELEMENT === 4, mustBeWhole))
+  }
+
+  /** Erases bits, noise and values. */
+  wipe(): void {
+    this.kernel.wipe(this.#shortCount, this.#count)
+    this.#shortCount = this.#count = 0
+    this.staging.wipe()
     this.handedHalves.fill(0)
     this.handedExponentials.fill(0)
-    this.kernel.wipe(count)
+    if (this.#isOwn) for (const table of Object.values(this.tables)) table.erase()
   }
 }

@@ -1,5 +1,5 @@
-// Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. A few
-// in a hundred can come here, so they go by blocks in short loops, which lets the processor overlap their logarithms.
+// Takes the cells that a batch's rung left undecided down the ladder, each with the bits that it already has. Up to
+// a few in a hundred come here, so they go by blocks in short loops, which lets the processor overlap their logarithms.
 import type { NumberArray } from '../../base/arrays.js'
 import type { BitSource } from '../../base/entropy.js'
 import type { ContinuousCell, DiscreteCell } from './cell.js'
@@ -7,6 +7,12 @@ import { decideSize, negativeLog, signOf, uniformOf } from './scalar-rung.js'
 
 /** The undecided cells that are finished together. */
 export const HANDED_BLOCK = 128
+
+/** The length of each cell's word. If only its first `drawnBytes` are random, the rest are zero. */
+export interface WordShape {
+  readonly wordBytes: number
+  readonly drawnBytes?: number
+}
 
 export interface Handed {
   /** The cells' words from 8 bytes before their start, so that 8 bytes can be read that end with any word. */
@@ -25,10 +31,11 @@ function leadingBits(count: number): number {
 }
 
 /** Sets `handedHalves` to the first 64 bits of a block of undecided cells: each word's own bits, then fresh ones. */
-function extendWords(workspace: Handed, first: number, count: number, wordBytes: number, bits: BitSource): void {
+function extendWords(workspace: Handed, first: number, count: number, shape: WordShape, bits: BitSource): void {
   const { words, undecided, handedHalves: halves } = workspace
-  const ownHigh = leadingBits(8 * wordBytes)
-  const ownLow = leadingBits(8 * wordBytes - 32)
+  const { wordBytes, drawnBytes = wordBytes } = shape
+  const ownHigh = leadingBits(8 * drawnBytes)
+  const ownLow = leadingBits(8 * drawnBytes - 32)
   bits.fill(workspace.handedBytes, 8 * count)
   for (let at = 0; at < count; at++) {
     const low = (undecided[first + at] + 1) * wordBytes
@@ -41,7 +48,7 @@ function extendWords(workspace: Handed, first: number, count: number, wordBytes:
 export function finishIntegers(
   workspace: Handed,
   listed: number,
-  wordBytes: number,
+  shape: WordShape,
   law: DiscreteCell,
   bits: BitSource,
   store: (cell: number, k: number | bigint) => void,
@@ -51,7 +58,7 @@ export function finishIntegers(
   const { spread } = law
   for (let first = 0; first < listed; first += HANDED_BLOCK) {
     const count = Math.min(listed - first, HANDED_BLOCK)
-    extendWords(workspace, first, count, wordBytes, bits)
+    extendWords(workspace, first, count, shape, bits)
     for (let at = 0; at < count; at++) exponentials[at] = negativeLog(uniformOf(halves[2 * at], halves[2 * at + 1]))
     for (let at = 0; at < count; at++) {
       const high = halves[2 * at]
@@ -66,7 +73,7 @@ export function finishIntegers(
 export function finishReals(
   workspace: Handed,
   listed: number,
-  wordBytes: number,
+  shape: WordShape,
   law: ContinuousCell,
   bits: BitSource,
   cells: NumberArray,
@@ -74,7 +81,7 @@ export function finishReals(
   const { undecided, handedHalves: halves } = workspace
   for (let first = 0; first < listed; first += HANDED_BLOCK) {
     const count = Math.min(listed - first, HANDED_BLOCK)
-    extendWords(workspace, first, count, wordBytes, bits)
+    extendWords(workspace, first, count, shape, bits)
     for (let at = 0; at < count; at++) {
       const cell = undecided[first + at]
       cells[cell] = law.release(cells[cell], halves[2 * at], halves[2 * at + 1])

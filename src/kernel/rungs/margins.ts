@@ -57,3 +57,8 @@ export function spreadOf(scale: number, wordBytes: number): number {
 export function batchSpreadOf({ scale, step }: DoubleMargins, wordBytes: number): number {
   return Math.max(spreadOf(scale, wordBytes), step * 2 ** -17)
 }
+
+/** The same for the 32-bit rung, which holds 2³¹·U. It is λ times a power of two, so it rounds to f32 as λ does. */
+export function singleSpreadOf(scale: number, drawnBytes: number): number {
+  return spreadOf(scale, drawnBytes) * 2 ** 31
+}

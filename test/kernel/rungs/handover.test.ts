@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { allocate, discreteLaplaceMechanism } from '../../../src/index.js'
+import { Workspace } from '../../../src/kernel/backend/workspace.js'
 import { finishReals } from '../../../src/kernel/rungs/handover.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
@@ -8,7 +9,7 @@ import { workspaces } from '../../helpers/rungs.js'
 const LISTED = 300
 
 describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
-  test.each([2, 4, 5, 8])('each undecided cell keeps its %i bytes, and gets fresh ones of its own', (wordBytes) => {
+  test.each([4, 5, 8])('each undecided cell keeps its %i bytes, and gets fresh ones of its own', (wordBytes) => {
     const workspace = workspaces[backend]()
     insecureSeededEntropy('words')(workspace.bits.subarray(0, 3 * LISTED * wordBytes))
     const fresh = new Uint8Array(8 * LISTED)
@@ -31,15 +32,30 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
     }
     const seen = []
     const law = { release: (_, high, low) => seen.push((BigInt(high >>> 0) << 32n) | BigInt(low >>> 0)) }
-    finishReals(workspace, LISTED, wordBytes, law, bits, new Float64Array(3 * LISTED))
+    finishReals(workspace, LISTED, { wordBytes }, law, bits, new Float64Array(3 * LISTED))
     expect(seen).toEqual(expected)
+  })
+
+  test.each([1, 2])('each cell that a rung of %i bytes hands over keeps them, and gets as many fresh', (wordBytes) => {
+    const { kernel, bits, words, shortBits, shortUndecided } = workspaces[backend]()
+    const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count * wordBytes))
+    for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
+    shortBits.set(own)
+    bits.set(fresh)
+    const expected = Array.from({ length: LISTED }, (_, entry) => {
+      shortUndecided[entry] = 3 * entry
+      const first = own.readUIntLE(3 * entry * wordBytes, wordBytes)
+      return (first * 256 ** wordBytes + fresh.readUIntLE(entry * wordBytes, wordBytes)) * 256 ** (4 - 2 * wordBytes)
+    })
+    kernel.extendUndecided(LISTED, wordBytes)
+    expect(expected.map((_, entry) => words.getUint32(8 + 4 * entry, true))).toEqual(expected)
   })
 
   test('the bits and logarithms of undecided cells are wiped, also when a release fails', () => {
     const { handedHalves, handedExponentials } = workspaces[backend]()
     const isWiped = () => !handedHalves.some(Boolean) && !handedExponentials.some(Boolean)
     const release = (entropy) =>
-      discreteLaplaceMechanism({ epsilon: 1, sensitivity: 100, backend, entropy }).release(new Int32Array(200_000))
+      discreteLaplaceMechanism({ epsilon: 1, sensitivity: 100, backend, entropy }).release(new Int32Array(2e6))
     release(undefined)
     expect(isWiped()).toBe(true)
     const failingOnceUsed = (bytes) => {
@@ -51,15 +67,15 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
   })
 })
 
-test('after a wipe that was cut short, the next allocate array still gets its table', () => {
-  const release = (cells) =>
-    discreteLaplaceMechanism({ epsilon: 1, sensitivity: 10, entropy: insecureSeededEntropy(1) }).release(cells, {
-      out: cells,
-    })
-  const expected = release(new Int32Array(2 ** 18)).join()
-  vi.spyOn(workspaces.wasm(), 'wipe').mockImplementationOnce(() => {
+test('a wipe that was cut short is redone by the next release', () => {
+  const mechanism = discreteLaplaceMechanism({ epsilon: 1, sensitivity: 10 })
+  const cells = allocate(Int32Array, 2 ** 18)
+  const isWiped = () => !new Uint8Array(cells.buffer, 0, cells.byteOffset).some(Boolean)
+  vi.spyOn(Workspace.prototype, 'wipe').mockImplementationOnce(() => {
     throw new RangeError('Maximum call stack size exceeded')
   })
-  expect(() => release(allocate(Int32Array, 2 ** 18))).toThrow(RangeError)
-  expect(release(allocate(Int32Array, 2 ** 18)).join()).toBe(expected)
+  expect(() => mechanism.release(cells, { out: cells })).toThrow(RangeError)
+  expect(isWiped()).toBe(false)
+  mechanism.release([1])
+  expect(isWiped()).toBe(true)
 })

@@ -45,7 +45,7 @@ export const FAULTS = [
     'Bytes, 4 * count',
     HANDOVER,
   ],
-  ['a table taken for lent', 'src/kernel/sampler.ts', 'unwiped?.wipe(unwiped.chunk)', '', HANDOVER],
+  ['a wipe that is not redone', 'src/kernel/sampler.ts', 'unwiped?.wipe()', '', HANDOVER],
   [
     'a redraw on the last rung',
     'src/kernel/rungs/cell.ts',

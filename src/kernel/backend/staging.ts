@@ -1,0 +1,47 @@
+import type { NumberArray, TypedArray } from '../../base/arrays.js'
+import type { Instance } from './instance.js'
+
+/** Puts a chunk of values where a kernel can reach it. */
+export class Staging {
+  readonly #buffer: ArrayBuffer | undefined
+  readonly #valuesAt: number
+  readonly #padding: number
+  readonly #views: Record<string, NumberArray> = {}
+  readonly #bytes: Uint8Array
+  #usedBytes = 0
+
+  /** `holdsValues` says that the memory is an `allocate` array's. */
+  constructor({ kernel, buffer }: Instance, holdsValues: boolean) {
+    this.#buffer = holdsValues ? buffer : undefined
+    this.#valuesAt = +kernel.VALUES
+    this.#padding = +kernel.PADDING
+    this.#bytes = new Uint8Array(buffer, +kernel.STAGED)
+    for (const type of [Int32Array, Float32Array, Float64Array, BigInt64Array]) {
+      this.#views[type.name] = new type(buffer, +kernel.STAGED, +kernel.CHUNK) as NumberArray
+    }
+  }
+
+  /** Whether the kernel can work on these cells where they lie. Its loops would overrun a length that needs padding. */
+  reaches(cells: TypedArray): boolean {
+    const isOwn = this.#buffer !== undefined && cells.buffer === this.#buffer
+    return isOwn && cells.byteOffset >= this.#valuesAt && cells.length % this.#padding === 0
+  }
+
+  /** Gives `out` itself if the kernel reaches it, and otherwise a copy of `values` in the type of `out`, padded with zeros. */
+  stage(values: TypedArray, out: TypedArray): NumberArray {
+    if (values === out && this.reaches(out)) return out as NumberArray
+    const { length, BYTES_PER_ELEMENT: size } = out
+    const whole = this.#views[out[Symbol.toStringTag]]
+    const cells = length === whole.length ? whole : whole.subarray(0, length)
+    const end = size * Math.ceil(length / this.#padding) * this.#padding
+    if (size * length < this.#usedBytes) this.#bytes.fill(0, size * length, end)
+    this.#usedBytes = Math.max(this.#usedBytes, end)
+    cells.set(values as NumberArray)
+    return cells
+  }
+
+  wipe(): void {
+    this.#bytes.fill(0, 0, this.#usedBytes)
+    this.#usedBytes = 0
+  }
+}

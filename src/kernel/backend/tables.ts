@@ -1,0 +1,54 @@
+import type { DoubleMargins } from '../rungs/margins.js'
+import { buildEdges, buildLogs, buildTable, EDGE_BYTES, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
+import type { Instance } from './instance.js'
+
+type Entries = Int8Array | Int16Array | Float64Array
+
+/** A lookup table in a kernel's memory, which is built when it is first needed at a scale. */
+export class Table<Cells extends Entries> {
+  readonly #cells: Cells
+  readonly #build: (cells: Cells, margins: DoubleMargins) => void
+  readonly #dependsOnScale: boolean
+  /** The scale that it holds, or 0. */
+  #scale = 0
+
+  constructor(cells: Cells, build: (cells: Cells, margins: DoubleMargins) => void, dependsOnScale = true) {
+    this.#cells = cells
+    this.#build = build
+    this.#dependsOnScale = dependsOnScale
+  }
+
+  prepare(margins: DoubleMargins): Cells {
+    const scale = this.#dependsOnScale ? margins.scale : 1
+    if (this.#scale !== scale) {
+      // A stack overflow can interrupt the build, and a half-built table would add too little noise.
+      this.#scale = 0
+      this.#build(this.#cells, margins)
+      this.#scale = scale
+    }
+    return this.#cells
+  }
+
+  erase(): void {
+    if (this.#scale === 0) return
+    this.#scale = 0
+    this.#cells.fill(0)
+  }
+}
+
+export interface Tables {
+  readonly edges: Table<Int8Array>
+  readonly sizes: Table<Int16Array>
+  readonly logs: Table<Float64Array>
+}
+
+/** The tables of an instance. Given `originals`, they are copied from those, which is quicker than building them. */
+export function tablesIn({ kernel, buffer }: Instance, originals?: Tables): Tables {
+  const copyOf = (original: Table<Entries> | undefined) =>
+    original && ((cells: Entries, margins: DoubleMargins) => cells.set(original.prepare(margins)))
+  return {
+    edges: new Table(new Int8Array(buffer, +kernel.EDGES, EDGE_BYTES), copyOf(originals?.edges) ?? buildEdges),
+    sizes: new Table(new Int16Array(buffer, +kernel.TABLE, TABLE_ENTRIES), copyOf(originals?.sizes) ?? buildTable),
+    logs: new Table(new Float64Array(buffer, +kernel.LOGS, LOG_ENTRIES), copyOf(originals?.logs) ?? buildLogs, false),
+  }
+}
