@@ -2,11 +2,6 @@
 import { pinned } from './lanes'
 import { NOISE, SHORT_NOISE } from './layout'
 
-/** Four cells' noise as i32. */
-function noiseOf<Noise>(cell: i32, offset: i32): v128 {
-  return sizeof<Noise>() === 2 ? v128.load16x4_s(2 * cell + 2 * offset, SHORT_NOISE) : v128.load(4 * cell + 4 * offset, NOISE)
-}
-
 function saturatingAdd(x: v128, noise: v128): v128 {
   const sum = i32x4.add(x, noise)
   // A sum has wrapped if its sign differs from both of its terms'. The end that it passed has the other sign.
@@ -14,20 +9,28 @@ function saturatingAdd(x: v128, noise: v128): v128 {
   return v128.bitselect(v128.xor(i32x4.shr_s(sum, 31), i32x4.shl(wrapped, 31)), sum, wrapped)
 }
 
+/** Sixteen cells a turn, with every offset a constant: at this little work a cell, the loop's own steps would be half of it. */
 function toInt32<Noise>(values: i32, count: i32): void {
+  const isShort = sizeof<Noise>() === 2
   const quarterRange = pinned(i32x4.splat(1 << 30))
-  for (let cell = 0; cell < count; cell += 8, values += 32) {
-    const low = v128.load(values)
-    const high = v128.load(values, 16)
-    const lowNoise = inline.always(noiseOf<Noise>(cell, 0))
-    const highNoise = inline.always(noiseOf<Noise>(cell, 4))
+  let noise = isShort ? SHORT_NOISE : NOISE
+  for (const end = values + 4 * count; values < end; values += 64, noise += 16 * <i32>sizeof<Noise>()) {
+    const a = v128.load(values)
+    const b = v128.load(values, 16)
+    const c = v128.load(values, 32)
+    const d = v128.load(values, 48)
     // The noise is under 2³⁰ in size, so a value that is too cannot overflow.
-    if (i32x4.bitmask(v128.or(i32x4.add(low, quarterRange), i32x4.add(high, quarterRange)))) {
-      v128.store(values, inline.always(saturatingAdd(low, lowNoise)))
-      v128.store(values, inline.always(saturatingAdd(high, highNoise)), 16)
-    } else {
-      v128.store(values, i32x4.add(low, lowNoise))
-      v128.store(values, i32x4.add(high, highNoise), 16)
+    const firstHalf = v128.or(i32x4.add(a, quarterRange), i32x4.add(b, quarterRange))
+    if (!i32x4.bitmask(v128.or(firstHalf, v128.or(i32x4.add(c, quarterRange), i32x4.add(d, quarterRange))))) {
+      v128.store(values, i32x4.add(a, isShort ? v128.load16x4_s(noise) : v128.load(noise)))
+      v128.store(values, i32x4.add(b, isShort ? v128.load16x4_s(noise, 8) : v128.load(noise, 16)), 16)
+      v128.store(values, i32x4.add(c, isShort ? v128.load16x4_s(noise, 16) : v128.load(noise, 32)), 32)
+      v128.store(values, i32x4.add(d, isShort ? v128.load16x4_s(noise, 24) : v128.load(noise, 48)), 48)
+      continue
+    }
+    for (let at = 0; at < 64; at += 16) {
+      const four = isShort ? v128.load16x4_s(noise + (at >> 1)) : v128.load(noise + at)
+      v128.store(values + at, inline.always(saturatingAdd(v128.load(values + at), four)))
     }
   }
 }
@@ -37,11 +40,18 @@ export function addToInt32(values: i32, count: i32, noiseBytes: i32): void {
   else toInt32<i32>(values, count)
 }
 
+function plusLowPair(x: v128, noise: v128): v128 {
+  return f64x2.add(x, f64x2.convert_low_i32x4_s(noise))
+}
+
 function toFloat64<Noise>(values: i32, count: i32): void {
-  for (let cell = 0; cell < count; cell += 4, values += 32) {
-    const noise = inline.always(noiseOf<Noise>(cell, 0))
-    v128.store(values, f64x2.add(v128.load(values), f64x2.convert_low_i32x4_s(noise)))
-    v128.store(values, f64x2.add(v128.load(values, 16), f64x2.convert_low_i32x4_s(i64x2.shuffle(noise, noise, 1, 1))), 16)
+  const isShort = sizeof<Noise>() === 2
+  let noise = isShort ? SHORT_NOISE : NOISE
+  for (const end = values + 8 * count; values < end; values += 64, noise += 8 * <i32>sizeof<Noise>()) {
+    v128.store(values, plusLowPair(v128.load(values), isShort ? v128.load16x4_s(noise) : v128.load(noise)))
+    v128.store(values, plusLowPair(v128.load(values, 16), isShort ? v128.load16x4_s(noise, 4) : v128.load(noise, 8)), 16)
+    v128.store(values, plusLowPair(v128.load(values, 32), isShort ? v128.load16x4_s(noise, 8) : v128.load(noise, 16)), 32)
+    v128.store(values, plusLowPair(v128.load(values, 48), isShort ? v128.load16x4_s(noise, 12) : v128.load(noise, 24)), 48)
   }
 }
 
@@ -58,7 +68,7 @@ export function addToInt64(values: i32, count: i32, noiseBytes: i32, isUnsigned:
   for (let cell = 0; cell < count; cell += 2, values += 16) {
     const x = v128.load(values)
     const noise = noiseBytes === 2
-      ? i64x2.extend_low_i32x4_s(inline.always(noiseOf<i16>(cell, 0)))
+      ? i64x2.extend_low_i32x4_s(v128.load16x4_s(2 * cell, SHORT_NOISE))
       : noiseBytes === 4 ? v128.load32x2_s(4 * cell, NOISE) : inline.always(wideNoise(cell))
     // A value from 0 to 2⁶² cannot overflow.
     if (!i64x2.bitmask(v128.or(i64x2.add(x, quarterRange), x))) {

@@ -3,7 +3,7 @@
 
 /** The most cells in one call. At a byte a cell, that is one full request for entropy, and it fits the second-level cache. */
 export const CHUNK: i32 = 65536
-/** No loop runs past the next multiple of this many cells. */
+/** No loop over values runs past the next multiple of this many cells. */
 export const PADDING: i32 = 16
 /** The polynomial rungs take a chunk in blocks, in short loops, so that the processor can overlap more cells. */
 export const BLOCK: i32 = 256
@@ -42,17 +42,33 @@ export const STAGED: i32 = LOGS + 8 * 2048 + GAP
 /** The end of scratch, and the start of an `allocate` array. */
 export const VALUES: i32 = STAGED + 8 * CHUNK + GAP
 
-/** Erases what the short rungs can have left from `shortCount` cells, and the others from `count`. */
-export function wipe(shortCount: i32, count: i32): void {
-  // The gaps leave room for the padding.
-  shortCount += PADDING
-  count += PADDING
-  memory.fill(SHORT_BITS, 0, 2 * shortCount)
-  memory.fill(SHORT_NOISE, 0, 2 * shortCount)
-  memory.fill(SHORT_UNDECIDED, 0, 4 * min(shortCount, count))
-  memory.fill(MASKS, 0, shortCount >> 3)
-  v128.store(PIN, i32x4.splat(0))
-  memory.fill(SIGNS, 0, BITS - SIGNS + 8 * count)
-  memory.fill(NOISE, 0, 8 * count)
-  memory.fill(UNDECIDED, 0, 4 * count)
+/** It may erase up to 63 bytes more. `memory.fill` would leave the kernel each time, which is most of a short call. */
+function erase(at: i32, bytes: i32): void {
+  const zero = i32x4.splat(0)
+  for (const end = at + bytes; at < end; at += 64) {
+    v128.store(at, zero)
+    v128.store(at, zero, 16)
+    v128.store(at, zero, 32)
+    v128.store(at, zero, 48)
+  }
+}
+
+/** Erases what the short rungs can have left from `shortCount` cells and the others from `count`, and the staged values. */
+export function wipe(shortCount: i32, count: i32, stagedBytes: i32): void {
+  // The gaps leave room for what a loop writes past the last cell.
+  shortCount += 32
+  count += 4
+  erase(SHORT_BITS, 2 * shortCount)
+  erase(SHORT_NOISE, 2 * shortCount)
+  erase(SHORT_UNDECIDED, 4 * min(shortCount, count))
+  erase(MASKS, shortCount >> 3)
+  erase(SIGNS, 8 * min(count, BLOCK))
+  erase(UNIFORMS, min(max(8 * count, 2 * shortCount), 8 * BLOCK))
+  erase(EXPONENTIALS, 8 * min(count, BLOCK))
+  erase(BITS, 8 * count)
+  erase(NOISE, 8 * count)
+  erase(UNDECIDED, 4 * count)
+  erase(STAGED, stagedBytes)
+  store<u64>(PIN, 0)
+  store<u64>(PIN + 8, 0)
 }

@@ -6,28 +6,40 @@ import { BITS, BLOCK, EDGES, MASKS, NOISE, SHORT_BITS, SHORT_NOISE, SHORT_UNDECI
 /**
  * A swizzle looks up 16 entries, so only the first 16 of the 128 are read as they are. The rest go in groups of eight, in
  * which |K| is the group's base above its edge, one more below it, and undecided at it. A negative size is undecided too.
- *
- * Reading a byte of `values` every `stride` bytes draws them into the cache meanwhile, ready for the addition.
  */
-export function edgeRung(count: i32, values: i32, stride: i32): i32 {
+function edgeSizes(words: v128, digits: v128, groupMask: v128, firstSizes: v128, bases: v128, edges: v128): v128 {
+  const groups = v128.and(i16x8.shr_u(words, 3), groupMask)
+  const edge = i8x16.swizzle(edges, groups)
+  const base = v128.or(i8x16.swizzle(firstSizes, digits), i8x16.swizzle(bases, groups))
+  return v128.or(i8x16.sub(base, i8x16.gt_s(edge, digits)), i8x16.eq(edge, digits))
+}
+
+function withSigns(sizes: v128, words: v128, digits: v128): v128 {
+  const signs = i8x16.gt_s(digits, words)
+  return i8x16.sub(v128.xor(sizes, signs), signs)
+}
+
+export function edgeRung(count: i32): i32 {
   const firstSizes = v128.load(EDGES)
   const bases = v128.load(EDGES + 128)
   const edges = v128.load(EDGES + 144)
   const digitMask = pinned(i8x16.splat(0x7f))
   const groupMask = pinned(i8x16.splat(0x0f))
-  for (let cell = 0; cell < count; cell += 16, values += stride) {
-    load<u8>(values)
-    const words = v128.load(cell, SHORT_BITS)
-    const digits = v128.and(words, digitMask)
-    const groups = v128.and(i16x8.shr_u(words, 3), groupMask)
-    const edge = i8x16.swizzle(edges, groups)
-    const base = v128.or(i8x16.swizzle(firstSizes, digits), i8x16.swizzle(bases, groups))
-    const sizes = i8x16.sub(base, i8x16.gt_s(edge, digits))
-    store<u16>(cell >> 3, i8x16.bitmask(v128.or(sizes, i8x16.eq(edge, digits))), MASKS)
-    const signs = i8x16.gt_s(digits, words)
-    const noise = i8x16.sub(v128.xor(sizes, signs), signs)
-    v128.store(2 * cell, i16x8.extend_low_i8x16_s(noise), SHORT_NOISE)
-    v128.store(2 * cell, i16x8.extend_high_i8x16_s(noise), SHORT_NOISE + 16)
+  for (let cell = 0; cell < count; cell += 32) {
+    const wordsA = v128.load(cell, SHORT_BITS)
+    const wordsB = v128.load(cell, SHORT_BITS + 16)
+    const digitsA = v128.and(wordsA, digitMask)
+    const digitsB = v128.and(wordsB, digitMask)
+    const sizesA = inline.always(edgeSizes(wordsA, digitsA, groupMask, firstSizes, bases, edges))
+    const sizesB = inline.always(edgeSizes(wordsB, digitsB, groupMask, firstSizes, bases, edges))
+    const noiseA = inline.always(withSigns(sizesA, wordsA, digitsA))
+    const noiseB = inline.always(withSigns(sizesB, wordsB, digitsB))
+    store<u16>(cell >> 3, i8x16.bitmask(sizesA), MASKS)
+    store<u16>(cell >> 3, i8x16.bitmask(sizesB), MASKS + 2)
+    v128.store(2 * cell, i16x8.extend_low_i8x16_s(noiseA), SHORT_NOISE)
+    v128.store(2 * cell, i16x8.extend_high_i8x16_s(noiseA), SHORT_NOISE + 16)
+    v128.store(2 * cell, i16x8.extend_low_i8x16_s(noiseB), SHORT_NOISE + 32)
+    v128.store(2 * cell, i16x8.extend_high_i8x16_s(noiseB), SHORT_NOISE + 48)
   }
   return listMarked(count)
 }
@@ -88,12 +100,15 @@ function listMarked(count: i32): i32 {
  * words are in `BITS`, and are spread out from the last so that none is overwritten before it is read.
  */
 export function extendUndecided(listed: i32, wordBytes: i32): void {
+  if (wordBytes === 1) spreadWords<u8>(listed)
+  else spreadWords<u16>(listed)
+}
+
+function spreadWords<Word>(listed: i32): void {
+  const size = <i32>sizeof<Word>()
   while (listed--) {
-    const cell = load<i32>(4 * listed, SHORT_UNDECIDED)
-    const word = wordBytes === 1
-      ? (<i32>load<u8>(cell, SHORT_BITS) << 24) | (<i32>load<u8>(listed, BITS) << 16)
-      : (<i32>load<u16>(2 * cell, SHORT_BITS) << 16) | <i32>load<u16>(2 * listed, BITS)
-    store<i32>(4 * listed, word, BITS)
+    const own = <i32>load<Word>(size * load<i32>(4 * listed, SHORT_UNDECIDED), SHORT_BITS)
+    store<i32>(4 * listed, (own << (32 - 8 * size)) | (<i32>load<Word>(size * listed, BITS) << (32 - 16 * size)), BITS)
   }
 }
 

@@ -5,10 +5,12 @@ function fault<Real>(x: v128, mustBeWhole: bool): v128 {
 
 function hasFault<Real>(values: i32, count: i32, mustBeWhole: bool): bool {
   let faults = i32x4.splat(0)
-  for (const end = values + count * <i32>sizeof<Real>(); values < end; values += 32) {
+  for (const end = values + count * <i32>sizeof<Real>(); values < end; values += 64) {
     const first = inline.always(fault<Real>(v128.load(values), mustBeWhole))
     const second = inline.always(fault<Real>(v128.load(values, 16), mustBeWhole))
-    faults = v128.or(faults, v128.or(first, second))
+    const third = inline.always(fault<Real>(v128.load(values, 32), mustBeWhole))
+    const fourth = inline.always(fault<Real>(v128.load(values, 48), mustBeWhole))
+    faults = v128.or(faults, v128.or(v128.or(first, second), v128.or(third, fourth)))
   }
   return v128.any_true(faults)
 }

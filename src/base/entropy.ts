@@ -25,8 +25,9 @@ export interface BitSource {
 /** Hands out the bytes of one source, in order. */
 export class EntropyPool implements BitSource {
   readonly #source: Entropy
-  readonly #bytes: Uint8Array<ArrayBuffer> = new Uint8Array(REQUEST_BYTES)
-  readonly #words: Int32Array = new Int32Array(this.#bytes.buffer)
+  readonly #buffer: ArrayBuffer = new ArrayBuffer(REQUEST_BYTES)
+  readonly #bytes: Uint8Array<ArrayBuffer> = new Uint8Array(this.#buffer)
+  readonly #words: Int32Array = new Int32Array(this.#buffer)
   /** This and `#end` count bytes, and stay multiples of 4. */
   #next = 0
   #end = 0
@@ -51,7 +52,10 @@ export class EntropyPool implements BitSource {
     for (let filled = this.#fillDirectly(target, count); filled < count; ) {
       if (this.#next === this.#end) this.#refill(inWholeWords(count - filled))
       const taken = Math.min(count - filled, this.#end - this.#next)
-      target.set(this.#bytes.subarray(this.#next, this.#next + taken), filled)
+      const from = this.#next
+      // Making a view costs more than copying a few dozen bytes.
+      if (taken <= 64) for (let at = 0; at < taken; at++) target[filled + at] = this.#bytes[from + at]
+      else target.set(new Uint8Array(this.#buffer, from, taken), filled)
       this.#next += inWholeWords(taken)
       filled += taken
     }
@@ -88,7 +92,7 @@ export class EntropyPool implements BitSource {
 
   /** Erases the bytes that `fill` has handed out: they would undo the noise that they made. */
   wipeUsed(): void {
-    this.#bytes.fill(0, this.#wipedTo, this.#next)
+    if (this.#wipedTo < this.#next) this.#bytes.fill(0, this.#wipedTo, this.#next)
     this.#wipedTo = this.#next
   }
 

@@ -20,9 +20,15 @@ export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
  */
 export function integerRung(scale: number, length: number): Rung {
   if (scale <= 3 && length >= 128) return { name: 'edges', wordBytes: 1 }
+  // Noise that a fast rung decides from 31 digits or fewer is under 22λ + 1, and must fit the short rungs' 16 bits.
   if (scale <= 800 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
   if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
   return { name: 'double', wordBytes: scale <= 2 ** 20 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
+}
+
+/** As many cells as one request for entropy serves, in whole paddings. More would only crowd the cache. */
+export function chunkLength({ chunk }: Workspace, { wordBytes }: Rung): number {
+  return Math.min(chunk, (65_536 / wordBytes) & -16)
 }
 
 /** Noises one chunk of integers. */
@@ -42,7 +48,7 @@ export function noiseIntegers(
   if (isShort) {
     workspace.reserve(count, 0)
     bits.fill(workspace.shortBits, count * first.wordBytes)
-    count = runShortRung(workspace, first, law.margins, out)
+    count = runShortRung(workspace, first, law.margins, count)
     // What a short rung hands over is a chunk of its own for the 32-bit rung, with twice as many bits a cell.
     rung = { name: 'single', wordBytes: 4, drawnBytes: 2 * first.wordBytes }
   }
@@ -104,6 +110,7 @@ export function noiseReals(
   workspace.reserve(0, out.length)
   bits.fill(workspace.bits, out.length * rung.wordBytes)
   const cells = workspace.staging.stage(values, out)
-  finishReals(workspace, runRealRung(workspace, rung, law.margins, cells), rung, law, bits, cells)
+  const listed = runRealRung(workspace, rung, law.margins, cells)
+  finishReals(workspace, listed, rung, law, bits, cells)
   if (cells !== out) (out as NumberArray).set(cells)
 }

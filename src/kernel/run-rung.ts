@@ -9,16 +9,11 @@ export interface Rung extends WordShape {
   readonly name: 'edges' | 'table' | 'single' | 'double'
 }
 
-/** Looks up noise for as many cells as `out` has. It does not write to `out`. */
-export function runShortRung(workspace: Workspace, rung: Rung, margins: DoubleMargins, out: TypedArray): number {
-  const { kernel, tables, staging } = workspace
-  if (rung.name === 'table') {
-    tables.sizes.prepare(margins)
-    return kernel.tableRung(out.length)
-  }
-  tables.edges.prepare(margins)
-  if (!staging.reaches(out)) return kernel.edgeRung(out.length, 0, 0)
-  return kernel.edgeRung(out.length, out.byteOffset, 16 * out.BYTES_PER_ELEMENT)
+/** Looks discrete noise up. */
+export function runShortRung({ kernel, tables }: Workspace, rung: Rung, margins: DoubleMargins, count: number): number {
+  const isEdges = rung.name === 'edges'
+  ;(isEdges ? tables.edges : tables.sizes).prepare(margins)
+  return isEdges ? kernel.edgeRung(count) : kernel.tableRung(count)
 }
 
 /** Works out discrete noise from a logarithm. */

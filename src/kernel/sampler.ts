@@ -5,7 +5,7 @@ import { oneOf } from '../base/options.js'
 import { type Dyadic, toDyadic } from '../exact/dyadic.js'
 import { jsWorkspace, ownInstances, requireKernel, wasmWorkspace } from './backend/backends.js'
 import { Workspace } from './backend/workspace.js'
-import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
+import { chunkLength, integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
 import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
 
 /** Which of the two laws: for integers or for reals. */
@@ -81,13 +81,15 @@ export class Sampler {
     const mustBeWhole = this.kind === 'discrete'
     const workspace = this.#borrowWorkspace(values)
     try {
-      for (let start = 0; start < values.length; start += workspace.chunk) {
-        const chunk = chunkOf(values, start, workspace.chunk)
-        if (workspace.areValid(chunk, mustBeWhole)) continue
-        const index = chunk.findIndex((x) => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x)))
-        if (index >= 0) return start + index
+      const chunk = Math.min(workspace.chunk, 16_384)
+      let first = -1
+      // From the end, so that the cache still holds the start of the array when the noise is added.
+      for (let start = (Math.ceil(values.length / chunk) - 1) * chunk; start >= 0; start -= chunk) {
+        if (!workspace.areValid(chunkOf(values, start, chunk), mustBeWhole)) first = start
       }
-      return -1
+      const isInvalid = (x: number): boolean => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x))
+      const index = first < 0 ? -1 : chunkOf(values, first, chunk).findIndex(isInvalid)
+      return index < 0 ? -1 : first + index
     } finally {
       this.#returnWorkspace(workspace)
     }
@@ -99,11 +101,12 @@ export class Sampler {
     const isInPlace = values === out || (values.byteOffset === out.byteOffset && values.buffer === out.buffer)
     const rung = this.kind === 'discrete' ? integerRung(this.scale, length) : REAL_RUNG
     const workspace = this.#borrowWorkspace(isInPlace ? out : undefined)
+    const chunk = chunkLength(workspace, rung)
     let start = 0
     try {
-      for (; start < length; start += workspace.chunk) {
-        const to = chunkOf(out, start, workspace.chunk)
-        const from = isInPlace ? to : chunkOf(values, start, workspace.chunk)
+      for (; start < length; start += chunk) {
+        const to = chunkOf(out, start, chunk)
+        const from = isInPlace ? to : chunkOf(values, start, chunk)
         if (this.kind === 'discrete') noiseIntegers(workspace, rung, this.#discrete, this.pool, from, to)
         else noiseReals(workspace, rung, this.#continuous, this.pool, from, to)
       }

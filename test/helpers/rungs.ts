@@ -20,7 +20,7 @@ export const DOUBLES = [4, 5, 8].map((wordBytes) => ({ name: 'double', wordBytes
 export function rungsAt(scale) {
   return [
     ...(scale <= 20 ? [EDGES] : []),
-    ...(scale <= 3000 ? [TABLE] : []),
+    ...(scale <= 1400 ? [TABLE] : []),
     ...(scale <= 2 ** 17 ? [SINGLE] : []),
     ...DOUBLES,
   ]
@@ -45,7 +45,7 @@ export function regionsOf(workspace, { wordBytes }, scale) {
 /** Runs one rung for integers on the words in its region, and gives the number of undecided cells. */
 export function sampleIntegers(workspace, rung, margins, count) {
   workspace.reserve(count, count)
-  if (rung.wordBytes <= 2) return runShortRung(workspace, rung, margins, workspace.noise.subarray(0, count))
+  if (rung.wordBytes <= 2) return runShortRung(workspace, rung, margins, count)
   return runLongRung(workspace, rung, margins, count, margins.scale > 2 ** 24)
 }
 

@@ -34,9 +34,10 @@ describe.each([
 
   test('leaves nothing there when the entropy fails halfway', () => {
     const cells = filled(allocate(Cells, LENGTH))
-    let requests = 0
+    const first = bytesOf(cells).subarray(0, 800)
+    const untouched = Buffer.from(first)
     const failing = (bytes) => {
-      if (++requests > 4) throw new Error('unplugged')
+      if (!first.equals(untouched)) throw new Error('unplugged')
       crypto.getRandomValues(bytes)
     }
     expect(() => release(cells, failing)).toThrow(laplaceError('ENTROPY_FAILED', /unplugged.*do not publish/))

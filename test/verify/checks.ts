@@ -4,6 +4,7 @@ import { checkBoundaries } from './boundaries.js'
 import { checkEveryInput } from './every-input.js'
 import { doubleLogError, singleLogError } from './logarithms.js'
 import { checkFit, estimateEpsilon } from './sampling.js'
+import { selectionChecksOf } from './selection/index.js'
 
 // Among them: the least scale, those at which q is ½ and ⅓, neighbours of a power of two, and each rung's upper limit.
 const SHORT_SCALES = [
@@ -145,5 +146,6 @@ export function checksOf(form) {
       epsilonCheck(kind, 2, isFull ? 1e8 : 2e6, true),
       epsilonCheck(kind, 1.8, isFull ? 1e8 : 2e6, false),
     ]),
+    ...selectionChecksOf(form),
   ]
 }

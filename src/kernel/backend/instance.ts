@@ -18,7 +18,7 @@ export type Layout = Record<
 
 /** What both back ends offer. Each is described in assembly/. `values` is an address, and a rung gives a count. */
 export type Kernel = Layout & {
-  edgeRung(count: number, values: number, stride: number): number
+  edgeRung(count: number): number
   tableRung(count: number): number
   extendUndecided(listed: number, wordBytes: number): void
   returnUndecided(listed: number): void
@@ -47,7 +47,7 @@ export type Kernel = Layout & {
   addToFloat64(values: number, count: number, noiseBytes: number): void
   addToInt64(values: number, count: number, noiseBytes: number, isUnsigned: boolean): void
   areValid(values: number, count: number, isSingle: boolean, mustBeWhole: boolean): boolean | number
-  wipe(shortCount: number, count: number): void
+  wipe(shortCount: number, count: number, stagedBytes: number): void
 }
 
 /** A kernel and the memory that it runs in, which never grows. */

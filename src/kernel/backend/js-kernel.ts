@@ -176,7 +176,8 @@ export function jsInstance(): Instance {
         return true
       },
 
-      wipe(shortCount, count) {
+      wipe(shortCount, count, stagedBytes) {
+        bytes.fill(0, STAGED, STAGED + stagedBytes)
         bytes.fill(0, SHORT_BITS, SHORT_BITS + 2 * shortCount).fill(0, BITS, BITS + 8 * count)
         shortNoise.fill(0, 0, shortCount)
         shortUndecided.fill(0, 0, count + 1)

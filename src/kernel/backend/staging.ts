@@ -3,12 +3,15 @@ import type { Instance } from './instance.js'
 
 /** Puts a chunk of values where a kernel can reach it. */
 export class Staging {
+  /** How much must be wiped. */
+  usedBytes = 0
   readonly #buffer: ArrayBuffer | undefined
   readonly #valuesAt: number
   readonly #padding: number
   readonly #views: Record<string, NumberArray> = {}
   readonly #bytes: Uint8Array
-  #usedBytes = 0
+  /** The last view given out. Making one costs as much as noising a hundred cells, and lengths tend to repeat. */
+  #last: NumberArray
 
   /** `holdsValues` says that the memory is an `allocate` array's. */
   constructor({ kernel, buffer }: Instance, holdsValues: boolean) {
@@ -19,29 +22,28 @@ export class Staging {
     for (const type of [Int32Array, Float32Array, Float64Array, BigInt64Array]) {
       this.#views[type.name] = new type(buffer, +kernel.STAGED, +kernel.CHUNK) as NumberArray
     }
+    this.#last = this.#views.Int32Array
   }
 
   /** Whether the kernel can work on these cells where they lie. Its loops would overrun a length that needs padding. */
-  reaches(cells: TypedArray): boolean {
+  #reaches(cells: TypedArray): boolean {
     const isOwn = this.#buffer !== undefined && cells.buffer === this.#buffer
     return isOwn && cells.byteOffset >= this.#valuesAt && cells.length % this.#padding === 0
   }
 
   /** Gives `out` itself if the kernel reaches it, and otherwise a copy of `values` in the type of `out`, padded with zeros. */
   stage(values: TypedArray, out: TypedArray): NumberArray {
-    if (values === out && this.reaches(out)) return out as NumberArray
+    if (values === out && this.#reaches(out)) return out as NumberArray
     const { length, BYTES_PER_ELEMENT: size } = out
-    const whole = this.#views[out[Symbol.toStringTag]]
-    const cells = length === whole.length ? whole : whole.subarray(0, length)
+    const type = out[Symbol.toStringTag]
+    if (this.#last.length !== length || this.#last[Symbol.toStringTag] !== type) {
+      this.#last = this.#views[type].subarray(0, length)
+    }
+    const cells = this.#last
     const end = size * Math.ceil(length / this.#padding) * this.#padding
-    if (size * length < this.#usedBytes) this.#bytes.fill(0, size * length, end)
-    this.#usedBytes = Math.max(this.#usedBytes, end)
+    if (size * length < Math.min(end, this.usedBytes)) this.#bytes.fill(0, size * length, end)
+    this.usedBytes = Math.max(this.usedBytes, end)
     cells.set(values as NumberArray)
     return cells
-  }
-
-  wipe(): void {
-    this.#bytes.fill(0, 0, this.#usedBytes)
-    this.#usedBytes = 0
   }
 }

@@ -21,6 +21,7 @@ export class Workspace implements Handed {
   readonly handedHalves: Int32Array
   readonly handedBytes: Uint8Array
   readonly handedExponentials: Float64Array
+  hasHanded = false
   readonly #isOwn: boolean
   /** The most cells that the short rungs, and the others, have had since the last wipe. */
   #shortCount = 0
@@ -65,11 +66,10 @@ export class Workspace implements Handed {
 
   /** Erases bits, noise and values. */
   wipe(): void {
-    this.kernel.wipe(this.#shortCount, this.#count)
-    this.#shortCount = this.#count = 0
-    this.staging.wipe()
-    this.handedHalves.fill(0)
-    this.handedExponentials.fill(0)
+    this.kernel.wipe(this.#shortCount, this.#count, this.staging.usedBytes)
+    this.#shortCount = this.#count = this.staging.usedBytes = 0
+    if (this.hasHanded) for (const cells of [this.handedHalves, this.handedExponentials]) cells.fill(0)
+    this.hasHanded = false
     if (this.#isOwn) for (const table of Object.values(this.tables)) table.erase()
   }
 }

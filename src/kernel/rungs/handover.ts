@@ -23,6 +23,8 @@ export interface Handed {
   readonly handedHalves: Int32Array
   readonly handedBytes: Uint8Array
   readonly handedExponentials: Float64Array
+  /** Whether those need wiping. */
+  hasHanded: boolean
 }
 
 /** Selects the first `count` bits of 32. */
@@ -36,6 +38,7 @@ function extendWords(workspace: Handed, first: number, count: number, shape: Wor
   const { wordBytes, drawnBytes = wordBytes } = shape
   const ownHigh = leadingBits(8 * drawnBytes)
   const ownLow = leadingBits(8 * drawnBytes - 32)
+  workspace.hasHanded = true
   bits.fill(workspace.handedBytes, 8 * count)
   for (let at = 0; at < count; at++) {
     const low = (undecided[first + at] + 1) * wordBytes
