@@ -42,8 +42,12 @@ export const STAGED: i32 = LOGS + 8 * 2048 + GAP
 /** The end of scratch, and the start of an `allocate` array. */
 export const VALUES: i32 = STAGED + 8 * CHUNK + GAP
 
-/** It may erase up to 63 bytes more. `memory.fill` would leave the kernel each time, which is most of a short call. */
+/** It may erase up to 63 bytes more. `memory.fill` calls out of the kernel, which costs more than a short loop. */
 function erase(at: i32, bytes: i32): void {
+  if (bytes > 1024) {
+    memory.fill(at, 0, bytes)
+    return
+  }
   const zero = i32x4.splat(0)
   for (const end = at + bytes; at < end; at += 64) {
     v128.store(at, zero)

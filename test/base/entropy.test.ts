@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { buildSync } from 'esbuild'
 import { describe, expect, test, vi } from 'vitest'
 import { EntropyPool } from '../../src/base/entropy.js'
-import { discreteLaplaceMechanism, laplaceMechanism } from '../../src/index.js'
+import { allocate, discreteLaplaceMechanism, laplaceMechanism } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
 
@@ -72,6 +72,36 @@ describe.each([
     expect(run(1)).toEqual(first)
     expect(run(2)).not.toEqual(first)
   })
+})
+
+test("a user's source is never given linear memory", () => {
+  const buffers = new Set()
+  const entropy = (bytes) => buffers.add(crypto.getRandomValues(bytes).buffer)
+  const cells = allocate(Int32Array, 2 ** 18)
+  for (const out of [cells, undefined])
+    discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1, entropy }).release(cells, { out })
+  expect([...buffers].map((buffer) => buffer.byteLength)).toEqual([65_536])
+})
+
+test('a platform generator that writes nothing is an error in a long batch too', () => {
+  const mechanism = discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1 })
+  vi.stubGlobal('crypto', { getRandomValues() {} })
+  try {
+    expect(() => mechanism.release(new Int32Array(65_536))).toThrow(laplaceError('ENTROPY_FAILED', 'untouched'))
+  } finally {
+    vi.unstubAllGlobals()
+  }
+})
+
+test.each([0.5, 1, 2])('a long batch at scale %d takes under 9 bits a value', (sensitivity) => {
+  const seeded = insecureSeededEntropy(1)
+  let bytes = 0
+  const entropy = (request) => {
+    bytes += request.length
+    seeded(request)
+  }
+  discreteLaplaceMechanism({ epsilon: 1, sensitivity, entropy }).release(new Int32Array(4e6))
+  expect((8 * bytes) / 4e6).toBeLessThan(9)
 })
 
 test('no byte is handed out twice', () => {

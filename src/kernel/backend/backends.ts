@@ -3,6 +3,7 @@ import { LaplaceError, messageOf } from '../../base/errors.js'
 import { type Instance, isLittleEndian } from './instance.js'
 import { jsInstance } from './js-kernel.js'
 import { instantiate } from './loader.js'
+import { selfTest } from './self-test.js'
 import { Workspace } from './workspace.js'
 
 /** The instance that runs in each `allocate` array's buffer. */
@@ -21,7 +22,9 @@ function startKernel(): Workspace | { failure: unknown } {
   try {
     if (typeof WebAssembly === 'undefined') throw new Error('this platform has no WebAssembly')
     if (!isLittleEndian()) throw new Error('this processor is big-endian')
-    return new Workspace(instantiate(0))
+    const workspace = new Workspace(instantiate(0))
+    selfTest(workspace)
+    return workspace
   } catch (failure) {
     return { failure }
   }

@@ -1,24 +1,25 @@
+import type { NumberArray } from '../../base/arrays.js'
 import type { DoubleMargins } from '../rungs/margins.js'
 import { buildEdges, buildLogs, buildTable, EDGE_BYTES, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
 import type { Instance } from './instance.js'
 
-type Entries = Int8Array | Int16Array | Float64Array
+type Build = (cells: NumberArray, margins: DoubleMargins) => void
 
 /** A lookup table in a kernel's memory, which is built when it is first needed at a scale. */
-export class Table<Cells extends Entries> {
-  readonly #cells: Cells
-  readonly #build: (cells: Cells, margins: DoubleMargins) => void
+export class Table {
+  readonly #cells: NumberArray
+  readonly #build: Build
   readonly #dependsOnScale: boolean
   /** The scale that it holds, or 0. */
   #scale = 0
 
-  constructor(cells: Cells, build: (cells: Cells, margins: DoubleMargins) => void, dependsOnScale = true) {
+  constructor(cells: NumberArray, build: Build, dependsOnScale = true) {
     this.#cells = cells
     this.#build = build
     this.#dependsOnScale = dependsOnScale
   }
 
-  prepare(margins: DoubleMargins): Cells {
+  prepare(margins: DoubleMargins): NumberArray {
     const scale = this.#dependsOnScale ? margins.scale : 1
     if (this.#scale !== scale) {
       // A stack overflow can interrupt the build, and a half-built table would add too little noise.
@@ -37,15 +38,15 @@ export class Table<Cells extends Entries> {
 }
 
 export interface Tables {
-  readonly edges: Table<Int8Array>
-  readonly sizes: Table<Int16Array>
-  readonly logs: Table<Float64Array>
+  readonly edges: Table
+  readonly sizes: Table
+  readonly logs: Table
 }
 
 /** The tables of an instance. Given `originals`, they are copied from those, which is quicker than building them. */
 export function tablesIn({ kernel, buffer }: Instance, originals?: Tables): Tables {
-  const copyOf = (original: Table<Entries> | undefined) =>
-    original && ((cells: Entries, margins: DoubleMargins) => cells.set(original.prepare(margins)))
+  const copyOf = (original: Table | undefined): Build | undefined =>
+    original && ((cells, margins) => cells.set(original.prepare(margins)))
   return {
     edges: new Table(new Int8Array(buffer, +kernel.EDGES, EDGE_BYTES), copyOf(originals?.edges) ?? buildEdges),
     sizes: new Table(new Int16Array(buffer, +kernel.TABLE, TABLE_ENTRIES), copyOf(originals?.sizes) ?? buildTable),

@@ -1,4 +1,5 @@
 // What the rungs look up: |K| by the first digits of U, and logarithms.
+import type { NumberArray } from '../../base/arrays.js'
 import { powerOfTwo } from '../../exact/dyadic.js'
 import type { DoubleMargins } from './margins.js'
 import { decideSize, negativeLog } from './scalar-rung.js'
@@ -12,7 +13,7 @@ function sizeAt(u: number, { scale, offset, room }: DoubleMargins): number {
 }
 
 /** Sets each entry to the |K| that all of its strings share, or to −1. The sizes must fit: λ·ln(length) + 1 bounds them. */
-export function buildTable(table: Int8Array | Int16Array, margins: DoubleMargins): void {
+export function buildTable(table: NumberArray, margins: DoubleMargins): void {
   // |K| is monotone in U, so a range whose two edges agree has one size throughout.
   const fill = (start: number, startSize: number, end: number, endSize: number): void => {
     if (startSize === endSize && startSize >= 0) {
@@ -33,7 +34,7 @@ export function buildTable(table: Int8Array | Int16Array, margins: DoubleMargins
 export const EDGE_BYTES = 160
 
 /** Builds the 8-bit rung's table, which assembly/short-rung.ts describes. */
-export function buildEdges(table: Int8Array, margins: DoubleMargins): void {
+export function buildEdges(table: NumberArray, margins: DoubleMargins): void {
   buildTable(table.subarray(0, 128), margins)
   table.fill(0, 128, 144).fill(-1, 144)
   for (let group = 2; group < 16; group++) {
@@ -55,6 +56,6 @@ export function centreOf(entry: number): number {
   return (1 + ((entry & 127) + 0.5) / 128) * powerOfTwo((((entry >> 7) + 1) & 15) - 16)
 }
 
-export function buildLogs(logs: Float64Array): void {
+export function buildLogs(logs: NumberArray): void {
   for (let entry = 0; entry < LOG_ENTRIES; entry++) logs[entry] = negativeLog(centreOf(entry))
 }

@@ -1,4 +1,7 @@
 const AGREEMENT = 'test/kernel/agreement.test.ts'
+const ALLOCATE = 'test/kernel/allocate.test.ts'
+const CHUNKS = 'test/kernel/chunks.test.ts'
+const ENTROPY = 'test/base/entropy.test.ts'
 const HANDOVER = 'test/kernel/rungs/handover.test.ts'
 const VERIFY = 'test/verify/short-form.test.ts'
 
@@ -52,5 +55,77 @@ export const FAULTS = [
     'BigInt(low >>> 0)',
     'BigInt((low >>> 11) * 2048)',
     AGREEMENT,
+  ],
+  [
+    'an 8-bit edge that is not handed over',
+    'src/kernel/rungs/table.ts',
+    'if (edge >= 0) table',
+    'if (edge >= 0 && group !== 7) table',
+    VERIFY,
+    '8-bit',
+  ],
+  [
+    'two 8-bit edges in a group taken for one',
+    'src/kernel/rungs/table.ts',
+    'hasOneEdge ? base : -2',
+    'base',
+    VERIFY,
+    '8-bit',
+  ],
+  [
+    'a wrong base beside a last 8-bit edge',
+    'src/kernel/rungs/table.ts',
+    '? base : -2',
+    '? base + Number(edge === 7) : -2',
+    VERIFY,
+    '8-bit',
+  ],
+  [
+    '16 bits taken for 32',
+    'src/kernel/run-rung.ts',
+    'singleSpreadOf(scale, drawnBytes)',
+    'singleSpreadOf(scale, 4)',
+    VERIFY,
+    'on 16 bits',
+  ],
+  [
+    'zeros taken for drawn bits',
+    'src/kernel/rungs/handover.ts',
+    'leadingBits(8 * drawnBytes)',
+    'leadingBits(8 * wordBytes)',
+    CHUNKS,
+    'wasm',
+  ],
+  [
+    'one fresh word for two cells',
+    'assembly/short-rung.ts',
+    'size * listed, BITS',
+    'size * (listed >> 1), BITS',
+    HANDOVER,
+    'hands over',
+  ],
+  [
+    'far noise cut to 16 bits',
+    'src/kernel/ladder.ts',
+    'isShort ? 2 ** 15',
+    'isShort ? 2 ** 30',
+    AGREEMENT,
+    'at scale 1399',
+  ],
+  [
+    '8-bit words left in an allocate array',
+    'assembly/layout.ts',
+    'erase(SHORT_BITS, 2 * shortCount)',
+    '',
+    ALLOCATE,
+    'nothing else',
+  ],
+  [
+    'linear memory given to a source',
+    'src/base/entropy.ts',
+    'this.#source === platformEntropy && ',
+    '',
+    ENTROPY,
+    'linear memory',
   ],
 ]
