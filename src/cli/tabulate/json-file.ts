@@ -16,7 +16,7 @@ export async function readJsonObject(input: Input, warnings: Set<string>): Promi
     if (text.length > MOST_MIB * 2 ** 20) break
   }
   if (!/^\s*[{/]/.test(text)) {
-    throw usageError(`${name} is not a plan, which is a JSON object. Name the plan first, and then the data.`)
+    throw usageError(`${name} is not a plan: it does not start with {. Name the plan first, and then the data.`)
   }
   if (text.length > MOST_MIB * 2 ** 20) {
     const message = `${name} is over ${MOST_MIB} MiB, the limit of a plan. Move lists of keys to { "file": "keys.txt" }.`
