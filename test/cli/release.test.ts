@@ -60,6 +60,7 @@ test.each([
   ['histogram --epsilon 1 --row-is-unit --intervals 0.95', '0.05 for 95% intervals'],
   ['histogram --epsilon 1 --row-is-unit --intervals 0.05 --format json', 'adds columns to CSV'],
   ['histogram --epsilon 1 --row-is-unit --intervals 0.05 --by value_upper --count value_upper=2', 'already'],
+  ['histogram --epsilon 1 --counted n --sensitivity 1 --by h --time h=N:hour', 'in both --time and --counted'],
   ['noise --epsilon 1 --sensitivity 1 --column a,a_lower --intervals 0.05', 'there is "a_lower" already'],
 ])('%s is refused', async (args, message) => {
   expect(await failure(2, args)).toContain(message)

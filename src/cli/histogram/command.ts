@@ -1,5 +1,6 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
 import type { Command } from 'commander'
+import { columnsReadBy } from '../../histogram/keys/domain.js'
 import { planHistogram } from '../../histogram/plan/histogram-plan.js'
 import {
   addInputFlags,
@@ -60,6 +61,9 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
   const plan = planHistogram({ ...terms, by, budget: budgetToCome(flags) })
+  if (flags.counted !== undefined) {
+    refuseKeyOn([flags.counted], plan.domain.dimensions.flatMap(columnsReadBy), '--counted', '--time')
+  }
   const [format, { intervals }] = [formatOf(flags), flags]
   if (format === 'json') checkPlanFitsJson(plan)
   if (intervals !== undefined) checkIntervals(format, columns, ['value'])

@@ -1,6 +1,6 @@
 // laplace-dp tabulate: a plan's file to a plan, then an engine, then the output.
 import type { Command } from 'commander'
-import { keyColumnsOf } from '../../histogram/keys/projection.js'
+import { columnsReadBy } from '../../histogram/keys/domain.js'
 import { planReport } from '../../histogram/plan/report-plan.js'
 import { usageError } from '../errors.js'
 import {
@@ -90,7 +90,7 @@ async function tabulate(path: string, file: string | undefined, flags: TabulateF
 
   const source = sourceOf(file, { ...flags, skipMissing: plan.skipsMissing }, streams)
   if (plan.protection.kind === 'counted') {
-    refuseKeyOn([plan.protection.column], keyColumnsOf(plan.domain), 'counted', 'dimensions')
+    refuseKeyOn([plan.protection.column], plan.domain.dimensions.flatMap(columnsReadBy), 'counted', 'dimensions')
     refuseFilterOn([plan.protection.column], source, 0)
   }
   const { engine, kept } = await prepareEngine(flags, source, keyFiles, session)

@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { checkOptions, invalidOption } from '../../base/options.js'
+import { columnName } from '../../histogram/keys/domain.js'
 import { REPORT_OPTIONS, type ReportOptions } from '../../histogram/options.js'
 import { readKeyFile } from '../../table/key-file.js'
 import { usageError } from '../errors.js'
@@ -93,7 +94,8 @@ async function dimensionOf(name: string, form: unknown, readKeys: ReadKeys): Pro
     if ('columns' in form) throw usageError(`${at} takes its file of tuples as "tuples": { "file": "keys.csv" }.`)
     return (await readKeys(at, form, [name])).map(([key]) => key)
   }
-  const { edges, columns, tuples } = form
+  const { edges, column, columns, tuples } = form
+  if (column !== undefined) columnName(`${at}.column`, column)
   if (Array.isArray(edges)) return { ...form, edges: edges.map((edge, index) => edgeOf(`${at}.edges[${index}]`, edge)) }
   if (Array.isArray(tuples)) {
     const trimmed = tuples.map((tuple, index) =>

@@ -53,6 +53,24 @@ describe.each(ENGINES)('on the %s engine', (name) => {
     expect(stdout + stderr).not.toContain('as a number')
   })
 
+  test('takes the day and the hour of one time column', async () => {
+    const at = { column: 'at', zone: 'Europe/Berlin' }
+    const dimensions = {
+      day: { ...at, time: 'day', from: '2026-12-01', to: '2026-12-03' },
+      hour: { ...at, time: 'hour' },
+    }
+    const tables = { days: { by: ['day'] }, hours: { by: ['hour'], hideBelow: 1 } }
+    const { release, text } = project(
+      { ...PLAN, dimensions, tables },
+      'at\n2026-12-01T23:30:00Z\n2026-12-02T09:00:00Z\n',
+    )
+    await release(engine)
+    expect([text('days'), text('hours')]).toEqual([
+      'day,count\n2026-12-01,0\n2026-12-02,2\n',
+      'hour,count\n0,1\n10,1\n',
+    ])
+  })
+
   test('picks unknown keys', async () => {
     const tables = { states: { by: ['state'], measures: { mean: measures.mean } } }
     const { release, rows } = project({ ...PLAN, delta: 1e-6, dimensions: { state: 'unknown' }, tables })
@@ -280,4 +298,6 @@ test('rows cannot be picked or grouped by a counted column', async () => {
   expect(await failure(2, [...project(plan).args, '--where amount>5'])).toContain('give its true values away')
   const grouped = project({ ...plan, dimensions: { AMOUNT: { count: 9 } } })
   expect(await failure(2, grouped.args)).toContain('give its true values away')
+  const timed = project({ ...plan, dimensions: { hour: { column: 'AMOUNT', time: 'hour' } } })
+  expect(await failure(2, timed.args)).toContain('give its true values away')
 })
