@@ -37,7 +37,7 @@ export function isDataKey(value: unknown): value is DataKey {
   return isKey(value) || isBytes(value)
 }
 
-function isBytes(value: unknown): value is Uint8Array {
+export function isBytes(value: unknown): value is Uint8Array {
   return typedArrayName(value) === 'Uint8Array'
 }
 
@@ -75,10 +75,14 @@ function textOfBytes(bytes: Uint8Array): string {
   if (!text.includes('\\') && isDecodedWhole(bytes, text) && normalized(text) === text) return text
   let escaped = ''
   for (const byte of bytes) {
-    const isPlain = byte >= 0x20 && byte < 0x7f && byte !== 0x5c && byte !== 0x22 && byte !== 0x27
-    escaped += isPlain ? String.fromCharCode(byte) : `\\x${byte.toString(16).toUpperCase().padStart(2, '0')}`
+    escaped += isUnescaped(byte) ? String.fromCharCode(byte) : `\\x${byte.toString(16).toUpperCase().padStart(2, '0')}`
   }
   return escaped
+}
+
+/** Whether a byte stands for itself among escaped ones. */
+export function isUnescaped(byte: number): boolean {
+  return byte >= 0x20 && byte < 0x7f && byte !== 0x5c && byte !== 0x22 && byte !== 0x27
 }
 
 /** A decoder that throws on bad bytes would cost microseconds for each binary id. */

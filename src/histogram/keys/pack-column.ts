@@ -120,7 +120,9 @@ function packBytes(keys: PackedKeys, strings: ByteStrings, view: DataView, indic
     const start = offsets[index]
     const end = offsets[index + 1]
     const isInView = start >= 0 && start <= end && end <= lastEnd
-    if (!(isInView && keys.addPlainBytes(view, start, end))) keys.addValue(strings.at(index))
+    if (isInView && keys.addPlainBytes(view, start, end)) continue
+    if (isInView && !strings.isText) keys.addBinary(strings.bytes, start, end)
+    else keys.addValue(strings.at(index))
   }
 }
 

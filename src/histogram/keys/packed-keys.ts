@@ -8,7 +8,7 @@
 // takes three words in place of its digits: `WIDE` or `WIDE_NEGATIVE`, and the two halves of its magnitude.
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { isDataKey, isMissing, keyText, normalized } from './key-text.js'
+import { isBytes, isDataKey, isMissing, isUnescaped, keyText, normalized } from './key-text.js'
 
 /** The least tag of a text. The upper half of a safe integer is far smaller. */
 export const TEXT: number = 2 ** 30
@@ -26,6 +26,20 @@ const FIRST_COMBINING = 0x300
 const MOST_TEXT_LENGTH = 2 ** 28
 const MINUS = 0x2d
 const ZERO = 0x30
+
+/** For each byte, the ASCII of its spelling among escaped ones, as one word. */
+const SPELLINGS = /* @__PURE__ */ Int32Array.from({ length: 256 }, (_, byte) => {
+  const digits = byte.toString(16).toUpperCase().padStart(2, '0')
+  return isUnescaped(byte) ? byte : 0x785c | (digits.charCodeAt(0) << 16) | (digits.charCodeAt(1) << 24)
+})
+
+/** Whether a byte that continues a character follows ASCII, or a byte that starts one is not continued. */
+function isPlainlyNotUtf8(bytes: Uint8Array, start: number, end: number): boolean {
+  for (let at = start, before = 0; at < end; before = bytes[at++]) {
+    if ((bytes[at] & 0xc0) === 0x80 ? before < 0x80 : before >= 0xc0) return true
+  }
+  return false
+}
 
 /** How many words a key takes. */
 export function sizeOf(tag: number): number {
@@ -80,6 +94,7 @@ export class PackedKeys {
     if (typeof value === 'string') this.#addString(value, false)
     else if (Number.isSafeInteger(value)) this.addWords(Math.floor((value as number) / 2 ** 32), value as number)
     else if (typeof value === 'bigint' && BigInt.asIntN(64, value) === value) this.#addBigInt(value)
+    else if (isBytes(value)) this.addBinary(value, 0, value.length)
     else if (isMissing(value)) this.addWords(NO_KEY, 0)
     else if (isDataKey(value)) this.#addString(keyText(value), true)
     else this.addWords(BAD_KEY, 0)
@@ -118,6 +133,27 @@ export class PackedKeys {
     if ((flags & 0x80808080) !== 0) return false
     this.#endText(length)
     return true
+  }
+
+  /** Adds a string of bytes. Those that are plainly not UTF-8, as nearly all binary UUIDs are, need no string. */
+  addBinary(bytes: Uint8Array, start: number, end: number): void {
+    if (end - start > MOST_TEXT_LENGTH / 4 || !isPlainlyNotUtf8(bytes, start, end)) {
+      this.#addString(keyText(bytes.subarray(start, end)), true)
+      return
+    }
+    const words = this.reserve(3 + end - start)
+    let length = 0
+    words[this.used + 2] = 0
+    for (let from = start; from < end; from++) {
+      const spelling = SPELLINGS[bytes[from]]
+      const at = this.used + 2 + (length >> 2)
+      const shift = 8 * (length & 3)
+      words[at] |= spelling << shift
+      words[at + 1] = (spelling >>> 1) >>> (31 - shift)
+      // Only an escape, which takes four bytes, has bit 30 or 29 set.
+      length += 1 + 3 * (((spelling >> 30) | (spelling >> 29)) & 1)
+    }
+    this.#seal(length)
   }
 
   #addBigInt(value: bigint): void {

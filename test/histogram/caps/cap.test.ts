@@ -104,7 +104,7 @@ describe.each([
   /** Within 5 standard deviations, for each of ten pairs: a false alarm in 6·10⁻⁶ of seeds. */
   function expectUniform(cap) {
     const pairs = groupBy(keptBy(cap), ({ rows }) => rows.flat().sort().join())
-    expect(pairs.size).toBe(10)
+    expect([...pairs.values()].map(([{ rows }]) => rows.length)).toEqual(times(10, () => 2))
     for (const { length } of pairs.values()) expect(Math.abs(length - 1000)).toBeLessThan(150)
   }
 

@@ -97,6 +97,17 @@ test.each([
   }
 })
 
+test('random bytes have the id of their text, as values and in an Arrow column', () => {
+  const keys = times(5000, () => Uint8Array.from(times(random.below(18), () => random.below(256))))
+  const table = new KeyTable(ROWS, '')
+  const expected = Int32Array.from(keys, (key) => table.idOf(keyText(key), true))
+  for (const column of [keys, chunksOf(keys, new arrow.Binary())]) {
+    const ids = new Int32Array(keys.length)
+    table.findAll(column, ids, false)
+    expect(ids.join()).toBe(expected.join())
+  }
+})
+
 function chunksOf(values, type) {
   const vector = arrow.vectorFromArray(values, type)
   return readBatch({ x: vector.slice(0, 3).concat(vector.slice(3)) }, ['x']).chunks('x')
