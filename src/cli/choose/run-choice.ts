@@ -1,5 +1,5 @@
 // What choose-cap and choose-bounds share: their flags for the input, the two engines, and the output.
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { ChoiceRule, Chooser } from '../../histogram/choose/chooser.js'
 import { NO_ROW_PASSED } from '../../table/records.js'
@@ -9,12 +9,12 @@ import { feed, type Inputs, type Source } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags, type Settle, withBudget } from '../ledger.js'
 import { type KeptFile, prepareDestination } from '../output/destination.js'
 import { guaranteeInWords, type Line, printSummary } from '../output/summary.js'
+import { addEngineFlag, type EngineFlags } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 
-export interface ChoiceFlags extends InputFlags, LedgerFlags {
+export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
   readonly epsilon: number
   readonly unit?: string
-  readonly engine: 'stream' | 'duckdb'
 }
 
 /** The columns that a job reads, in DuckDB. */
@@ -37,11 +37,7 @@ export interface ChoiceJob<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice
 
 export function addChoiceFlags(command: Command): void {
   addInputFlags(command)
-  command.addOption(
-    new Option('--engine <name>', "duckdb takes a pattern such as 'events/*.parquet', and uses every core")
-      .choices(['stream', 'duckdb'])
-      .default('stream'),
-  )
+  addEngineFlag(command)
   addLedgerFlags(command)
 }
 
