@@ -1,11 +1,12 @@
-// The command on a large CSV file, against its parser alone. Each run is a process of its own, start-up included.
+// The command on a large CSV and Parquet file, beside their parsers alone. Each run is a whole process.
 // Usage: npm run bench:cli -- [--rows 10000000] [--rounds 3] [--quoted]
 import { spawnSync } from 'node:child_process'
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
+import { DuckDBInstance } from '@duckdb/node-api'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 const COMMAND = join(ROOT, 'dist/esm/cli/main.js')
@@ -13,12 +14,23 @@ const CAMPAIGNS = 1000
 const ROWS_PER_USER = 10
 
 /** papaparse at its fastest: chunks of rows as arrays, with a known separator, and nothing done with them. */
-const PARSER_ALONE = `
+const PAPAPARSE_ALONE = `
 let rows = -1
 require('papaparse').parse(require('node:fs').createReadStream(process.argv[1], 'utf8'), {
   delimiter: ',',
   chunk: ({ data }) => { rows += data.length },
   complete: () => console.log('rows\\n' + rows),
+})`
+/** hyparquet at its fastest: the two columns in use, a row group at a time, with no rows made and nothing kept. */
+const HYPARQUET_ALONE = `
+import('hyparquet').then(async ({ asyncBufferFromFile, parquetScan }) => {
+  const columns = ['user', 'campaign']
+  const scan = await parquetScan({ file: await asyncBufferFromFile(process.argv[1]), columns })
+  let values = 0
+  for (const range of scan.ranges) {
+    for (const column of columns) values += (await scan.readColumn({ column, ...range })).length
+  }
+  console.log('rows\\n' + values / columns.length)
 })`
 const REPORT_USAGE = `process.on('exit', () => require('node:fs').writeSync(3, JSON.stringify(process.resourceUsage())))`
 
@@ -28,53 +40,60 @@ interface Cost {
   readonly megabytes: number
 }
 
+type Format = 'csv' | 'parquet'
+
+/** The first job of each format is the baseline of the others. */
 interface Job {
   readonly name: string
+  readonly format: Format
   args(file: string): string[]
   /** What the last column must roughly add up to, for each row of the file. */
   readonly perRow: readonly [least: number, most: number]
 }
 
-/** With `quote`, text fields are in quotes, as R writes them. */
-function writeEvents(path: string, rows: number, quote: string): void {
-  let state = 1
-  const below = (limit: number): number => {
-    state = (state * 48271) % 2147483647
-    return state % limit
-  }
-  const file = openSync(path, 'w')
-  let text = 'user,campaign,day,hour,amount\n'
-  for (let row = 1; row <= rows; row++) {
-    const user = below(Math.ceil(rows / ROWS_PER_USER))
-    const labels = [`user-${user}`, `campaign-${below(CAMPAIGNS)}`, `2026-08-${10 + below(20)}`]
-    text += `${labels.map((label) => quote + label + quote)},${below(24)},${below(10_000) / 100}\n`
-    if (row % 10_000 === 0 || row === rows) {
-      writeSync(file, text)
-      text = ''
-    }
-  }
-  closeSync(file)
+/** Writes the same rows to `stem`.csv and `stem`.parquet. With `isQuoted`, text is in quotes, as R writes it. */
+async function writeEvents(stem: string, rows: number, isQuoted: boolean): Promise<void> {
+  const below = (limit: number, salt: string): string => `CAST(hash(concat(range, '${salt}')) % ${limit} AS integer)`
+  const events = `SELECT 'user-' || ${below(Math.ceil(rows / ROWS_PER_USER), 'user')} AS user,
+    'campaign-' || ${below(CAMPAIGNS, 'campaign')} AS campaign, '2026-08-' || (10 + ${below(20, 'day')}) AS day,
+    ${below(24, 'hour')} AS hour, ${below(10_000, 'amount')} / 100 AS amount FROM range(${rows})`
+  const instance = await DuckDBInstance.create()
+  const connection = await instance.connect()
+  const quoting = isQuoted ? '(FORCE_QUOTE ("user", campaign, day))' : ''
+  const path = stem.replaceAll("'", "''")
+  await connection.run(`COPY (${events}) TO '${path}.parquet'`)
+  await connection.run(`COPY (FROM '${path}.parquet') TO '${path}.csv' ${quoting}`)
+  connection.closeSync()
+  instance.closeSync()
 }
 
 function jobsWith(keys: string): Job[] {
-  const command = (name: string, flags: string, perRow: Job['perRow']): Job => ({
+  const alone = (name: string, format: Format, script: string): Job => ({
     name,
+    format,
+    perRow: [1, 1],
+    args: (file) => ['-e', script, file],
+  })
+  const command = (name: string, format: Format, flags: string, perRow: Job['perRow']): Job => ({
+    name,
+    format,
     perRow,
     args: (file) => [COMMAND, 'histogram', file, '--keys', `campaign=${keys}`, ...`--epsilon 1 ${flags}`.split(' ')],
   })
+  const capped = '--by campaign --unit user --max-contributions 3'
+  const summed = '--by campaign,hour --count hour=24 --sum amount --lower 0 --upper 100 --row-is-unit'
   return [
-    { name: 'papaparse alone', args: (file) => ['-e', PARSER_ALONE, file], perRow: [0.99, 1.01] },
-    command('Count by campaign', '--by campaign --row-is-unit', [0.99, 1.01]),
-    command(
-      'Sum by campaign and hour',
-      '--by campaign,hour --count hour=24 --sum amount --lower 0 --upper 100 --row-is-unit',
-      [45, 55],
-    ),
-    command('Count, 3 rows a user', '--by campaign --unit user --max-contributions 3', [0.28, 0.32]),
+    alone('CSV: papaparse alone', 'csv', PAPAPARSE_ALONE),
+    command('CSV: count by campaign', 'csv', '--by campaign --row-is-unit', [0.99, 1.01]),
+    command('CSV: sum by campaign and hour', 'csv', summed, [45, 55]),
+    command('CSV: count, 3 rows a user', 'csv', capped, [0.28, 0.32]),
+    alone('Parquet: hyparquet alone, two columns', 'parquet', HYPARQUET_ALONE),
+    command('Parquet: count, 3 rows a user', 'parquet', capped, [0.28, 0.32]),
   ]
 }
 
-function measure(job: Job, file: string, rows: number, reporter: string): Cost {
+function measure(job: Job, stem: string, rows: number, reporter: string): Cost {
+  const file = `${stem}.${job.format}`
   const start = performance.now()
   const { status, output } = spawnSync(process.execPath, ['--require', reporter, ...job.args(file)], {
     cwd: ROOT,
@@ -93,13 +112,11 @@ function measure(job: Job, file: string, rows: number, reporter: string): Cost {
   return { seconds, cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6, megabytes: usage.maxRSS / 1024 }
 }
 
-function benchmark(folder: string, rows: number, rounds: number, quote: string): void {
-  const [large, small, keys, reporter] = ['large.csv', 'small.csv', 'keys.txt', 'usage.cjs'].map((name) =>
-    join(folder, name),
-  )
+async function benchmark(folder: string, rows: number, rounds: number, isQuoted: boolean): Promise<void> {
+  const [large, small, keys, reporter] = ['large', 'small', 'keys.txt', 'usage.cjs'].map((name) => join(folder, name))
   const fewer = Math.ceil(rows / 10)
-  writeEvents(large, rows, quote)
-  writeEvents(small, fewer, quote)
+  await writeEvents(large, rows, isQuoted)
+  await writeEvents(small, fewer, isQuoted)
   writeFileSync(keys, Array.from({ length: CAMPAIGNS }, (_, key) => `campaign-${key}\n`).join(''))
   writeFileSync(reporter, REPORT_USAGE)
 
@@ -108,16 +125,20 @@ function benchmark(folder: string, rows: number, rounds: number, quote: string):
   const costs = Array.from({ length: rounds }, () => jobs.map((job) => measure(job, large, rows, reporter)))
   const best = (job: number, field: keyof Cost): number => Math.min(...costs.map((round) => round[job][field]))
 
-  const { version } = JSON.parse(readFileSync(join(ROOT, 'node_modules/papaparse/package.json'), 'utf8'))
+  const versionOf = (name: string): string =>
+    `${name} ${JSON.parse(readFileSync(join(ROOT, 'node_modules', name, 'package.json'), 'utf8')).version}`
   const count = (value: number): string => Math.round(value).toLocaleString('en-US')
+  const sizeOf = (format: Format): string => `${count(statSync(`${large}.${format}`).size / 1e6)} MB`
   console.log(
-    `${count(rows)} ${quote && 'quoted '}rows of 5 columns (${count(statSync(large).size / 1e6)} MB), ${count(rows / ROWS_PER_USER)} users, ` +
-      `best of ${rounds}. ${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}, papaparse ${version}.\n`,
+    `${count(rows)} rows of 5 columns (${sizeOf('csv')} as ${isQuoted ? 'quoted ' : ''}CSV, ${sizeOf('parquet')} as Parquet), ` +
+      `${count(rows / ROWS_PER_USER)} users with text ids, best of ${rounds}. ${cpus()[0].model}, ${cpus().length} cores, ` +
+      `Node ${process.versions.node}, ${versionOf('papaparse')}, ${versionOf('hyparquet')}.\n`,
   )
   console.log('| Job | Time | Against the parser | In CPU time | Peak memory | With a tenth of the rows |')
   console.log('| --- | ---: | ---: | ---: | ---: | ---: |')
   for (const [index, job] of jobs.entries()) {
-    const ratio = (field: keyof Cost): string => `${(best(index, field) / best(0, field)).toFixed(2)}×`
+    const baseline = jobs.findIndex(({ format }) => format === job.format)
+    const ratio = (field: keyof Cost): string => `${(best(index, field) / best(baseline, field)).toFixed(2)}×`
     const peak = Math.max(...costs.map((round) => round[index].megabytes))
     const memory = [peak, measure(job, small, fewer, reporter).megabytes].map((size) => `${count(size)} MB`)
     const time = `${best(index, 'seconds').toFixed(1)} s`
@@ -130,7 +151,7 @@ const { values } = parseArgs({
 })
 const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-bench-'))
 try {
-  benchmark(folder, Number(values.rows ?? 1e7), Number(values.rounds ?? 3), values.quoted ? '"' : '')
+  await benchmark(folder, Number(values.rows ?? 1e7), Number(values.rounds ?? 3), values.quoted ?? false)
 } finally {
   rmSync(folder, { recursive: true, force: true })
 }
