@@ -27,7 +27,8 @@ export function readDelimited(text: Text, header: Header, warnings: Set<string>)
 }
 
 class RowReader {
-  private lastRow: readonly string[] = []
+  /** Only the last of all is looked at, so it is split only then. */
+  private lastRow = (): readonly string[] => []
   private readonly foldedNames: readonly string[]
 
   constructor(
@@ -47,7 +48,8 @@ class RowReader {
     const parse = (): Batch => {
       const plain = plainRows(text, line, header)
       if (plain) {
-        if (text !== '') [this.lastRow] = split(text.slice(text.lastIndexOf('\n', text.length - 2) + 1)).rows
+        const lastLine = text.slice(text.lastIndexOf('\n', text.length - 2) + 1)
+        if (plain.rows > 0) this.lastRow = () => split(lastLine).rows[0]
         text = ''
         line += plain.rows
         return plain
@@ -71,7 +73,7 @@ class RowReader {
     yield parse()
     if (text !== '')
       throw invalidFile(`Line ${line} of ${this.file} opens a quote that is never closed. ${LITERAL_QUOTES}`)
-    if (looksLikeTotal(this.lastRow.find((field) => field.trim() !== '') ?? '')) {
+    if (looksLikeTotal(this.lastRow().find((field) => field.trim() !== '') ?? '')) {
       this.warnings.add(`The last row of ${this.file} looks like a total. If it is, see that --where leaves it out.`)
     }
   }
@@ -95,7 +97,8 @@ class RowReader {
       kept.push(row)
       positions.push(lines[index])
     }
-    this.lastRow = kept.at(-1) ?? this.lastRow
+    const last = kept.at(-1)
+    if (last) this.lastRow = () => last
     const columns = places.map((place) => kept.map((row) => row[place]))
     return { rows: kept.length, columns, positionOf: (row) => positions[row] }
   }

@@ -59,10 +59,14 @@ function withSingleSpacesOutsideQuotes(lines: string): string {
 
 /** In `a, "b, c"` the parser would take the quote for text, because a space comes first. */
 function paddingRemover(separator: string): (lines: string) => string {
-  const escaped = `\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}`
-  const fieldStart = `(?<![^${escaped}\\n])`
+  const fieldStart = `(?<![^${escaped(separator)}\\n])`
   const quotedField = new RegExp(`${fieldStart} *(${QUOTED})`, 'g')
   return (lines) => (lines.includes('"') && lines.includes(' "') ? lines.replace(quotedField, '$1') : lines)
+}
+
+/** The pattern that matches this text. */
+export function escaped(text: string): string {
+  return text.replace(/./gs, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 export function isBlank(row: readonly string[]): boolean {

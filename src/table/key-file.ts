@@ -33,7 +33,7 @@ export async function readKeyFile(
   const options = { dialect, where: [], missingMarkers: [], skipMissing: false }
   await readRecords(table, fields, options, reporter.warnings, (records) => {
     for (let row = 0; row < records.rows; row++) {
-      const tuple = records.columns.map((column) => column[row] as string)
+      const tuple = records.columns.map((column) => (column as string[])[row])
       if (tuple.includes('')) throw records.faultAt(columns[tuple.indexOf('')], row, 'is empty, so it is no key')
       list.add(tuple, records.positionOf(row))
     }

@@ -1,4 +1,5 @@
 // Matches a number in a file with the public key that means it. pandas, R and Stata save 13 as 13.0.
+import { type ArrowVector, isArrowVector } from '../histogram/records/arrow.js'
 import { composed, hexOf, type NumberStyle } from './values.js'
 
 export interface ListedKeys {
@@ -47,11 +48,13 @@ export function nearMissWatch(
   column: string,
   { texts }: ListedKeys,
   warnings: Set<string>,
-): (keys: ArrayLike<unknown>) => void {
+): (keys: ArrayLike<unknown> | ArrowVector) => void {
   const loosely = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\.$/, '')
   let listed: Set<string> | undefined
   let watched = 0
-  return (keys) => {
+  return (stored) => {
+    if (watched > WATCHED_ROWS) return
+    const keys = isArrowVector(stored) ? stored.toArray() : stored
     for (let row = 0; row < keys.length && (texts.size === 0 || watched++ < WATCHED_ROWS); row++) {
       const key = keys[row]
       if (typeof key !== 'string') continue

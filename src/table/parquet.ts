@@ -2,9 +2,10 @@
 import { type FileMetaData, type ParquetParsers, parquetMetadataAsync, parquetScan, parquetSchema } from 'hyparquet'
 import { LaplaceError } from '../base/errors.js'
 import { invalidFile, pastLimit } from './errors.js'
-import { routeTo, valuesAt } from './parquet-columns.js'
+import { type Route, routeTo, valuesAt } from './parquet-columns.js'
 import type { Batch, Input, Reporter, Table } from './table.js'
 import { utf8Text } from './text.js'
+import { TextPool } from './text-pool.js'
 import { dateText } from './values.js'
 
 const BATCH_ROWS = 16_384
@@ -31,10 +32,19 @@ export function readParquet({ name, randomAccess }: Input, wanted: readonly stri
       // hyparquet rounds a decimal twice. With its annotation gone, it hands over the stored digits.
       for (const { leaf } of routes) if (leaf?.converted_type === 'DECIMAL') leaf.converted_type = undefined
       const compressors = needsCompressors(metadata) ? (await import('hyparquet-compressors')).compressors : undefined
-      const scan = await parquetScan({ file, metadata, columns, compressors, utf8: false, parsers: textParsers() })
+      // That of the column being read, if it has one.
+      let pool: TextPool | undefined
+      const parsers = textParsers((bytes) => pool?.add(bytes))
+      const scan = await parquetScan({ file, metadata, columns, compressors, utf8: false, parsers })
       for (const { rowStart, rowEnd } of scan.ranges) {
         const group: Awaited<ReturnType<typeof scan.readColumn>>[] = []
-        for (const { column } of routes) group.push(await scan.readColumn({ column, rowStart, rowEnd }))
+        // The scan reads a column only once, so routes that share a column share its pool.
+        const poolsByName = new Map(routes.filter(holdsOnlyBytes).map(({ column }) => [column, new TextPool()]))
+        const pools = routes.map(({ column }) => poolsByName.get(column))
+        for (const { column } of routes) {
+          pool = poolsByName.get(column)
+          group.push(await scan.readColumn({ column, rowStart, rowEnd }))
+        }
         if (group.some(({ length }) => length !== rowEnd - rowStart)) throw new Error('a column is cut short')
         for (let start = rowStart; start < rowEnd; start += BATCH_ROWS) {
           const rows = Math.min(BATCH_ROWS, rowEnd - start)
@@ -42,7 +52,7 @@ export function readParquet({ name, randomAccess }: Input, wanted: readonly stri
           const columns = routes.map((route, at) =>
             valuesAt(route, group[at].slice(start - rowStart, start - rowStart + rows)),
           )
-          yield { rows, columns, positionOf: (row) => start + row + 1 }
+          yield { rows, columns, pools, positionOf: (row) => start + row + 1 }
         }
       }
     } catch (error) {
@@ -71,7 +81,12 @@ function needsCompressors({ row_groups }: FileMetaData): boolean {
   return row_groups.some(({ columns }) => columns.some((one) => !BUILT_IN_CODECS.includes(one.meta_data?.codec ?? '')))
 }
 
-function textParsers(): Partial<ParquetParsers> {
+/** Whether a column has no numbers of its own, so that numbers can stand for its texts. */
+function holdsOnlyBytes({ steps, leaf, convert }: Route): boolean {
+  return steps.length === 0 && leaf?.type === 'BYTE_ARRAY' && !convert
+}
+
+function textParsers(pooled: (bytes: Uint8Array) => number | undefined): Partial<ParquetParsers> {
   const days = new Map<number, string | undefined>()
   return {
     dateFromDays(day: number): string | undefined {
@@ -79,6 +94,6 @@ function textParsers(): Partial<ParquetParsers> {
       return days.get(day)
     },
     // Ids that are not valid text would run together if their bytes were replaced, so they stay bytes.
-    stringFromBytes: (bytes: Uint8Array) => bytes && (utf8Text(bytes) ?? bytes),
+    stringFromBytes: (bytes: Uint8Array) => bytes && (pooled(bytes) ?? utf8Text(bytes) ?? bytes),
   }
 }

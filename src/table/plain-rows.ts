@@ -1,50 +1,46 @@
 // A short cut past the parser for the commonest text: one row a line, each as wide as the header, with quotes only
-// around whole fields. It makes strings only of the fields in use. Any other block is handed over whole, so the result
-// is the parser's either way.
-import { SPACES } from './fields.js'
+// around whole fields. One pattern matches such a line, and makes strings only of the fields in use. Any other block is
+// handed over whole, so the result is the parser's either way.
+import { escaped, SPACES } from './fields.js'
 import type { Header } from './header.js'
 import type { Batch } from './table.js'
 
-const QUOTE = 34
+/** On the columns in use and on the length of the first name, since a pattern's size has a limit. */
+const MOST_IN_PATTERN = 200
 
 /** `text` is whole lines, of which the first is `firstLine`. Gives undefined if they are not all plain. */
 export function plainRows(text: string, firstLine: number, header: Header): Batch | undefined {
   const { separator, quotes, names, places } = header
-  // With one column, the search for a separator would run to the end of the text on every line.
-  if (separator === SPACES || names.length < 2) return undefined
+  if (separator === SPACES || Math.max(places.length, names[0].length) > MOST_IN_PATTERN) return undefined
   const hasQuotes = quotes !== 'none' && text.includes('"')
-  if (hasQuotes && text.includes(' "')) return undefined
-  const columnAt = names.map((_, place): string[] | undefined => (places.includes(place) ? [] : undefined))
+  const used = [...new Set(places)].sort((a, b) => a - b)
+  const pattern = linePattern(header, used, hasQuotes)
+  const fields = used.map((): string[] => [])
   let rows = 0
-  const last = names.length - 1
-  const separatorCode = separator.charCodeAt(0)
-
-  for (let start = 0; start < text.length; ) {
-    const lineEnd = text.indexOf('\n', start)
-    for (let place = 0; place <= last; place++) {
-      let end: number
-      let after: number
-      if (hasQuotes && text.charCodeAt(start) === QUOTE) {
-        end = text.indexOf('"', ++start)
-        after = end + 1
-        if (end < 0 || (after !== lineEnd && text.charCodeAt(after) !== separatorCode)) return undefined
-      } else {
-        const next = text.indexOf(separator, start)
-        end = after = next < 0 || next > lineEnd ? lineEnd : next
-      }
-      if (place === last ? after !== lineEnd : after >= lineEnd) return undefined
-      if (place === 0 && mayBeBlankOrHeader(text, start, end, names[0])) return undefined
-      columnAt[place]?.push(text.slice(start, end))
-      start = after + 1
+  for (; pattern.lastIndex < text.length; rows++) {
+    const match = pattern.exec(text)
+    if (!match) return undefined
+    for (let at = 0; at < fields.length; at++) {
+      fields[at].push(hasQuotes ? (match[2 * at + 1] ?? match[2 * at + 2]) : match[at + 1])
     }
-    rows++
   }
-  return { rows, columns: places.map((place) => columnAt[place] as string[]), positionOf: (row) => firstLine + row }
+  return { rows, columns: places.map((place) => fields[used.indexOf(place)]), positionOf: (row) => firstLine + row }
 }
 
-/** Judges a row by its first field. */
-function mayBeBlankOrHeader(text: string, start: number, end: number, firstName: string): boolean {
-  const lead = text.charCodeAt(start)
-  if (start === end || lead <= 32 || (lead > 126 && text[start].trim() === '')) return true
-  return lead === firstName.charCodeAt(0) && text.slice(start, end).trimEnd() === firstName
+/** Each `used` field has a group or, with `hasQuotes`, two: one for text in quotes, and one for bare text. */
+function linePattern({ separator, names }: Header, used: readonly number[], hasQuotes: boolean): RegExp {
+  const between = escaped(separator)
+  const field = (place: number, group: '(' | '(?:'): string => {
+    const text = hasQuotes ? `(?:"${group}[^"\\n]*)"|${group}[^"${between}\\n]*))` : `${group}[^${between}\\n]*)`
+    return text + (place < names.length - 1 ? between : '\\n')
+  }
+  // By its first field, the row may be blank or the header again.
+  const nothingOrName = `(?:${escaped(names[0])})?[^\\S\\n]*`
+  let pattern = `(?!"?\\s|${nothingOrName}${between}|"${nothingOrName}")`
+  let next = 0
+  for (const place of new Set([...used, names.length - 1])) {
+    pattern += `(?:${field(next, '(?:')}){${place - next}}${field(place, used.includes(place) ? '(' : '(?:')}`
+    next = place + 1
+  }
+  return new RegExp(pattern, 'y')
 }

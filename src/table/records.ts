@@ -1,5 +1,6 @@
 // From a file to checked columns: picks the rows, then reads each field in use as text or as a number.
 import { LaplaceError } from '../base/errors.js'
+import type { ArrowVector } from '../histogram/records/arrow.js'
 import { type ListedKeys, listedSpelling } from './listed-keys.js'
 import { isSameColumn, pathsIn } from './names.js'
 import type { Batch, Dialect, Table } from './table.js'
@@ -7,6 +8,8 @@ import { AMBIGUOUS, hexOf, MarkWatch, type NumberStyle, parseNumber, textOf } fr
 import { type Comparison, type Condition, isOrdering, testOf } from './where.js'
 
 const MOST_PATHS_SUGGESTED = 3
+const ZERO = 48
+const NINE = 57
 
 /** What the flags say about reading a table. */
 export interface ReadOptions {
@@ -36,8 +39,8 @@ export interface Field {
 export type Column = (string | number | bigint | Date | null)[] | Float64Array | Float32Array
 
 export interface Records {
-  /** One for each field. */
-  readonly columns: readonly Column[]
+  /** One for each field. Only keys and units may be Arrow vectors. */
+  readonly columns: readonly (Column | ArrowVector)[]
   readonly rows: number
   positionOf(row: number): number
   readonly positionName: string
@@ -116,7 +119,7 @@ class RecordReader {
     this.tally.filteredOut += all.rows - picked.rows
     this.tally.skipped += picked.rows - batch.rows
     const columns = this.fields.map((field) =>
-      isNumeric(field) ? this.numbers(batch, field) : this.keys(batch, field),
+      isNumeric(field) ? this.numbers(batch, field) : (this.pooledKeys(batch, field) ?? this.keys(batch, field)),
     )
     const { rows, positionOf } = batch
     const faultAt = (column: string, row: number, fault?: string): LaplaceError =>
@@ -125,7 +128,8 @@ class RecordReader {
   }
 
   private valuesOf(batch: Batch, column: string): ArrayLike<unknown> {
-    return batch.columns[this.wanted.indexOf(column)]
+    const place = this.wanted.indexOf(column)
+    return batch.pools?.[place]?.restored(batch.columns[place]) ?? batch.columns[place]
   }
 
   private comparison(values: ArrayLike<unknown>, isMeasured: boolean): Comparison {
@@ -177,6 +181,14 @@ class RecordReader {
     })
   }
 
+  /** Keys that `keys` would leave as they are need never be made into strings. */
+  private pooledKeys(batch: Batch, { column, type, required, listed, isTime }: Field): ArrowVector | undefined {
+    const place = this.wanted.indexOf(column)
+    const pool = batch.pools?.[place]
+    if (!pool || type === 'label' || required || isTime || this.markers.length > 0) return undefined
+    return listed && pool.mayHoldNumbers ? undefined : pool.vectorOf(batch.columns[place])
+  }
+
   private keys(batch: Batch, { column, type, required, listed, isTime }: Field): Column {
     const values = this.valuesOf(batch, column)
     const { isMissing } = this.comparison(values, false)
@@ -186,6 +198,8 @@ class RecordReader {
         ? values
         : values.map((value) => (isMissing(value, String(value)) ? Number.NaN : value))
     }
+    // Most batches are text that is read as it stands, and need no copy.
+    if (this.markers.length === 0 && !isTime && areTidyTexts(values, listed !== undefined)) return values
     const respell = listed && listedSpelling(listed, this.style)
     const keepsIntegers = type !== 'label' && this.markers.length === 0 && !listed?.spellings.size
     const keys: (string | number | bigint | Date | null)[] = new Array(batch.rows)
@@ -300,6 +314,19 @@ class RecordReader {
   }
 }
 
+/** Whether each value is text with nothing to trim and, if it `mayBeRespelled`, no number such as 13.0. */
+function areTidyTexts(values: ArrayLike<unknown>, mayBeRespelled: boolean): values is string[] {
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]
+    if (typeof value !== 'string' || value === '') return false
+    const first = value.charCodeAt(0)
+    const last = value.charCodeAt(value.length - 1)
+    if (first <= 32 || first > 126 || last <= 32 || last > 126) return false
+    if (mayBeRespelled && first <= NINE && last === ZERO && /[.,]/.test(value)) return false
+  }
+  return Array.isArray(values)
+}
+
 function rowsOf(batch: Batch, keep: (row: number) => boolean): Batch {
   const rows: number[] = []
   for (let row = 0; row < batch.rows; row++) if (keep(row)) rows.push(row)
@@ -308,5 +335,5 @@ function rowsOf(batch: Batch, keep: (row: number) => boolean): Batch {
     const kept = rows.map((row) => column[row])
     return column instanceof Float32Array ? new Float32Array(kept as number[]) : kept
   })
-  return { rows: rows.length, columns, positionOf: (row) => batch.positionOf(rows[row]) }
+  return { rows: rows.length, columns, pools: batch.pools, positionOf: (row) => batch.positionOf(rows[row]) }
 }

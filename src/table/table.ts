@@ -1,5 +1,6 @@
 // What every reader takes and gives.
 import type { AsyncBuffer } from 'hyparquet'
+import type { TextPool } from './text-pool.js'
 
 /** The most that a line may hold, in bytes, and a row that spans lines, in characters. */
 export const MAX_ROW_LENGTH: number = 4 * 2 ** 20
@@ -45,6 +46,8 @@ export interface Batch {
   readonly rows: number
   /** One array for each column that was asked for, in that order. */
   readonly columns: readonly ArrayLike<unknown>[]
+  /** In a column that has a pool, each number stands for one of the pool's texts. */
+  readonly pools?: readonly (TextPool | undefined)[] | undefined
   /** The line that a row starts on, or its number where there are no lines. */
   positionOf(row: number): number
 }

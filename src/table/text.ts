@@ -1,6 +1,7 @@
 // Bytes to lines of text. The encoding comes from a BOM, from the flag, or from each line by itself: were it guessed
 // from the whole file, one person's row could change how every other key is spelled.
 import { LaplaceError } from '../base/errors.js'
+import { withRoom } from '../base/growth.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { extensionOf } from './format.js'
 import { type Dialect, type Input, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH, prepend } from './table.js'
@@ -129,19 +130,16 @@ function withLineFeeds(text: string): string {
   return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
 }
 
-/** Cuts the bytes after line ends, so that no character is split. */
+/** Cuts the bytes after line ends, so that no character is split. Each part is overwritten by the next. */
 async function* wholeLines(chunks: Input['chunks'], tooLong: () => Error): AsyncGenerator<Uint8Array> {
-  let held: Uint8Array[] = []
-  let heldLength = 0
+  let buffer = new Uint8Array(0)
+  let held = 0
   let afterCr = false
-  const heldAnd = (last: Uint8Array): Uint8Array => {
-    const joined = new Uint8Array(heldLength + last.length)
-    let at = 0
-    for (const part of [...held, last]) {
-      joined.set(part, at)
-      at += part.length
-    }
-    return joined
+  const hold = (bytes: Uint8Array): Uint8Array => {
+    buffer = withRoom(buffer, held + bytes.length)
+    buffer.set(bytes, held)
+    held += bytes.length
+    return buffer.subarray(0, held)
   }
   const isLineEnd = (byte: number): boolean => byte === LF || byte === CR
   for await (const whole of chunks) {
@@ -149,14 +147,12 @@ async function* wholeLines(chunks: Input['chunks'], tooLong: () => Error): Async
     const chunk: Uint8Array = afterCr && whole[0] === LF ? whole.subarray(1) : whole
     afterCr = chunk.at(-1) === CR
     const end = chunk.findLastIndex(isLineEnd) + 1
-    if (heldLength + (end > 0 ? chunk.findIndex(isLineEnd) : chunk.length) > MAX_ROW_LENGTH) throw tooLong()
+    if (held + (end > 0 ? chunk.findIndex(isLineEnd) : chunk.length) > MAX_ROW_LENGTH) throw tooLong()
     if (end > 0) {
-      yield heldAnd(chunk.subarray(0, end))
-      held = []
-      heldLength = 0
+      yield hold(chunk.subarray(0, end))
+      held = 0
     }
-    held.push(chunk.subarray(end))
-    heldLength += chunk.length - end
+    hold(chunk.subarray(end))
   }
-  if (heldLength > 0) yield heldAnd(Uint8Array.of(LF))
+  if (held > 0) yield hold(Uint8Array.of(LF))
 }

@@ -3,7 +3,7 @@ import { getHeapStatistics } from 'node:v8'
 import { LaplaceError } from '../../base/errors.js'
 import { MOST_KEYS } from '../../histogram/keys/domain.js'
 import { KeyTable } from '../../histogram/keys/key-table.js'
-import type { Field, Tally } from '../../table/records.js'
+import type { Column, Field, Tally } from '../../table/records.js'
 import { looksLikeTotal } from '../../table/values.js'
 import { nameOf } from '../input/bytes.js'
 import { readSource, type Source } from '../input/source.js'
@@ -47,7 +47,7 @@ export async function readCountedTable(
   let room = getHeapStatistics().heap_size_limit - RESERVED_BYTES
 
   const tally = await readSource(source, fields, session, (records) => {
-    const { columns } = records
+    const columns = records.columns as readonly Column[]
     positionName = records.positionName
     for (let row = 0; row < records.rows; row++) {
       positions.push(records.positionOf(row))
