@@ -339,6 +339,13 @@ export function defineCases(engine) {
       expect(countsOf(cells)).toEqual({ 0: Math.min(cap.maxContributions ?? cap.maxPerCell, 20_001) })
     })
 
+    test("under clip: 'cellTotal', a unit keeps maxCells cells, each with all of its rows", async () => {
+      const data = await view('baskets', `SELECT 1 AS u, i % 5 AS k, 1 AS x FROM ${engine.numbers(35)}`)
+      const sum = { column: 'x', lower: 0, upper: 8, clip: 'cellTotal' }
+      const cells = await cellsInEngine(engine, data, { by: { k: { count: 5 } }, unit: 'u', maxCells: 2, sum })
+      expect(Object.values(cells).map(({ steps }) => steps)).toEqual([7n << 48n, 7n << 48n])
+    })
+
     test('rows outside the domain, or skipped, use up none of a cap', async () => {
       const rows = [...Array(40).fill([1n, 'out', 1]), ...Array(40).fill([1n, 'in', null]), [1n, 'in', 1]]
       const data = await load(engine, { u: 'bigint', k: 'varchar', x: 'double' }, rows)

@@ -1,5 +1,9 @@
 import { describe, expect, test } from 'vitest'
+import { inDatabase } from '../noise-matrix/engines.js'
+import { defineMatrix, ROWS } from '../noise-matrix/matrix.js'
 import { defineCases } from '../sql/cases.js'
+import { defineKeyCases } from '../sql/key-cases.js'
+import { defineReportCases } from '../sql/report-cases.js'
 import { allRows, cellsInEngine, cellsInMemory, countsOf } from '../sql/tables.js'
 import { trinoRunner } from './client.js'
 
@@ -17,7 +21,20 @@ const engine = {
 
 await allRows(engine, `CREATE SCHEMA ${schema}`)
 
+/** The whole matrix is too slow here. This is each measure with public and with unknown keys, under caps in turn. */
+function sampleOf(rows) {
+  const kinds = new Map<string, typeof rows>()
+  for (const row of rows) {
+    const kind = row.name.match(/^.*, (public keys|unknown keys|too many keys)/)?.[0]
+    if (kind) kinds.set(kind, [...(kinds.get(kind) ?? []), row])
+  }
+  return [...kinds.values()].map((caps, at) => caps[at % caps.length])
+}
+
 defineCases(engine)
+defineKeyCases(engine)
+defineReportCases(engine)
+defineMatrix(inDatabase(engine), sampleOf(ROWS))
 
 describe('in Trino alone', () => {
   test("a unit's rows are capped together when both nodes read some of them", async () => {
