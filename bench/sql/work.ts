@@ -29,13 +29,13 @@ function checkTotal(values: Iterable<number>, rows: number, tolerance: number): 
 }
 
 /** A query by hand, with no noise and no checks. It keeps the campaign's number, since keeping its name is far slower. */
-function plainQuery(name: string, row: string): Work {
+function plainQuery(name: string, row: string, cell: string): Work {
   const sql = `SELECT count(*) FROM (
       SELECT unnest(min_by(${row}, random(), ${CAP})) AS kept
       FROM events JOIN (SELECT i AS number, 'campaign ' || i AS campaign FROM range(${CAMPAIGNS.length}) AS numbers(i))
         USING (campaign)
       WHERE hour >= 0 AND hour < ${HOURS} GROUP BY user_id)
-    GROUP BY kept`
+    GROUP BY ${cell}`
   return {
     name,
     async run(database, rows) {
@@ -62,9 +62,9 @@ function release(name: string, cap: { maxContributions: number } | { maxCells: n
   }
 }
 
-export const BASELINE = plainQuery('Plain `min_by` of the row', '{number: number, hour: hour}')
+export const BASELINE = plainQuery('Plain `min_by` of the row', '{number: number, hour: hour}', 'kept.number, kept.hour')
 export const RELEASE = release('`releaseFromSql`, `maxContributions`', { maxContributions: CAP })
 export const OTHERS = [
   release('`releaseFromSql`, `maxCells`', { maxCells: CAP, maxPerCell: 1 }),
-  plainQuery('Plain `min_by` of the row packed in one integer', `number * ${HOURS} + hour`),
+  plainQuery('Plain `min_by` of the row packed in one integer', `number * ${HOURS} + hour`, 'kept'),
 ]
