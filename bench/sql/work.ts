@@ -28,7 +28,7 @@ function checkTotal(values: Iterable<number>, rows: number, tolerance: number): 
   if (Math.abs(error) > tolerance) throw new Error(`The total is off by ${error}.`)
 }
 
-/** A query by hand, with no noise and no checks. It keeps the campaign's number, since keeping its name is far slower. */
+/** A query by hand, with no noise and no checks. It keeps the campaign's number, and not its name. */
 function plainQuery(name: string, row: string, cell: string): Work {
   const sql = `SELECT count(*) FROM (
       SELECT unnest(min_by(${row}, random(), ${CAP})) AS kept
