@@ -31,9 +31,17 @@ async function measure(work: Work, database: DuckDBConnection, rows: number, spi
 }
 
 /** The median round of each work. They take turns, so that a busy spell slows them all. */
-async function measureAll(works: readonly Work[], rows: number, rounds: number): Promise<Map<Work, Measurement>> {
+async function measureAll(
+  works: readonly Work[],
+  rows: number,
+  rounds: number,
+  limit?: string,
+): Promise<Measurement[]> {
   const [folder, spill] = ['data', 'spill'].map((use) => mkdtempSync(join(tmpdir(), `laplace-dp-bench-${use}-`)))
-  const instance = await DuckDBInstance.create(':memory:', { memory_limit: MEMORY_LIMIT, temp_directory: spill })
+  const instance = await DuckDBInstance.create(':memory:', {
+    temp_directory: spill,
+    ...(limit && { memory_limit: limit }),
+  })
   const database = await instance.connect()
   try {
     await generate(database, join(folder, 'events.parquet'), rows)
@@ -41,7 +49,7 @@ async function measureAll(works: readonly Work[], rows: number, rounds: number):
     for (let round = 0; round < rounds; round++) {
       for (const [at, work] of works.entries()) found[at].push(await measure(work, database, rows, spill))
     }
-    return new Map(works.map((work, at) => [work, found[at].sort((a, b) => a.seconds - b.seconds)[rounds >> 1]]))
+    return found.map((times) => times.sort((a, b) => a.seconds - b.seconds)[rounds >> 1])
   } finally {
     database.closeSync()
     instance.closeSync()
@@ -49,9 +57,9 @@ async function measureAll(works: readonly Work[], rows: number, rounds: number):
   }
 }
 
-function print(work: Work, rows: number, found: Measurement, beside: string, reference: Measurement): void {
+function print(name: string, rows: number, found: Measurement, beside: string, reference: Measurement): void {
   const fields = [
-    work.name,
+    name,
     rows.toLocaleString('en'),
     `${found.seconds.toFixed(2)} s`,
     `${found.cpuSeconds.toFixed(2)} s`,
@@ -66,15 +74,18 @@ if (!sizes.every((rows) => rows > 0 && rows <= 1e9 && rows % ROWS_A_UNIT === 0))
   throw new Error('Give numbers of rows that are multiples of ten, up to 1e9.')
 }
 const machine = `${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}`
-console.log(`${machine}, DuckDB ${version()} under a limit of ${MEMORY_LIMIT}\n`)
+console.log(`${machine}, DuckDB ${version()}\n`)
 console.log('| Work | Rows | Time | CPU time | Peak spill | Ratio |')
 console.log('| --- | --- | --- | --- | --- | --- |')
 
-const [fewest, ...more] = sizes
-const first = await measureAll([BASELINE, RELEASE, ...OTHERS], fewest, ROUNDS)
-for (const [work, found] of first) print(work, fewest, found, 'the first row', first.get(BASELINE) as Measurement)
-// The plain queries cannot spill, so only the release goes on.
-for (const rows of more) {
-  const [found] = (await measureAll([RELEASE], rows, 1)).values()
-  print(RELEASE, rows, found, `itself at ${fewest.toLocaleString('en')}`, first.get(RELEASE) as Measurement)
+// The plain queries thrash or fail under a limit, so this comparison has DuckDB's default of 80% of memory.
+const works = [BASELINE, RELEASE, ...OTHERS]
+const compared = await measureAll(works, sizes[0], ROUNDS)
+for (const [at, { name }] of works.entries()) print(name, sizes[0], compared[at], 'the first row', compared[0])
+
+let fewest: Measurement | undefined
+for (const rows of sizes.length > 1 ? sizes : []) {
+  const [found] = await measureAll([RELEASE], rows, fewest ? 1 : ROUNDS, MEMORY_LIMIT)
+  fewest ??= found
+  print(`${RELEASE.name}, under ${MEMORY_LIMIT}`, rows, found, `itself at ${sizes[0].toLocaleString('en')}`, fewest)
 }

@@ -62,7 +62,11 @@ function release(name: string, cap: { maxContributions: number } | { maxCells: n
   }
 }
 
-export const BASELINE = plainQuery('Plain `min_by` of the row', '{number: number, hour: hour}', 'kept.number, kept.hour')
+export const BASELINE = plainQuery(
+  'Plain `min_by` of the row',
+  '{number: number, hour: hour}',
+  'kept.number, kept.hour',
+)
 export const RELEASE = release('`releaseFromSql`, `maxContributions`', { maxContributions: CAP })
 export const OTHERS = [
   release('`releaseFromSql`, `maxCells`', { maxCells: CAP, maxPerCell: 1 }),
