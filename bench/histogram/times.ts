@@ -1,5 +1,5 @@
-// npx tsx bench/histogram/times.ts   times dimensions over a time column, beside a { count } dimension of as many rows.
-import { type HistogramDimension, histogram } from '../../src/index.js'
+// npm run bench:time   times dimensions over a time column, beside a { count } dimension of as many rows.
+import { type HistogramDimension, histogram } from 'laplace-dp'
 
 const YEAR = { from: '2026-01-01', to: '2027-01-01' }
 const zone = 'Europe/Berlin'

@@ -1,6 +1,6 @@
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import type { ClippedColumn, HistogramOptions, ScaledColumn, SummedColumn } from './options.js'
-import { type HistogramPlan, planHistogram } from './plan/histogram-plan.js'
+import { planHistogram } from './plan/histogram-plan.js'
 import type { HistogramRecords } from './records/columns.js'
 import { releaseOnce } from './release/once.js'
 import {
@@ -47,9 +47,6 @@ export function histogram(
 /** Releases counts, sums or means by the keys of records, as the options say. */
 export function histogram(options: HistogramOptions): Histogram
 export function histogram(options: HistogramOptions): Histogram {
-  return histogramOf(planHistogram(options))
-}
-
-export function histogramOf(plan: HistogramPlan): Histogram {
+  const plan = planHistogram(options)
   return releaseOnce(plan, 'histogram', histogramFacts(plan), (tables) => resultOf(plan, tables)) as Histogram
 }

@@ -2,7 +2,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { aboveThreshold, noisyMax, privacyBudget } from '../../src/index.js'
 import { Sampler } from '../../src/kernel/sampler.js'
-import { Leaders } from '../../src/noise/selection-leaders.js'
+import { Leaders } from '../../src/noise/selection/leaders.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { expectRate } from '../helpers/coverage.js'
 import { laplaceError } from '../helpers/errors.js'

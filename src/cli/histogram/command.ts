@@ -12,7 +12,7 @@ import {
   refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { addLedgerFlags, type LedgerFlags } from '../ledger.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'

@@ -18,7 +18,7 @@ import {
   refuseKeyOn,
   sourceOf,
 } from '../flags.js'
-import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger.js'
+import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger/charge.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'

@@ -2,7 +2,7 @@ import { constants } from 'node:buffer'
 import { type Command, Option } from 'commander'
 import type { Plan } from '../../histogram/plan/plan.js'
 import { contentsOf } from '../../histogram/release/contents.js'
-import { mostStoredCells, storedValuesOf } from '../../histogram/release/stored-cells.js'
+import { MOST_STORED_VALUES, storedValuesOf } from '../../histogram/release/stored-cells.js'
 import { usageError } from '../errors.js'
 import { jsonText } from './json.js'
 import { figure, paragraph, type Screen } from './terminal.js'
@@ -19,7 +19,7 @@ export function formatOf({ format, output }: { readonly format?: Format; readonl
 
 /** Refuses, before anything is spent, a release that is known to pass the limit of `toJSON`. */
 export function checkFitsJson(cells: number, valuesPerCell = 1): void {
-  const most = Math.floor(mostStoredCells(false) / valuesPerCell)
+  const most = Math.floor(MOST_STORED_VALUES / valuesPerCell)
   if (cells <= most) return
   throw usageError(`The release has ${figure(cells)} cells, but its JSON can hold ${figure(most)} at most. Write CSV.`)
 }

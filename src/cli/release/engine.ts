@@ -5,7 +5,7 @@ import type { Plan } from '../../histogram/plan/plan.js'
 import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
 import { FieldList } from '../input/fields.js'
 import type { Inputs } from '../input/source.js'
-import type { Settle } from '../ledger.js'
+import type { Settle } from '../ledger/charge.js'
 import type { Diagnostic } from '../output/summary.js'
 
 /** A plan, and the field of the file behind each column that it reads. */

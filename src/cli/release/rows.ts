@@ -2,7 +2,7 @@
 import { keyColumnsOf } from '../../histogram/keys/projection.js'
 import { type CellValues, intervalOf } from '../../histogram/measures/measure.js'
 import type { Table } from '../../histogram/plan/table.js'
-import { type NoisyTable, rowsOf } from '../../histogram/release/noisy-cells.js'
+import { type NoisyTable, nextShown, rowsOf } from '../../histogram/release/noisy-cells.js'
 import type { Interval } from '../../noise/accuracy.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
@@ -33,9 +33,9 @@ export function tableCsv(
   by: readonly string[] = keyColumnsOf(table.domain),
 ): Iterable<string> {
   function* rows(): Generator<unknown[]> {
-    const nextCell = shownCells(table, noisy)
+    let cell = -1
     for (const keys of rowsOf(table, noisy, [])) {
-      const cell = nextCell()
+      cell = nextShown(noisy.measures[table.hide?.measure ?? 0].values, cell + 1, table.hide?.least)
       const fields: unknown[] = by.map((name) => keys[name])
       for (const { values, intervalAt } of columns) {
         const interval = intervalAt?.(cell)
@@ -47,16 +47,6 @@ export function tableCsv(
   }
   const header = [...by, ...columns.flatMap(({ name, intervalAt }) => (intervalAt ? withEnds(name) : [name]))]
   return csvChunks(header, rows(), isForTerminal)
-}
-
-/** Makes a function that gives the cell of each row in turn, passing over those that `hideBelow` leaves out. */
-function shownCells({ hide }: Table, { measures }: NoisyTable): () => number {
-  let cell = -1
-  return () => {
-    do cell++
-    while (hide && measures[hide.measure].values[cell] < hide.least)
-    return cell
-  }
 }
 
 export function countShown({ hide }: Table, { measures }: NoisyTable): number {

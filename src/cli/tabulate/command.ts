@@ -15,7 +15,7 @@ import {
   tableList,
 } from '../flags.js'
 import { nameOf, STANDARD_INPUT } from '../input/bytes.js'
-import { addLedgerFlags, type LedgerFlags } from '../ledger.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
 import { isSameFile, statsOf } from '../output/destination.js'
 import { addFormatFlag } from '../output/format.js'
 import { linesText, warningLines } from '../output/summary.js'

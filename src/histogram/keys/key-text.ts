@@ -106,9 +106,3 @@ export function integerOfText(text: string): number {
   if (integer > Number.MAX_SAFE_INTEGER) return Number.NaN
   return start === 1 ? -integer : integer
 }
-
-/** The safe integer that a string, a bigint or a number stands for. For any other, and any other type, it is NaN. */
-export function safeIntegerOf(key: unknown): number {
-  const integer = typeof key === 'string' ? integerOfText(key) : typeof key === 'bigint' ? Number(key) : key
-  return Number.isSafeInteger(integer) ? (integer as number) : Number.NaN
-}

@@ -28,7 +28,7 @@ export function noisyTableOf(table: Table, keys: NoisyTable['keys'], noisy: (par
 }
 
 /** The first position from `start` on whose value is at least `least`, or the length if there is none. */
-function nextShown(values: CellValues, start: number, least: number = Number.NEGATIVE_INFINITY): number {
+export function nextShown(values: CellValues, start: number, least: number = Number.NEGATIVE_INFINITY): number {
   let position = start
   while (position < values.length && values[position] < least) position++
   return position

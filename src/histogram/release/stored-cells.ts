@@ -8,11 +8,7 @@ import { compareKeys, keysOfCells, type NoisyTable, noisyTableOf, selectRows, sh
 import { list } from './stored-terms.js'
 
 /** With more, the text could pass the longest string that JavaScript can hold. */
-const MOST_STORED_VALUES = 2 ** 24
-
-export function mostStoredCells(isMean: boolean): number {
-  return isMean ? MOST_STORED_VALUES / 4 : MOST_STORED_VALUES
-}
+export const MOST_STORED_VALUES: number = 2 ** 24
 
 /** How many of the values that JSON can hold go on one cell. One that is estimated has its parts, and more digits. */
 export function storedValuesOf({ measures }: Table): number {

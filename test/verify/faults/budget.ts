@@ -81,7 +81,7 @@ export const FAULTS = [
   ],
   [
     'an id reused on a file',
-    'src/cli/ledger.ts',
+    'src/cli/ledger/charge.ts',
     'if (earlier) throw',
     'if (false) throw',
     COMMAND_TEST,
@@ -89,7 +89,7 @@ export const FAULTS = [
   ],
   [
     'an account charged before the input is read',
-    'src/cli/ledger.ts',
+    'src/cli/ledger/charge.ts',
     'await account.stateAfter(charge)',
     'await account.reserve(charge)',
     COMMAND_TEST,
@@ -97,7 +97,7 @@ export const FAULTS = [
   ],
   [
     'a release that needs no reservation',
-    'src/cli/ledger.ts',
+    'src/cli/ledger/charge.ts',
     "throw new Error('A release came before its charge was stored.')",
     'return',
     COMMAND_TEST,

@@ -1,7 +1,7 @@
-const MAX = 'src/noise/selection-max.ts'
-const LEADERS = 'src/noise/selection-leaders.ts'
-const SETTINGS = 'src/noise/selection-settings.ts'
-const THRESHOLD = 'src/noise/selection-threshold.ts'
+const MAX = 'src/noise/selection/noisy-max.ts'
+const LEADERS = 'src/noise/selection/leaders.ts'
+const SETTINGS = 'src/noise/selection/settings.ts'
+const THRESHOLD = 'src/noise/selection/above-threshold.ts'
 const TEST = 'test/noise/selection.test.ts'
 
 export const FAULTS = [

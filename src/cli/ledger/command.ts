@@ -1,15 +1,15 @@
 // laplace-dp ledger: what was spent, when, on what, and what is left.
 import { type Command, Option } from 'commander'
-import { Account } from '../budget/account.js'
-import { amountLeft, UNITS_IN_LIMIT } from '../budget/units.js'
-import type { LedgerStatus } from '../node/ledger-status.js'
-import { usageError } from './errors.js'
-import { examples } from './flags.js'
-import { accountOf, withPostgres } from './ledger-postgres.js'
-import { prepareDestination } from './output/destination.js'
-import { jsonText } from './output/json.js'
-import { printable, setting } from './output/terminal.js'
-import type { Session } from './session.js'
+import { Account } from '../../budget/account.js'
+import { amountLeft, UNITS_IN_LIMIT } from '../../budget/units.js'
+import type { LedgerStatus } from '../../node/ledger-status.js'
+import { usageError } from '../errors.js'
+import { examples } from '../flags.js'
+import { prepareDestination } from '../output/destination.js'
+import { jsonText } from '../output/json.js'
+import { printable, setting } from '../output/terminal.js'
+import type { Session } from '../session.js'
+import { accountOf, withPostgres } from './postgres.js'
 
 interface ShowFlags {
   readonly ledger?: string
@@ -60,7 +60,7 @@ async function show(argument: string | undefined, flags: ShowFlags, { streams }:
 }
 
 async function statusOf(ledger: string, name: string | undefined): Promise<LedgerStatus> {
-  if (name === undefined) return (await import('../node/ledger-status.js')).readLedgerStatus(ledger)
+  if (name === undefined) return (await import('../../node/ledger-status.js')).readLedgerStatus(ledger)
   return withPostgres(ledger, async (store) => {
     const account = await Account.existing(store, name)
     return { ...account.limits, ...(await account.status()) }

@@ -1,9 +1,9 @@
 // What `noisyMax` and `aboveThreshold` share: their options, their samplers and their charge.
-import { checkOptions, invalidOption, positiveNumber, wholeNumber } from '../base/options.js'
-import { CHARGE, type PrivacyBudget, readBudget } from '../base/spending.js'
-import { divideUp, multiplyUp } from '../exact/rounding.js'
-import { type NoiseOptions, Sampler } from '../kernel/sampler.js'
-import { checkScale, widenedForBudget } from './scale.js'
+import { checkOptions, invalidOption, positiveNumber, wholeNumber } from '../../base/options.js'
+import { CHARGE, type PrivacyBudget, readBudget } from '../../base/spending.js'
+import { divideUp, multiplyUp } from '../../exact/rounding.js'
+import { type NoiseOptions, Sampler } from '../../kernel/sampler.js'
+import { checkScale, widenedForBudget } from '../scale.js'
 
 /** The settings that `noisyMax` and `aboveThreshold` both take. */
 export interface SelectionOptions extends NoiseOptions {

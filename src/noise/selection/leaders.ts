@@ -2,7 +2,7 @@
 //
 // Ties go by a uniform real number that each index has, whatever the data. Its digits are drawn only when a comparison
 // needs them, and are then kept, so the order is the same as if all had been drawn beforehand.
-import { type BitSource, entropyFailure } from '../base/entropy.js'
+import { type BitSource, entropyFailure } from '../../base/entropy.js'
 
 interface Entry {
   index: number

@@ -2,16 +2,23 @@
 //
 // The kernel draws the noise by itself, a slice at a time, since its sums would saturate or round. A pass in doubles
 // skips the values that cannot win, and the rest are added to their noise and compared exactly.
-import { checkAttached, isBigIntArray, isFloatArray, type TypedArray, typedArrayName, viewOf } from '../base/arrays.js'
-import { describeType } from '../base/describe.js'
-import { entropyFailure } from '../base/entropy.js'
-import { LaplaceError } from '../base/errors.js'
-import { invalidOption, wholeNumber } from '../base/options.js'
-import type { Sampler } from '../kernel/sampler.js'
-import { LARGEST_INT32_SCALE, planBatch } from './batch.js'
-import type { DiscreteValues } from './mechanisms.js'
-import { Leaders } from './selection-leaders.js'
-import { readSelection, type SelectionOptions } from './selection-settings.js'
+import {
+  checkAttached,
+  isBigIntArray,
+  isFloatArray,
+  type TypedArray,
+  typedArrayName,
+  viewOf,
+} from '../../base/arrays.js'
+import { describeType } from '../../base/describe.js'
+import { entropyFailure } from '../../base/entropy.js'
+import { LaplaceError } from '../../base/errors.js'
+import { invalidOption, wholeNumber } from '../../base/options.js'
+import type { Sampler } from '../../kernel/sampler.js'
+import { LARGEST_INT32_SCALE, planBatch } from '../batch.js'
+import type { DiscreteValues } from '../mechanisms.js'
+import { Leaders } from './leaders.js'
+import { readSelection, type SelectionOptions } from './settings.js'
 
 /** The settings of `noisyMax`. */
 export interface NoisyMaxOptions extends SelectionOptions {

@@ -1,9 +1,9 @@
 // A --ledger that is a postgres:// URL. The URL may hold a password, so no message repeats it.
-import { LaplaceError, messageOf } from '../base/errors.js'
-import { readName } from '../budget/account-record.js'
-import type { BudgetStore } from '../budget/store.js'
-import { postgresStore } from '../sql/postgres-store.js'
-import { usageError } from './errors.js'
+import { LaplaceError, messageOf } from '../../base/errors.js'
+import { readName } from '../../budget/account-record.js'
+import type { BudgetStore } from '../../budget/store.js'
+import { postgresStore } from '../../sql/postgres-store.js'
+import { usageError } from '../errors.js'
 
 /** One letter before the colon is a drive on Windows. */
 const ANY_URL = /[a-z][a-z\d+.-]+:\/\//i

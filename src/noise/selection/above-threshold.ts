@@ -1,9 +1,9 @@
 // The sparse vector technique, as Algorithm 7 of Lyu, Su and Li (2017). docs/selection.md has the proof.
-import { describeType } from '../base/describe.js'
-import { LaplaceError } from '../base/errors.js'
-import { invalidOption, wholeNumber } from '../base/options.js'
-import { addDown } from '../exact/rounding.js'
-import { readSelection, type SelectionOptions } from './selection-settings.js'
+import { describeType } from '../../base/describe.js'
+import { LaplaceError } from '../../base/errors.js'
+import { invalidOption, wholeNumber } from '../../base/options.js'
+import { addDown } from '../../exact/rounding.js'
+import { readSelection, type SelectionOptions } from './settings.js'
 
 /** The settings of `aboveThreshold`. */
 export interface AboveThresholdOptions extends SelectionOptions {

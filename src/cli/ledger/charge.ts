@@ -1,15 +1,15 @@
 // --ledger and its flags. The charge is stored before any noise is drawn, and so before any output.
 import type { Command } from 'commander'
-import { LaplaceError } from '../base/errors.js'
-import { BUDGET_SLACK, CHARGE, type ChargeableBudget, type PrivacyBudget } from '../base/spending.js'
-import { Account, alreadySpent, type Charge } from '../budget/account.js'
-import { type Amounts, readLabel, readName } from '../budget/account-record.js'
-import { type LedgerEntry, RESUME, type ResumableLedger } from '../budget/ledger.js'
-import { privacyBudget } from '../budget/privacy-budget.js'
-import { usageError } from './errors.js'
-import { chance, positive } from './flags.js'
-import { accountOf, withPostgres } from './ledger-postgres.js'
-import { setting } from './output/terminal.js'
+import { LaplaceError } from '../../base/errors.js'
+import { BUDGET_SLACK, CHARGE, type ChargeableBudget, type PrivacyBudget } from '../../base/spending.js'
+import { Account, alreadySpent, type Charge } from '../../budget/account.js'
+import { type Amounts, readLabel, readName } from '../../budget/account-record.js'
+import { type LedgerEntry, RESUME, type ResumableLedger } from '../../budget/ledger.js'
+import { privacyBudget } from '../../budget/privacy-budget.js'
+import { usageError } from '../errors.js'
+import { chance, positive } from '../flags.js'
+import { setting } from '../output/terminal.js'
+import { accountOf, withPostgres } from './postgres.js'
 
 export interface LedgerFlags {
   readonly ledger?: string
@@ -73,7 +73,7 @@ export async function withBudget<Result>(flags: LedgerFlags, cost: Cost, work: W
 
 /** Holds the file while `work` runs. The library writes the charge inside `release`. */
 async function withFile<Result>(path: string, limits: Amounts, charge: Charge, work: Work<Result>): Promise<Result> {
-  const { fileLedger } = await import('../node/file-ledger.js')
+  const { fileLedger } = await import('../../node/file-ledger.js')
   const file = fileLedger(path) as ResumableLedger
   const { id, label } = charge
   let earlier: LedgerEntry | undefined
