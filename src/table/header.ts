@@ -136,6 +136,7 @@ class HeaderSearch {
     }
     if (!found) throw this.notFound(SEARCHED_LINES)
     if (this.wanted.length === 0 && !this.flags.headerLine) this.checkUnnamed(found)
+    if (this.wanted.length > 0 && found.separator === NO_SEPARATOR) this.checkAlone(found)
     return { found, isStrict }
   }
 
@@ -168,6 +169,17 @@ class HeaderSearch {
     const fitting = others.filter((at) => this.fills(earlier, at))
     if (earlier.separator !== NO_SEPARATOR && 2 * fitting.length > others.length) throw doubt
     return true
+  }
+
+  /** Every line fits a header of one column, so that header may be a title above a wider table. */
+  private checkAlone(found: Reading): void {
+    const below = this.between(found.end, SEARCHED_LINES).map((at) => ({ at, header: this.candidateAt(at) }))
+    const rival = below.find(({ header }) => header && header.separator !== NO_SEPARATOR)?.header
+    if (!rival) return
+    // Under "county", the values "Cook County" and "Kane County" each look like a header, and neither like a row.
+    const later = below.filter(({ at }) => at >= rival.end)
+    const rows = later.filter(({ at, header }) => !header && this.fills(rival, at))
+    if (2 * rows.length > later.length) throw this.eitherHeader(found.start, rival.start)
   }
 
   /** The doubts that remain when there is no name to go by. */

@@ -165,6 +165,25 @@ describe('no row changes how another is read', () => {
     expect(await failure(1, args, { input })).toMatch(/Line 1 and line \d .*--header-line/)
   })
 
+  test.for([
+    ['city\nid city\n1 Oslo\n2 Oslo\n', 2],
+    ['City\n\nid  city  n\n1  Oslo  5\n2  Oslo  6\n', 3],
+    ['city\nMade on Monday\nid city\n1 Oslo\n2 Oslo\n', 3],
+    ['city\nMade on Monday\nid,city\n1,Oslo\n2,Oslo\n', 3],
+  ])('the title of %j, which is the one name in use, stops the run', async ([input, line]) => {
+    const args = `histogram --row-is-unit --by city --keys city=Oslo, ${EXACT}`
+    expect(await failure(1, args, { input })).toMatch(new RegExp(`Line 1 and line ${line} .*--header-line`))
+    expect(await cells([args, `--header-line ${line}`], { input })).toEqual({ Oslo: 2 })
+  })
+
+  test.for(['Mexico City\nOslo\nRome\n', 'Mexico City\nKansas City\nOslo\n', 'Oslo\nMexico City\n'])(
+    'one column is still read where its values %j hold its name',
+    async (rows) => {
+      const args = `histogram --row-is-unit --by city --keys city=Oslo, ${EXACT}`
+      expect(await cells(args, { input: `city\n${rows}` })).toEqual({ Oslo: 1 })
+    },
+  )
+
   test('whatever one row holds, the others are counted as without it, or the run fails', async () => {
     const field = fc
       .array(fc.constantFrom('city', 'city', '#', 'id', '1', ',', ';', ' ', '"'), { maxLength: 3 })
