@@ -142,6 +142,13 @@ describe('noisyMax', () => {
     expect(noisyMax([2 ** 31 + 5, 0], settings)).toEqual([1])
   })
 
+  test('saturated negative noise is not skipped either, since its fresh tail may lie above what was stored', () => {
+    vi.spyOn(Sampler.prototype, 'noiseArray').mockImplementation((_, out) => out.set([0, -(2 ** 31)]))
+    const settings = { ...ONE, monotone: true, entropy: insecureSeededEntropy(5) }
+    const wins = countOf(1000, () => noisyMax([0, 2 ** 31 - 1], settings)[0] === 1)
+    expectRate(wins, 1000, (1 - Math.exp(-1)) / 2)
+  })
+
   test('gives plain indices, and wipes the noise, after a failure too', () => {
     const noising = vi.spyOn(Sampler.prototype, 'noiseArray')
     const wiping = vi.spyOn(Leaders.prototype, 'wipe')

@@ -77,7 +77,7 @@ function nextContender(
 ): number {
   const { length } = noise
   let at = from
-  while (at < length && values[at] + noise[at] < cutoff && noise[at] < limit) at++
+  while (at < length && values[at] + noise[at] < cutoff && noise[at] < limit && noise[at] > -limit) at++
   return at
 }
 
