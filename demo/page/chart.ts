@@ -1,57 +1,52 @@
 // The chart is a table, so that it reads as well as it looks.
-import { byId, element, formatNumber, place, rowHeader } from './dom.js'
-import type { Bar, Release } from './release.js'
+import type { Drawn } from '../shared/messages.js'
+import { needsBounds, type Settings } from '../shared/settings.js'
+import { byId, element, formatNumber, place, rowHeader, show } from './dom.js'
 
-export const MOST_BARS = 30
-
-const naturally = new Intl.Collator('en', { numeric: true })
-
-/** The collator alone would put −1 before −2, and 0.5 before 0.25. */
-function byKey({ key: a }: Bar, { key: b }: Bar): number {
-  const [x, y] = [a, b].map((key) => (Number.isFinite(Number(key)) ? Number(key) : Number.MAX_VALUE))
-  return x - y || naturally.compare(a, b)
+/** Fractions are shown to three figures, and whole parts in full. */
+export function formatValue(value: number): string {
+  return formatNumber(value, Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 })
 }
 
-/** Public keys stay as listed, and found ones are sorted. Of too many, the largest are shown. */
-function barsToShow({ bars, result }: Release): Bar[] {
-  const largest = new Set(bars.toSorted((a, b) => b.truth - a.truth).slice(0, MOST_BARS))
-  const shown = bars.filter((bar) => largest.has(bar))
-  return result.threshold === undefined ? shown : shown.sort(byKey)
-}
-
-export function drawChart(release: Release): void {
-  const { error, result, keyName } = release
-  const bars = barsToShow(release)
+export function drawChart({ bars, error = 0, threshold }: Drawn, { statistic, columns }: Settings): void {
+  // The threshold is on a count, so it has no place on the axis of any other figure.
+  const line = needsBounds(statistic) ? undefined : threshold
   // The ends allow for usual noise, so that they seldom move when it is drawn again.
-  const ends = bars.flatMap(({ truth, released = truth }) => [
-    truth - 2 * error,
-    truth + 2 * error,
-    released - error,
-    released + error,
+  const room = statistic === 'median' ? 0 : 2 * error
+  const ends = bars.flatMap(({ truth = 0, released = truth, band }) => [
+    truth - room,
+    truth + room,
+    band?.lower ?? released,
+    band?.upper ?? released,
   ])
   const least = Math.min(0, ...ends)
-  const most = Math.max(1, result.threshold ?? 0, ...ends)
+  const span = Math.max(0, line ?? 0, ...ends) - least || 1
   const mark = (className: string, from: number, to: number): HTMLElement =>
-    place(element('span', className), (from - least) / (most - least), (to - least) / (most - least))
+    place(element('span', className), (from - least) / span, (to - least) / span)
 
-  const rows = bars.map(({ key, truth, released }) => {
+  const rows = bars.map(({ key, truth, released, band }) => {
     const track = element('div', 'track', mark('zero', 0, 0))
-    if (released !== undefined)
-      track.append(mark('band', released - error, released + error), mark('released', 0, released))
-    track.append(mark('true', 0, truth))
-    if (result.threshold !== undefined) track.append(mark('threshold', result.threshold, result.threshold))
+    if (band) track.append(mark('band', band.lower, band.upper))
+    if (released !== undefined) track.append(mark('released', 0, released))
+    if (truth !== undefined) track.append(mark('true', 0, truth))
+    if (line !== undefined) track.append(mark('threshold', line, line))
     return element(
       'tr',
       '',
-      Object.assign(rowHeader(key), { title: key }),
+      rowHeader(key),
       element('td', 'plot', track),
-      element('td', 'number quiet', formatNumber(truth)),
+      element('td', 'number quiet', truth === undefined ? 'no rows' : formatValue(truth)),
       released === undefined
         ? element('td', 'number withheld', 'withheld')
-        : element('td', 'number strong', formatNumber(released)),
+        : element('td', 'number strong', formatValue(released)),
     )
   })
-  byId('key-name').textContent = keyName
+  show('key-name', columns.key)
   byId('bars').replaceChildren(...rows)
-  byId('threshold-legend').hidden = result.threshold === undefined
+  byId('bars').parentElement?.classList.toggle(
+    'long-keys',
+    bars.some(({ key }) => key.length > 16),
+  )
+  byId('threshold-legend').hidden = line === undefined
+  byId('band-legend').hidden = statistic === 'median'
 }

@@ -28,3 +28,24 @@ export function formatNumber(value: number, options: Intl.NumberFormatOptions = 
 export function counted(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`
 }
+
+export function show(id: string, text: string): void {
+  byId(id).textContent = text
+}
+
+/** A button that is really disabled would lose the keyboard's focus. */
+export function setEnabled(id: string, isEnabled: boolean): void {
+  byId(id).ariaDisabled = isEnabled ? null : 'true'
+}
+
+export function onPress(id: string, action: () => unknown): void {
+  byId(id).onclick = () => {
+    if (!byId(id).ariaDisabled) action()
+  }
+}
+
+export function download(name: string, contents: Blob): void {
+  const href = URL.createObjectURL(contents)
+  Object.assign(document.createElement('a'), { href, download: name }).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
+}

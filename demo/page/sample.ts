@@ -1,6 +1,4 @@
 // A synthetic travel survey, with one row for each commuter. It describes nobody.
-import type { Table } from './table.js'
-
 const COMMUTERS = 1200
 
 /** How likely each answer is. The lists of answers are public, as on a questionnaire. */
@@ -22,27 +20,30 @@ const QUESTIONS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
 }
 
 /** The public keys of each column of the sample that has any. */
-export const SAMPLE_KEYS: readonly string[][] = Object.values(QUESTIONS).map(Object.keys)
+export const SAMPLE_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
+  Object.entries(QUESTIONS).map(([name, weights]) => [name, Object.keys(weights)]),
+)
 
-export function sampleTable(): Table {
-  // Multiples of an irrational number spread evenly, so the sample is the same at every visit.
-  const fraction = (row: number, column: number): number => (row * Math.sqrt([2, 3, 5][column])) % 1
-  const answers = Object.values(QUESTIONS).map((weights, column) => {
-    const total = Object.values(weights).reduce((sum, weight) => sum + weight)
-    return Array.from({ length: COMMUTERS }, (_, row) => {
-      let left = fraction(row, column) * total
-      for (const [answer, weight] of Object.entries(weights)) {
-        left -= weight
-        if (left < 0) return answer
-      }
-      return null
-    })
-  })
-  // Some households are far larger than others, so that the cap matters.
-  const households = Array.from({ length: COMMUTERS }, (_, row) => String(Math.floor(row ** 0.9)))
-  return {
-    names: [...Object.keys(QUESTIONS), 'household'],
-    columns: [...answers, households],
-    rows: COMMUTERS,
+/** Multiples of an irrational number spread evenly, so the sample is the same at every visit. */
+const fraction = (row: number, column: number): number => (row * Math.sqrt([2, 3, 5, 7][column])) % 1
+
+function answerAt(part: number, weights: Readonly<Record<string, number>>): string {
+  let left = part * Object.values(weights).reduce((sum, weight) => sum + weight)
+  for (const [answer, weight] of Object.entries(weights)) {
+    left -= weight
+    if (left < 0) return answer
   }
+  return ''
+}
+
+export function sampleFile(): File {
+  const rows = Array.from({ length: COMMUTERS }, (_, row) => {
+    const answers = Object.values(QUESTIONS).map((weights, column) => answerAt(fraction(row, column), weights))
+    const usualMinutes = { Train: 45, Ferry: 50, Bus: 35, Car: 28, Walking: 14 }[answers[0]] ?? 20
+    const minutes = Math.round(usualMinutes * (0.5 + 1.3 * fraction(row, 3) ** 2))
+    // Some households are larger than others, so that the cap matters.
+    return [...answers, minutes, Math.floor(row ** 0.9)]
+  })
+  const lines = [[...Object.keys(QUESTIONS), 'minutes', 'household'], ...rows]
+  return new File([`${lines.join('\n')}\n`], 'travel-survey.csv', { type: 'text/csv' })
 }

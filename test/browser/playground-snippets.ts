@@ -1,0 +1,33 @@
+// Runs the code and the command that the playground shows, beside a file, as a user who installed the package would.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, dirname, join, resolve } from 'node:path'
+import { onTestFinished } from 'vitest'
+
+export function projectWith(fileName, contents) {
+  const cwd = mkdtempSync(join(tmpdir(), 'laplace-dp-snippets-'))
+  onTestFinished(() => rmSync(cwd, { recursive: true }))
+  const modules = join(cwd, 'node_modules')
+  mkdirSync(modules)
+  symlinkSync(resolve('.'), join(modules, 'laplace-dp'))
+  symlinkSync(resolve('node_modules/papaparse'), join(modules, 'papaparse'))
+  writeFileSync(join(cwd, fileName), contents)
+  const PATH = [dirname(process.execPath), process.env.PATH].join(delimiter)
+  const env = { ...process.env, PATH, MAIN: resolve('dist/esm/cli/main.js') }
+  const run = (program, ...words) => execFileSync(program, words, { cwd, env, encoding: 'utf8', stdio: 'pipe' })
+  return {
+    node: (code) => run(process.execPath, '--input-type=module', '--eval', code),
+    shell: (command, flags = '') => run('bash', '-c', `laplace-dp() { node "$MAIN" "$@" ${flags}; }\n${command}`),
+    files: () => readdirSync(cwd).sort(),
+  }
+}
+
+/** All that a stored release says but its noisy values, with the file's names replaced by the download's. */
+export function termsOf(json, names = {}) {
+  const renamed = Object.entries(names).reduce(
+    (text, [job, name]) => text.replaceAll(JSON.stringify(name), `"${job}"`),
+    JSON.stringify(JSON.parse(json)),
+  )
+  return JSON.parse(renamed, (name, value) => (name === 'values' || name === 'parts' ? undefined : value))
+}
