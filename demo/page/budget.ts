@@ -4,6 +4,9 @@ import { memoryStore } from 'laplace-dp/testing'
 
 export const LIMITS = { epsilon: 5, delta: 1e-5 } as const
 
+/** An account's name has a limit on its length. */
+const LONGEST_NAME = 80
+
 const lasting = indexedDbStore('laplace-dp-playground')
 const passing = memoryStore()
 
@@ -58,9 +61,6 @@ export class FileBudget {
   }
 
   private nameAt(place: number): string {
-    return `${place + 1}/${this.fileName
-      .replace(/\p{Cc}/gu, ' ')
-      .slice(0, 100)
-      .trim()}`
+    return `${place + 1}/${[...this.fileName].slice(0, LONGEST_NAME).join('')}`
   }
 }

@@ -109,6 +109,7 @@ export function startControls(onChange: () => void): void {
   keyChoice.addEventListener('input', () => {
     keys.value = typedKeys.get(keyChoice.value) ?? ''
   })
+  unitChoice.addEventListener('input', () => show('choice', ''))
   keys.addEventListener('input', () => typedKeys.set(keyChoice.value, keys.value))
   for (const control of [slider, statisticChoice, keyChoice, valueChoice, unitChoice, keys, cap, lower, upper]) {
     control.addEventListener('input', onChange)

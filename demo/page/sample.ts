@@ -45,5 +45,5 @@ export function sampleFile(): File {
     return [...answers, minutes, Math.floor(row ** 0.9)]
   })
   const lines = [[...Object.keys(QUESTIONS), 'minutes', 'household'], ...rows]
-  return new File([`${lines.join('\n')}\n`], 'travel-survey.csv', { type: 'text/csv' })
+  return new File([`${lines.join('\n')}\n`], 'made-up-survey.csv', { type: 'text/csv' })
 }

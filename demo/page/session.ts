@@ -1,7 +1,7 @@
 // One open file: its previews, which cost nothing, and its releases and private choices, which its budget pays for.
 import { LaplaceError } from 'laplace-dp'
 import type { Drawn, Opened, Published } from '../shared/messages.js'
-import { deltaOf, type Settings } from '../shared/settings.js'
+import { deltaOf, measureName, type Settings } from '../shared/settings.js'
 import type { FileBudget } from './budget.js'
 import { showBudget } from './budget-view.js'
 import { checkColumns, checkSettings, readSettings, setControl, showControls } from './controls.js'
@@ -71,7 +71,10 @@ export class Session {
       this.published = published
       this.showDraw(published, settings, true)
       const size = published.keysReleased > 0 ? counted(published.keysReleased, 'row') : 'no rows, as no key had enough'
-      show('published', `Your last release, by “${settings.columns.key}” at ε = ${settings.epsilon}, has ${size}.`)
+      show(
+        'published',
+        `Your last release, the ${measureName(settings)} by “${settings.columns.key}” at ε = ${settings.epsilon}, has ${size}.`,
+      )
       byId('downloads').hidden = false
     })
   }

@@ -2,7 +2,7 @@
 import type { Opened } from '../shared/messages.js'
 import { optionsOf, type Settings } from '../shared/settings.js'
 
-const WIDTH = 76
+const WIDTH = 56
 const SEPARATOR_NAMES: Readonly<Record<string, string>> = { '\t': 'tab', ' ': 'space' }
 
 /** Control codes and marks that reorder text are escaped too, so that what is pasted is what was seen. */
@@ -16,7 +16,7 @@ const quoted = (value: unknown): string =>
 const propertyName = (name: string): string =>
   name === '__proto__' ? `[${quoted(name)}]` : /^[a-z_]\w*$/i.test(name) ? name : quoted(name)
 
-/** Writes a value on one line where it fits. `nameOf` writes the name of a property. */
+/** Writes a list on one line, and an object too where it fits. `nameOf` writes the name of a property. */
 function literal(value: unknown, nameOf: (name: string) => string, indent = ''): string {
   if (typeof value !== 'object' || value === null) return quoted(value)
   const inner = `${indent}  `
@@ -26,9 +26,7 @@ function literal(value: unknown, nameOf: (name: string) => string, indent = ''):
   )
   const line = items.join(', ')
   if (isList) return `[${line}]`
-  return indent.length + line.length <= WIDTH - 20
-    ? `{ ${line} }`
-    : `{\n${inner}${items.join(`,\n${inner}`)}\n${indent}}`
+  return indent.length + line.length <= WIDTH ? `{ ${line} }` : `{\n${inner}${items.join(`,\n${inner}`)}\n${indent}}`
 }
 
 const shellWord = (text: string): string => (/^[\w./,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)
@@ -49,7 +47,7 @@ export function commandFor({ fileName, dialect, missingMarkers }: Opened, settin
     value === undefined ? [] : `--${flag} ${shellWord(String(value))}`,
   )
   const path = shellWord(fileName.startsWith('-') ? `./${fileName}` : fileName)
-  return `laplace-dp tabulate - ${path} ${words.join(' ')} <<'PLAN'\n${literal(optionsOf(settings), quoted)}\nPLAN`
+  return `laplace-dp tabulate - ${path} \\\n  ${words.join(' ')} <<'PLAN'\n${literal(optionsOf(settings), quoted)}\nPLAN`
 }
 
 /** `isPlain` says whether a plain CSV parser reads this file as the page does. If not, the code takes parsed rows. */
@@ -59,8 +57,9 @@ export function codeFor(opened: Opened, settings: Settings, isPlain: boolean): s
   if (!isPlain) {
     return `import { tabulate } from 'laplace-dp'
 
-// A plain CSV parser would misread this file. The command reads it as the page does.
-// Give this function an object for each row, with text trimmed and numbers parsed.
+// A plain CSV parser could misread this file, though the
+// command reads it as the page does. Give this function an
+// object for each row, with text trimmed and numbers parsed.
 export function release(rows) {
   ${report.replaceAll('\n', '\n  ')}
   return [...report.add(rows).release().tables.result.rows()]
@@ -70,18 +69,21 @@ export function release(rows) {
     if (name === undefined) return []
     return `  ${propertyName(name)}: ${job === 'value' ? 'numbers' : 'texts'}(${names.indexOf(name)}),\n`
   })
-  const numbers = 'const numbers = (place) => texts(place).map((field) => Number(field ?? NaN))\n'
+  const numbers = 'const numbers = (at) => texts(at).map((text) => +(text ?? NaN))\n'
   return `import { readFileSync } from 'node:fs'
 import { tabulate } from 'laplace-dp'
 import Papa from 'papaparse'
 
-const text = new TextDecoder(${quoted(dialect.encoding ?? 'utf-8')}).decode(readFileSync(${quoted(fileName)}))
+const bytes = readFileSync(${quoted(fileName)})
+const text = new TextDecoder(${quoted(dialect.encoding ?? 'utf-8')}).decode(bytes)
 const body = text.split(/\\r\\n?|\\n/).slice(${linesAbove}).join('\\n')
-const { data } = Papa.parse(body, { delimiter: ${quoted(dialect.separator)}, skipEmptyLines: 'greedy' })
-const texts = (place) => data.map((row) => row[place].trim() || null)
+const format = { delimiter: ${quoted(dialect.separator)}, skipEmptyLines: 'greedy' }
+const { data } = Papa.parse(body, format)
+const texts = (at) => data.map((row) => row[at].trim() || null)
 ${settings.columns.value === undefined ? '' : numbers}
 ${report}
 report.add({
 ${columns.join('')}})
-console.log(JSON.stringify([...report.release().tables.result.rows()]))`
+const { result } = report.release().tables
+console.log(JSON.stringify([...result.rows()]))`
 }

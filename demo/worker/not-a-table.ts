@@ -3,7 +3,7 @@
 import { SEPARATORS, SPACES, splitter } from '../../src/table/fields.js'
 
 const JUDGED_LINES = 20
-const MARKUP = /^\s*<(!doctype|!--|\?xml|html|head|meta|body|div|table|script|style|title)\b/i
+const MARKUP = /^\s*<(!--|(!doctype|\?xml|html|head|meta|body|div|table|script|style|title)\b)/i
 const WORDS_IN_A_SENTENCE = 6
 
 /** Sentences have many words, and a space after each comma. */
@@ -22,11 +22,11 @@ function hasEvenRows(lines: readonly string[], separator: string): boolean {
 export function whyNotATable(top: readonly string[]): string | undefined {
   const lines = top.filter((line) => line.trim() !== '').slice(0, JUDGED_LINES)
   if (lines.length === 0) return undefined
-  if (MARKUP.test(lines[0]) || lines[0].trimStart().startsWith('<!--')) {
+  if (MARKUP.test(lines[0])) {
     return 'It is a web page or XML, not a table. If you saved it from a link, open the link and download the CSV itself.'
   }
   if (lines[0].startsWith('%PDF-')) return 'It is a PDF, not a table. Export the data as CSV.'
-  if (lines[0].includes('\0') || lines[1]?.includes('\0')) return 'It is not text. Export the data as CSV.'
+  if (lines.slice(0, 2).some((line) => line.includes('\0'))) return 'It is not text. Export the data as CSV.'
   const isMostlySentences = 2 * lines.filter(isSentence).length > lines.length
   if (!isMostlySentences || [...SEPARATORS, SPACES].some((separator) => hasEvenRows(lines, separator))) return undefined
   return 'It reads as prose, not as a table with a row for each record. If it is a table, choose its separator.'

@@ -391,7 +391,7 @@ describe.skipIf(process.platform === 'win32')('the code and the command', () => 
   test('run on the sample, once it is saved, and can be copied', async () => {
     const page = await open({ permissions: ['clipboard-read', 'clipboard-write'] })
     await set(page, { epsilon: 'End' })
-    const project = projectWith('travel-survey.csv', await download(page, 'Save the sample'))
+    const project = projectWith('made-up-survey.csv', await download(page, 'Save the sample'))
     const released = (await chartOf(page)).map(([key, truth]) => [key, near(numberOf(truth), 6)])
     const copied = (button) => press(page, button).then(() => page.evaluate(() => navigator.clipboard.readText()))
     expect(JSON.parse(project.node(await copied('Copy the code'))).map(Object.values)).toEqual(released)
