@@ -1,6 +1,8 @@
 // Drives the playground as a user does.
 import { readFileSync } from 'node:fs'
 
+const SELECTS = ['separator', 'header', 'decimal', 'statistic', 'value', 'column', 'unit']
+
 /** Waits until the worker has answered all that it was asked. */
 export const settled = (page) =>
   page.locator('#release-view:not([aria-busy]) #file-name:not(:empty)').waitFor({ state: 'attached' })
@@ -9,7 +11,7 @@ export const settled = (page) =>
 export async function set(page, changes) {
   for (const [id, value] of Object.entries(changes)) {
     if (id === 'epsilon') await page.press('#epsilon', value)
-    else if (await page.locator(`select#${id}`).count()) await page.selectOption(`#${id}`, value)
+    else if (SELECTS.includes(id)) await page.selectOption(`#${id}`, value)
     else {
       await page.fill(`#${id}`, value)
       await page.locator(`#${id}`).blur()

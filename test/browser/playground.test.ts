@@ -323,7 +323,7 @@ describe('the release', () => {
     const value = (id) => page.inputValue(`#${id}`)
     expect(await page.textContent('#key-name')).toBe(await value('column'))
     expect((await chartOf(page)).map(([key]) => key).join('\n')).toBe(await value('keys'))
-    const plan = JSON.parse((await page.textContent('#command')).split('\n').slice(1, -1).join(''))
+    const plan = JSON.parse((await page.textContent('#command')).split('\n').slice(2, -1).join(''))
     expect(Object.keys(plan.tables.result.measures)).toEqual([await value('statistic')])
     expect(plan.unit ?? '').toBe(await value('unit'))
     expect(plan.epsilon).toBe({ 8: 0.2, 16: 5 }[await value('epsilon')])
@@ -348,6 +348,7 @@ describe.skipIf(process.platform === 'win32')('the code and the command', () => 
   ])('give the release of the page for a %s', async (statistic, listed, truths, expected, margin) => {
     const page = await open()
     await load(page, file, fileName)
+    await set(page, { header: 'Line 3' })
     await set(page, {
       column: names.key,
       keys: listed.join('\n'),
