@@ -412,7 +412,7 @@ describe('the budget', () => {
     expect(await page.textContent('#budget-problem')).toBe('')
     await reload()
     expect(await page.textContent('#spent')).toBe('ε = 5 of 5 spent')
-    expect(await page.innerText('#storage')).toContain('cleared storage starts afresh')
+    expect(await page.innerText('#storage')).toContain('cleared storage, starts afresh')
     await press(page, RELEASE)
     expect(await page.textContent('#budget-problem')).toContain('too little left')
     expect(await page.isVisible('#downloads')).toBe(false)
