@@ -1,8 +1,9 @@
 // Reads the top of a file with the command's own reader, and settles how the rest is to be read.
+import type { LaplaceError } from 'laplace-dp'
 import { readDelimited } from '../../src/table/delimited.js'
 import { filledWidth } from '../../src/table/fields.js'
 import { formatOf } from '../../src/table/format.js'
-import { findHeader } from '../../src/table/header.js'
+import { findHeader, type Header } from '../../src/table/header.js'
 import { foldName } from '../../src/table/names.js'
 import type { Dialect, Input } from '../../src/table/table.js'
 import { encodingOf, openText, type Text } from '../../src/table/text.js'
@@ -29,8 +30,19 @@ function distinctNames(names: readonly string[]): string[] {
   })
 }
 
+/** Where the separator splits no line, the file is shown as one column, so that the user sees what is wrong. */
+function headerOf(text: Text, given: Dialect): Header {
+  try {
+    return findHeader(text, [], given, new Set())
+  } catch (error) {
+    if ((error as LaplaceError).code !== 'MISSING_COLUMN') throw error
+    const headerLine = text.top.findIndex((line) => line.trim() !== '') + 1
+    return findHeader(text, [], { ...given, headerLine }, new Set())
+  }
+}
+
 function settle(input: Input, text: Text, reading: Reading, given: Dialect): { dialect: Dialect; names: string[] } {
-  const header = findHeader(text, [], given, new Set())
+  const header = headerOf(text, given)
   const hasHeader = reading.header !== 'none'
   const found = hasHeader ? header.names.slice(0, filledWidth(header.names)) : header.names.map(() => '')
   if (found.length > MOST_COLUMNS) throw forTheCommand('has over a thousand columns')

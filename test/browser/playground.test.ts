@@ -379,7 +379,15 @@ describe.skipIf(process.platform === 'win32')('the code and the command', () => 
     const page = await open()
     const odd = Buffer.from(`\ufeff${'13.0\t2,5\n13\tNA\n'.repeat(400)}`, 'utf16le')
     await load(page, odd)
-    await set(page, { header: 'None', marker: 'NA', keys: '13', statistic: 'sum', upper: '5', epsilon: 'End' })
+    await set(page, {
+      separator: 'Tab',
+      header: 'None',
+      marker: 'NA',
+      keys: '13',
+      statistic: 'sum',
+      upper: '5',
+      epsilon: 'End',
+    })
     const released = [['13', near(1000, 25)]]
     expect((await chartOf(page)).map(([key, , value]) => [key, value])).toEqual(released)
     const project = projectWith('visits.csv', odd)

@@ -78,6 +78,10 @@ test('a separator that is chosen overrules the look of prose', async () => {
   expect((await read(file, { separator: '\t' })).rows).toBe(2)
 })
 
+test('under a wrong separator the file is one column', async () => {
+  expect((await read('a,b\n1,2\n', { separator: ';' })).columns).toEqual([['1,2']])
+})
+
 test('columns of one name are told apart', async () => {
   expect(await read('a,A,a\n1,2,3\n')).toMatchObject({ names: ['a', 'A (2)', 'a (3)'], columns: [['1'], ['2'], ['3']] })
 })
