@@ -26,7 +26,7 @@ export function whyNotATable(top: readonly string[]): string | undefined {
     return 'It is a web page or XML, not a table. If you saved it from a link, open the link and download the CSV itself.'
   }
   if (lines[0].startsWith('%PDF-')) return 'It is a PDF, not a table. Export the data as CSV.'
-  if (lines.slice(0, 2).some((line) => line.includes('\0'))) return 'It is not text. Export the data as CSV.'
+  if (lines.slice(0, 3).some((line) => line.includes('\0'))) return 'It is not text. Export the data as CSV.'
   const isMostlySentences = 2 * lines.filter(isSentence).length > lines.length
   if (!isMostlySentences || [...SEPARATORS, SPACES].some((separator) => hasEvenRows(lines, separator))) return undefined
   return 'It reads as prose, not as a table with a row for each record. If it is a table, choose its separator.'
