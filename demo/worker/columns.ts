@@ -82,8 +82,10 @@ export class ColumnCache {
     await readRecords({ ...table, batches: watched() }, fields, options, warnings, (records) => {
       rows += records.rows
       if (rows > MOST_ROWS) throw forTheCommand('has over ten million rows')
-      isPlain &&= records.columns.every((column, place) => isReadPlainly(raw.columns[place], column))
-      batches.push(Object.fromEntries(jobs.map((job, place) => [job, records.columns[place]])) as Rows)
+      // Only Parquet gives Arrow vectors.
+      const columns = records.columns as readonly Column[]
+      isPlain &&= columns.every((column, place) => isReadPlainly(raw.columns[place], column))
+      batches.push(Object.fromEntries(jobs.map((job, place) => [job, columns[place]])) as Rows)
     })
     return { batches, warnings: [...warnings], isPlain: isPlain && warnings.size === 0 }
   }
