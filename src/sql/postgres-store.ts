@@ -100,7 +100,8 @@ export function postgresStore(client: PostgresClient): BudgetStore {
       if (added.length === 0) return false
       // A transaction may have begun since the first check, or be open on another connection of the pool.
       await checkCommitted(added)
-      return true
+      // Such a transaction may also have gone back to a savepoint, and committed without the row.
+      return (await select('AND position = $2', account, String(position)))[0]?.text === text
     },
     last: async (account) => (await select('ORDER BY position DESC LIMIT 1', account))[0],
     find: async (account, id) => (await select('AND id = $2', account, id))[0],

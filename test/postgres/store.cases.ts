@@ -101,6 +101,17 @@ test("inside the caller's transaction, no budget is given and nothing is written
   await expect(interrupted.reserve({ epsilon: 0.1, id: 'late' })).rejects.toEqual(refusal)
   await client.query('ROLLBACK')
   expect(await storedIds(url)).toEqual(['outside'])
+
+  let inserts = 0
+  const undone = await open({
+    query: async (text, values) => {
+      if (!text.includes('INSERT') || inserts++ > 0) return client.query(text, values)
+      await client.query('BEGIN; SAVEPOINT mine')
+      return client.query(text, values).finally(() => client.query('ROLLBACK TO mine; COMMIT'))
+    },
+  })
+  await undone.reserve({ epsilon: 0.1, id: 'again' })
+  expect((await storedIds(url)).sort()).toEqual(['again', 'outside'])
 })
 
 test('names, ids and labels go in as parameters', async () => {

@@ -48,13 +48,18 @@ export function whyNoKey(value: unknown): string {
     : `is ${describeType(value)}, but it must be a string, a number, a bigint, a boolean or a Date.`
 }
 
-/** The NFC form of a text. It refuses a run of more than `MOST_MARKS` combining marks. */
+/**
+ * The NFC form of a text. It refuses a run of more than `MOST_MARKS` combining marks. NFC can lengthen a run, so it
+ * checks the result too: a text that was accepted once must be accepted again.
+ */
 export function normalized(text: string): string {
-  if (text.length > MOST_MARKS && TOO_MANY_MARKS.test(text)) {
-    const message = `A text has more than ${MOST_MARKS} combining marks in a row. Remove them, or leave its row out.`
-    throw new LaplaceError('LIMIT_EXCEEDED', message)
-  }
-  return text.normalize('NFC')
+  return withFewMarks(withFewMarks(text).normalize('NFC'))
+}
+
+function withFewMarks(text: string): string {
+  if (text.length <= MOST_MARKS || !TOO_MANY_MARKS.test(text)) return text
+  const message = `A text has more than ${MOST_MARKS} combining marks in a row. Remove them, or leave its row out.`
+  throw new LaplaceError('LIMIT_EXCEEDED', message)
 }
 
 /** Two keys or units are the same if their texts are. */

@@ -54,6 +54,13 @@ test('runs of marks are normalised up to the limit, and refused past it without 
   }
 })
 
+test('a unit whose marks multiply under NFC is refused with its own batch, and not with a later one', () => {
+  const made = noiseless({ by: {}, unit: 'user', maxContributions: 1 })
+  expect(() => made.add({ user: [`x${'\u0344'.repeat(200)}`] })).toThrow(laplaceError('LIMIT_EXCEEDED'))
+  made.add({ user: [`x${'\u0344'.repeat(128)}`] }).add({ user: times(40_000, (user) => user) })
+  expect([...made.release().values]).toEqual([40_001])
+})
+
 test('every character that is reordered, or combines with itself, counts as a mark', () => {
   const mark = new RegExp(MARK, 'u')
   const missed = times(0x20000, (code) => String.fromCodePoint(code)).filter((one) => {
