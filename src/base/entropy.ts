@@ -52,10 +52,7 @@ export class EntropyPool implements BitSource {
     for (let filled = this.#fillDirectly(target, count); filled < count; ) {
       if (this.#next === this.#end) this.#refill(inWholeWords(count - filled))
       const taken = Math.min(count - filled, this.#end - this.#next)
-      const from = this.#next
-      // Making a view costs more than copying a few dozen bytes.
-      if (taken <= 64) for (let at = 0; at < taken; at++) target[filled + at] = this.#bytes[from + at]
-      else target.set(new Uint8Array(this.#buffer, from, taken), filled)
+      target.set(new Uint8Array(this.#buffer, this.#next, taken), filled)
       this.#next += inWholeWords(taken)
       filled += taken
     }

@@ -2,6 +2,7 @@
 import { isBigIntArray, type NumberArray, type ResultArray, type TypedArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
+import { saturatingAdd } from './backend/js-kernel.js'
 import type { Workspace } from './backend/workspace.js'
 import { type Rung, runLongRung, runRealRung, runShortRung } from './run-rung.js'
 import { type ContinuousCell, type DiscreteCell, storedDouble } from './rungs/cell.js'
@@ -10,18 +11,20 @@ import { finishIntegers, finishReals } from './rungs/handover.js'
 /** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
 const LARGEST_NARROW_SCALE = 2 ** 24
 
+const TABLE_RUNG: Rung = { name: 'table', wordBytes: 2 }
+
 /** For reals. It hands over about one cell in a thousand, which costs less than a sixth byte for all. */
 export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
 
 /**
  * The fastest first rung for integers; each limit of scale is about where two neighbours take the kernel equally long.
- * It depends on the scale and the length alone, never on a table that happens to be built, so that a seeded source
+ * It depends on the back end, the scale and the length alone, never on a table that happens to be built, so that a seeded source
  * repeats.
  */
-export function integerRung(scale: number, length: number): Rung {
-  if (scale <= 3 && length >= 128) return { name: 'edges', wordBytes: 1 }
+export function integerRung({ kernel }: Workspace, scale: number, length: number): Rung {
+  if (scale <= 3 && length >= 128) return kernel.edgeRung ? { name: 'edges', wordBytes: 1 } : TABLE_RUNG
   // Noise that a fast rung decides from 31 digits or fewer is under 22λ + 1, and must fit the short rungs' 16 bits.
-  if (scale <= 800 && length >= 8192 + 200 * scale) return { name: 'table', wordBytes: 2 }
+  if (scale <= 800 && length >= 8192 + 200 * scale) return TABLE_RUNG
   if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
   return { name: 'double', wordBytes: scale <= 2 ** 20 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
 }
@@ -43,12 +46,15 @@ export function noiseIntegers(
   const { kernel, shortUndecided } = workspace
   const isShort = first.wordBytes <= 2
   const isWide = law.margins.scale > LARGEST_NARROW_SCALE
+  const adding = isShort && out.BYTES_PER_ELEMENT === 4 ? kernel.addingTableRung : undefined
+  const sums = adding && workspace.staging.stage(values, out)
   let rung = first
   let count = out.length
   if (isShort) {
     workspace.reserve(count, 0)
     bits.fill(workspace.shortBits, count * first.wordBytes)
-    count = runShortRung(workspace, first, law.margins, count)
+    if (adding) workspace.tables.sizes.prepare(law.margins)
+    count = adding ? adding(count) : runShortRung(workspace, first, law.margins, count)
     // What a short rung hands over is a chunk of its own for the 32-bit rung, with twice as many bits a cell.
     rung = { name: 'single', wordBytes: 4, drawnBytes: 2 * first.wordBytes }
   }
@@ -66,9 +72,17 @@ export function noiseIntegers(
     if (-largest < k && k < largest) noise[entry] = Number(k)
     else farResults.push([cell, BigInt(values[cell]) + BigInt(k)])
   })
-  if (isShort) kernel.returnUndecided(count)
 
-  addNoise(workspace, values, out, isShort ? workspace.shortNoise : noise)
+  if (sums) {
+    for (let entry = 0; entry < count; entry++) {
+      const cell = shortUndecided[entry]
+      sums[cell] = saturatingAdd(sums[cell], noise[entry])
+    }
+    ;(out as NumberArray).set(sums)
+  } else {
+    if (isShort) kernel.returnUndecided(count)
+    addNoise(workspace, values, out, isShort ? workspace.shortNoise : noise)
+  }
   for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
 }
 

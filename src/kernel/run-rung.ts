@@ -1,5 +1,6 @@
 // Runs one rung in a kernel, on the bits in its workspace. Each function gives the number of cells left undecided.
 import type { TypedArray } from '../base/arrays.js'
+import type { Kernel } from './backend/instance.js'
 import type { Workspace } from './backend/workspace.js'
 import type { WordShape } from './rungs/handover.js'
 import { batchSpreadOf, type DoubleMargins, singleMargins, singleSpreadOf } from './rungs/margins.js'
@@ -13,7 +14,8 @@ export interface Rung extends WordShape {
 export function runShortRung({ kernel, tables }: Workspace, rung: Rung, margins: DoubleMargins, count: number): number {
   const isEdges = rung.name === 'edges'
   ;(isEdges ? tables.edges : tables.sizes).prepare(margins)
-  return isEdges ? kernel.edgeRung(count) : kernel.tableRung(count)
+  // `integerRung` picks the 8-bit rung only for a kernel that has it.
+  return isEdges ? (kernel as Required<Kernel>).edgeRung(count) : kernel.tableRung(count)
 }
 
 /** Works out discrete noise from a logarithm. */

@@ -99,11 +99,11 @@ export class Sampler {
   noiseArray(values: TypedArray, out: ResultArray): void {
     const { length } = values
     const isInPlace = values === out || (values.byteOffset === out.byteOffset && values.buffer === out.buffer)
-    const rung = this.kind === 'discrete' ? integerRung(this.scale, length) : REAL_RUNG
     const workspace = this.#borrowWorkspace(isInPlace ? out : undefined)
-    const chunk = chunkLength(workspace, rung)
     let start = 0
     try {
+      const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : REAL_RUNG
+      const chunk = chunkLength(workspace, rung)
       for (; start < length; start += chunk) {
         const to = chunkOf(out, start, chunk)
         const from = isInPlace ? to : chunkOf(values, start, chunk)

@@ -17,9 +17,9 @@ export const HALF_SINGLE = { ...SINGLE, drawnBytes: 2 }
 export const DOUBLES = [4, 5, 8].map((wordBytes) => ({ name: 'double', wordBytes }))
 
 /** Every rung whose proof covers this scale, which is more than the ladder would pick. */
-export function rungsAt(scale) {
+export function rungsAt(scale, backend) {
   return [
-    ...(scale <= 20 ? [EDGES] : []),
+    ...(scale <= 20 && backend === 'wasm' ? [EDGES] : []),
     ...(scale <= 1400 ? [TABLE] : []),
     ...(scale <= 2 ** 17 ? [SINGLE] : []),
     ...DOUBLES,

@@ -57,7 +57,7 @@ describe.each(Object.keys(SCALES))('the %s law', (kind) => {
   test.each(SCALES[kind])('every rung of both back ends gives the specified value at scale %d', (scale) => {
     const cases = casesAt(kind, scale)
     for (const [backend, workspace] of Object.entries(workspaces)) {
-      for (const rung of kind === 'discrete' ? rungsAt(scale) : DOUBLES) {
+      for (const rung of kind === 'discrete' ? rungsAt(scale, backend) : DOUBLES) {
         const ladder = ladderFrom(workspace(), rung, kind, scale)
         for (const [family, members] of Object.entries(cases)) {
           const label = `${backend} ${rung.name} rung of ${rung.wordBytes} bytes, ${family} strings`
@@ -129,7 +129,7 @@ describe.each(Object.keys(workspaces))('what the %s back end stores', (backend) 
       strings.push(...Array.from({ length: 10 }, () => randomString(random)))
       for (const string of strings) {
         const noise = specifiedNoise(scale, string)
-        for (const rung of rungsAt(scale).slice(0, 4)) {
+        for (const rung of rungsAt(scale, backend).slice(0, 4)) {
           const ladder = ladderFrom(workspaces[backend](), rung, 'discrete', scale)
           const released = Array.from(values, (_, cell) => ladder(string, values.slice(cell, cell + 1), new Out(1)))
           expect(released).toEqual(Array.from(values, (x) => stored[Out.name](BigInt(x) + noise)))

@@ -8,8 +8,8 @@ import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '
 
 describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) => {
   test.each([
-    ['discrete', 1, EDGES, Int32Array],
-    ['discrete', 3, EDGES, Float64Array],
+    ['discrete', 1, backend === 'wasm' ? EDGES : TABLE, Int32Array],
+    ['discrete', 3, backend === 'wasm' ? EDGES : TABLE, Float64Array],
     ['discrete', 50, TABLE, Int32Array],
     ['discrete', 800, TABLE, Float64Array],
     ['discrete', 5000, SINGLE, Int32Array],

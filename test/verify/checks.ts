@@ -116,7 +116,10 @@ export function checksOf(form) {
       ),
     ),
     ...SHORT_SCALES.map((scale) => everyInput(`16-bit rung, scale ${brief(scale)}`, onBoth(TABLE, [scale]))),
-    everyInput(`8-bit rung, ${byteScales.length} scales up to 3`, onBoth(EDGES, byteScales)),
+    everyInput(
+      `8-bit rung, ${byteScales.length} scales up to 3`,
+      byteScales.map((scale) => ['wasm', EDGES, scale]),
+    ),
     everyInput(`The rung below it, on 16 bits, ${halfScales.length} scales`, onBoth(HALF_SINGLE, halfScales)),
     withinMargin('f32 logarithm, over 1 + E', () => singleLogError(isFull ? 1 : 251)),
     withinMargin('f64 logarithm for one cell', () => doubleLogError('polynomial', isFull ? 1e6 : 2e4)),

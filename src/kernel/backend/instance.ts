@@ -18,7 +18,10 @@ export type Layout = Record<
 
 /** What both back ends offer. Each is described in assembly/. `values` is an address, and a rung gives a count. */
 export type Kernel = Layout & {
-  edgeRung(count: number): number
+  /** This is fast only with SIMD. The JavaScript back end starts on the table. */
+  edgeRung?(count: number): number
+  /** In JavaScript a second loop costs as much as the first, so this one adds to the staged i32 cells that it decides. */
+  addingTableRung?(count: number): number
   tableRung(count: number): number
   extendUndecided(listed: number, wordBytes: number): void
   returnUndecided(listed: number): void

@@ -53,9 +53,6 @@ export function jsInstance(): Instance {
     }
   }
 
-  const noiseOf = (cell: number, noiseBytes: number): number =>
-    noiseBytes === 2 ? shortNoise[cell] : noiseBytes === 4 ? noise[cell] : wideNoise[cell]
-
   return {
     buffer,
     kernel: {
@@ -75,15 +72,13 @@ export function jsInstance(): Instance {
       },
       PADDING: 1,
 
-      edgeRung(count) {
+      addingTableRung(count) {
         let listed = 0
         for (let cell = 0; cell < count; cell++) {
-          const word = bytes[SHORT_BITS + cell]
-          const size = bytes[EDGES + (word & 0x7f)]
-          shortNoise[cell] = (size ^ (word >> 7)) - (word >> 7)
-          // Every cell is listed, and only an undecided one stays. A branch would be mispredicted.
-          shortUndecided[listed] = cell
-          listed = (listed - (size >> 7)) | 0
+          const word = words.getInt16(SHORT_BITS + (cell << 1), true)
+          const size = table[word & 0x7fff]
+          if (size < 0) shortUndecided[listed++] = cell
+          else integers[cell] = saturatingAdd(integers[cell], ((size ^ (word >> 15)) - (word >> 15)) | 0)
         }
         return listed
       },
@@ -99,12 +94,10 @@ export function jsInstance(): Instance {
         return listed
       },
 
-      extendUndecided(listed, wordBytes) {
-        const unread = 32 - 8 * wordBytes
+      extendUndecided(listed) {
         for (let entry = listed - 1; entry >= 0; entry--) {
-          const own = words.getInt32(SHORT_BITS + shortUndecided[entry] * wordBytes, true) << unread
-          const fresh = words.getInt32(BITS + entry * wordBytes, true) << unread
-          words.setInt32(BITS + 4 * entry, own | (fresh >>> (8 * wordBytes)), true)
+          const own = words.getInt16(SHORT_BITS + 2 * shortUndecided[entry], true)
+          words.setInt32(BITS + 4 * entry, (own << 16) | words.getUint16(BITS + 2 * entry, true), true)
         }
       },
 
@@ -144,15 +137,15 @@ export function jsInstance(): Instance {
         return listed
       },
 
-      addToInt32(_values, count, noiseBytes) {
-        const isShort = noiseBytes === 2
-        for (let cell = 0; cell < count; cell++) {
-          integers[cell] = saturatingAdd(integers[cell], isShort ? shortNoise[cell] : noise[cell])
-        }
+      // Short noise never comes here: `addingTableRung` has added it.
+      addToInt32(_values, count) {
+        for (let cell = 0; cell < count; cell++) integers[cell] = saturatingAdd(integers[cell], noise[cell])
       },
 
       addToFloat64(_values, count, noiseBytes) {
-        for (let cell = 0; cell < count; cell++) doubles[cell] += noiseOf(cell, noiseBytes)
+        for (let cell = 0; cell < count; cell++) {
+          doubles[cell] += noiseBytes === 2 ? shortNoise[cell] : noiseBytes === 4 ? noise[cell] : wideNoise[cell]
+        }
       },
 
       // Works on 32-bit halves, since a bigint for each cell would cost more than its noise.
@@ -160,7 +153,8 @@ export function jsInstance(): Instance {
         for (let cell = 0; cell < count; cell++) {
           const lowAt = 2 * cell + lowHalf
           const highAt = lowAt ^ 1
-          const low = (integers[lowAt] >>> 0) + noiseOf(cell, noiseBytes)
+          const k = noiseBytes === 2 ? shortNoise[cell] : noiseBytes === 4 ? noise[cell] : wideNoise[cell]
+          const low = (integers[lowAt] >>> 0) + k
           const high = (isUnsigned ? integers[highAt] >>> 0 : integers[highAt]) + Math.floor(low * 2 ** -32)
           const fits = high === (high | 0)
           integers[lowAt] = fits ? low : high < 0 ? 0 : -1
@@ -180,14 +174,14 @@ export function jsInstance(): Instance {
         bytes.fill(0, STAGED, STAGED + stagedBytes)
         bytes.fill(0, SHORT_BITS, SHORT_BITS + 2 * shortCount).fill(0, BITS, BITS + 8 * count)
         shortNoise.fill(0, 0, shortCount)
-        shortUndecided.fill(0, 0, count + 1)
+        shortUndecided.fill(0, 0, count)
         for (const cells of [wideNoise, undecided, signs, uniforms, exponentials]) cells.fill(0, 0, count)
       },
     },
   }
 }
 
-function saturatingAdd(x: number, noise: number): number {
+export function saturatingAdd(x: number, noise: number): number {
   const sum = (x + noise) | 0
   return ((sum ^ x) & (sum ^ noise)) < 0 ? (x >> 31) ^ 0x7fffffff : sum
 }

@@ -42,7 +42,7 @@ function answersOf(workspace: Workspace): string {
   const answers = [
     answer(
       integers,
-      () => kernel.edgeRung(16),
+      () => kernel.edgeRung?.(16) ?? 0,
       () => kernel.addToInt32(at, 16, 2),
     ),
     answer(

@@ -36,20 +36,23 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
     expect(seen).toEqual(expected)
   })
 
-  test.each([1, 2])('each cell that a rung of %i bytes hands over keeps them, and gets as many fresh', (wordBytes) => {
-    const { kernel, bits, words, shortBits, shortUndecided } = workspaces[backend]()
-    const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count * wordBytes))
-    for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
-    shortBits.set(own)
-    bits.set(fresh)
-    const expected = Array.from({ length: LISTED }, (_, entry) => {
-      shortUndecided[entry] = 3 * entry
-      const first = own.readUIntLE(3 * entry * wordBytes, wordBytes)
-      return (first * 256 ** wordBytes + fresh.readUIntLE(entry * wordBytes, wordBytes)) * 256 ** (4 - 2 * wordBytes)
-    })
-    kernel.extendUndecided(LISTED, wordBytes)
-    expect(expected.map((_, entry) => words.getUint32(8 + 4 * entry, true))).toEqual(expected)
-  })
+  test.each(backend === 'wasm' ? [1, 2] : [2])(
+    'each cell that a rung of %i bytes hands over keeps them, and gets as many fresh',
+    (wordBytes) => {
+      const { kernel, bits, words, shortBits, shortUndecided } = workspaces[backend]()
+      const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count * wordBytes))
+      for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
+      shortBits.set(own)
+      bits.set(fresh)
+      const expected = Array.from({ length: LISTED }, (_, entry) => {
+        shortUndecided[entry] = 3 * entry
+        const first = own.readUIntLE(3 * entry * wordBytes, wordBytes)
+        return (first * 256 ** wordBytes + fresh.readUIntLE(entry * wordBytes, wordBytes)) * 256 ** (4 - 2 * wordBytes)
+      })
+      kernel.extendUndecided(LISTED, wordBytes)
+      expect(expected.map((_, entry) => words.getUint32(8 + 4 * entry, true))).toEqual(expected)
+    },
+  )
 
   test('the bits and logarithms of undecided cells are wiped, also when a release fails', () => {
     const { handedHalves, handedExponentials } = workspaces[backend]()
