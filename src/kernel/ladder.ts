@@ -26,12 +26,7 @@ export function integerRung({ kernel }: Workspace, scale: number, length: number
   // Noise that a fast rung decides from 31 digits or fewer is under 22λ + 1, and must fit the short rungs' 16 bits.
   if (scale <= 800 && length >= 8192 + 200 * scale) return TABLE_RUNG
   if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
-  return { name: 'double', wordBytes: scale <= 2 ** 20 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
-}
-
-/** As many cells as one request for entropy serves, in whole paddings. More would only crowd the cache. */
-export function chunkLength({ chunk }: Workspace, { wordBytes }: Rung): number {
-  return Math.min(chunk, (65_536 / wordBytes) & -16)
+  return { name: 'double', wordBytes: scale <= 2 ** 19 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
 }
 
 /** Noises one chunk of integers. */

@@ -5,7 +5,7 @@ import { oneOf } from '../base/options.js'
 import { type Dyadic, toDyadic } from '../exact/dyadic.js'
 import { jsWorkspace, ownInstances, requireKernel, wasmWorkspace } from './backend/backends.js'
 import { Workspace } from './backend/workspace.js'
-import { chunkLength, integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
+import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
 import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
 
 /** Which of the two laws: for integers or for reals. */
@@ -81,7 +81,7 @@ export class Sampler {
     const mustBeWhole = this.kind === 'discrete'
     const workspace = this.#borrowWorkspace(values)
     try {
-      const chunk = Math.min(workspace.chunk, 16_384)
+      const { chunk } = workspace
       let first = -1
       // From the end, so that the cache still holds the start of the array when the noise is added.
       for (let start = (Math.ceil(values.length / chunk) - 1) * chunk; start >= 0; start -= chunk) {
@@ -103,7 +103,7 @@ export class Sampler {
     let start = 0
     try {
       const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : REAL_RUNG
-      const chunk = chunkLength(workspace, rung)
+      const { chunk } = workspace
       for (; start < length; start += chunk) {
         const to = chunkOf(out, start, chunk)
         const from = isInPlace ? to : chunkOf(values, start, chunk)
