@@ -5,12 +5,6 @@ import { BARE_PAGE, ISOLATION_HEADERS, serve } from '../scripts/web/server.js'
 import type { ContestResult, Progress } from './contest.js'
 import type { BenchmarkRequest } from './worker.js'
 
-/** The suite's own targets are for Node. */
-function targetInBrowser(name: string): string | undefined {
-  if (name.startsWith('Reals')) return '3×'
-  return /^Int32Array (from allocate|into out).*, scale 1$/.test(name) ? '10×' : undefined
-}
-
 export async function runInChromium(
   request: BenchmarkRequest,
   onProgress: Progress,
@@ -28,10 +22,7 @@ export async function runInChromium(
     await page.goto(site.url)
     const run = `import('./main.js').then(({ runInWorker }) => runInWorker(${JSON.stringify(request)}, onProgress))`
     const results = await page.evaluate<ContestResult[]>(run)
-    return {
-      engine: `Chromium ${browser.version()}`,
-      results: results.map((result) => ({ ...result, target: targetInBrowser(result.name) })),
-    }
+    return { engine: `Chromium ${browser.version()}`, results }
   } finally {
     site.close()
     await browser.close()

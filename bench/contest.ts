@@ -11,12 +11,12 @@ export interface Contender {
   run(): number
   /** Set when `run` returns the milliseconds that it measured itself, in another process. */
   readonly timesItself?: boolean
+  /** The random bits that it is seen to use for a value. */
+  readonly bitsPerValue?: number
 }
 
 export interface Contest {
   readonly name: string
-  /** What the result is held to. */
-  readonly target?: string
   /** Makes the arrays and the contenders. The first is the one that the others are compared with. */
   prepare(): Contender[]
 }
@@ -24,6 +24,7 @@ export interface Contest {
 export interface Timing {
   readonly name: string
   readonly isSafe?: boolean
+  readonly bitsPerValue?: number
   /** The median over the rounds. */
   readonly nanosecondsPerValue: number
   /** Half the interquartile range, as a part of the median. */
@@ -34,7 +35,6 @@ export interface Timing {
 
 export interface ContestResult {
   readonly name: string
-  readonly target?: string
   readonly timings: Timing[]
 }
 
@@ -72,7 +72,7 @@ export async function runContests(
   onProgress?: Progress,
 ): Promise<ContestResult[]> {
   const results: ContestResult[] = []
-  for (const [position, { name, target, prepare }] of contests.entries()) {
+  for (const [position, { name, prepare }] of contests.entries()) {
     const contenders = prepare()
     const times: number[][] = []
     for (let round = 0; round <= rounds; round++) {
@@ -80,14 +80,14 @@ export async function runContests(
       const roundTimes = runRound(contenders)
       if (round > 0) times.push(roundTimes)
     }
-    const timings = contenders.map(({ name, isSafe }, index): Timing => {
+    const timings = contenders.map(({ name, isSafe, bitsPerValue }, index): Timing => {
       const own = times.map((round) => round[index])
       const median = quantile(own, 0.5)
       const spread = (quantile(own, 0.75) - quantile(own, 0.25)) / 2 / median
       const ratios = times.map((round) => round[0] / round[index])
-      return { name, isSafe, nanosecondsPerValue: median, spread, speedup: quantile(ratios, 0.5) }
+      return { name, isSafe, bitsPerValue, nanosecondsPerValue: median, spread, speedup: quantile(ratios, 0.5) }
     })
-    results.push({ name, target, timings })
+    results.push({ name, timings })
   }
   return results
 }

@@ -12,17 +12,10 @@ function inNewProcess(program: string): number {
   return Number(execFileSync(process.execPath, ['--input-type=module', '--eval', program], { encoding: 'utf8' }))
 }
 
-function variations(
-  name: string,
-  usual: Work,
-  length: number,
-  changes: Record<string, Partial<Work>>,
-  target = '3×',
-): Contest {
+function variations(name: string, usual: Work, length: number, changes: Record<string, Partial<Work>>): Contest {
   const all = Object.entries({ usual: {}, ...changes })
   return {
     name,
-    target,
     prepare: () => all.map(([label, change]) => releasing(label, { ...usual, ...change }, length, {})),
   }
 }
@@ -76,16 +69,14 @@ function remaking(name: string, scale: number, perCall: number, calls: number, i
 export function costContests(length: number): Contest[] {
   const short = Math.ceil(length / 4)
   return [
-    { name: 'Start-up, whole process', target: '1.25×', prepare: startUp },
+    { name: 'Start-up, whole process', prepare: startUp },
     {
       name: 'First call, integers',
-      target: '2×',
       prepare: () => firstCall(length, 'discreteLaplaceMechanism', 'Int32Array'),
     },
-    { name: 'First call, reals', target: '2×', prepare: () => firstCall(length, 'laplaceMechanism', 'Float64Array') },
+    { name: 'First call, reals', prepare: () => firstCall(length, 'laplaceMechanism', 'Float64Array') },
     {
       name: 'A new ε and 100 values',
-      target: '20×',
       prepare: () => [
         unsafe('one-liner', { ...INTEGERS, perCall: 100 }, 200_000),
         remaking('new mechanism', 1, 100, 2000, true),
@@ -98,13 +89,6 @@ export function costContests(length: number): Contest[] {
         remaking('table built', scale, 32_768, 100, true),
       ],
     })),
-    {
-      name: 'Length, in place',
-      prepare: () =>
-        [1e6, 1e7, 1e8].map((perCall) =>
-          releasing(`${perCall.toLocaleString('en')} cells`, { ...INTEGERS, output: 'in place', perCall }, 1e8, {}),
-        ),
-    },
     variations('Int32Array, scale 1', INTEGERS, short, {
       'all zero': { valueAt: () => 0 },
       'all at the largest value': { valueAt: () => 2 ** 31 - 1 },
@@ -118,13 +102,10 @@ export function costContests(length: number): Contest[] {
       'all 1e300': { valueAt: () => 1e300 },
       'scale 2^30': { scale: 2 ** 30 },
     }),
-    variations(
-      'Whole numbers, the largest scales',
-      WHOLE_DOUBLES,
-      Math.ceil(short / 8),
-      { 'scale 2^35': { scale: 2 ** 35 }, 'scale 2^40': { scale: 2 ** 40 } },
-      '',
-    ),
+    variations('Whole numbers, the largest scales', WHOLE_DOUBLES, Math.ceil(short / 8), {
+      'scale 2^35': { scale: 2 ** 35 },
+      'scale 2^40': { scale: 2 ** 40 },
+    }),
     variations('Reals, scale 1', REALS, short, {
       'all zero': { valueAt: () => 0 },
       'on a rounding boundary': { valueAt: (index) => (index + 0.5) * 2 ** -24 },

@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import { speedChart } from './chart.js'
 import { type Contest, type Progress, runContests } from './contest.js'
 import { costContests, extraMegabytes } from './costs.js'
+import { sizeContests } from './sizes.js'
 import { CONTENDERS, type ContenderName, speedContests } from './suite.js'
 import { costTable, figure, speedTable } from './tables.js'
 
@@ -38,11 +39,15 @@ const command = new Command('npm run bench --')
   )
   .option('--length <values>', 'values in each run', atLeast(1024), 2 ** 24)
   .option('--rounds <count>', 'timed rounds of each contest', atLeast(1), 5)
-  .option('--no-costs', 'leave out start-up, tables, awkward inputs and memory')
-  .addOption(new Option('--browser', 'run in Chromium, with no costs').implies({ costs: false }).conflicts('write'))
+  .option('--no-costs', 'leave out sizes, start-up, tables, awkward inputs and memory')
+  .addOption(new Option('--browser', 'run in Chromium, with no costs').implies({ costs: false }))
   .option('--json', 'print JSON in place of tables')
   .addOption(
-    new Option('--write', `rewrite the figures and the chart of ${PAGE}`).conflicts(['filter', 'only', 'costs']),
+    new Option('--write', `rewrite the figures of ${PAGE}, for Node or for the browser`).conflicts([
+      'filter',
+      'only',
+      'costs',
+    ]),
   )
   .parse()
 const flags = command.opts<Flags>()
@@ -57,9 +62,10 @@ const showProgress: Progress = (done, total, name) => {
 const isWanted = (name: string): boolean => name.toLowerCase().includes(flags.filter?.toLowerCase() ?? '')
 const wanted = (contests: Contest[]): Contest[] => contests.filter(({ name }) => isWanted(name))
 const speedRows = wanted(speedContests(flags.length, flags.only))
+const sizeRows = flags.costs ? wanted(sizeContests(flags.length)) : []
 const costRows = flags.costs ? wanted(costContests(flags.length)) : []
 const measuresMemory = flags.costs && isWanted(MEMORY)
-if (speedRows.length + costRows.length === 0 && !measuresMemory)
+if (speedRows.length + sizeRows.length + costRows.length === 0 && !measuresMemory)
   command.error(`No contest's name holds "${flags.filter}".`)
 
 // A process's peak memory starts from its parent's, so this comes before any large array is made.
@@ -74,16 +80,18 @@ const { engine, results } = flags.browser
       .catch((error: Error) => command.error(error.message))
   : {
       engine: `Node ${process.versions.node}`,
-      results: await runContests([...speedRows, ...costRows], rounds, showProgress),
+      results: await runContests([...speedRows, ...sizeRows, ...costRows], rounds, showProgress),
     }
 if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
 const speed = results.slice(0, speedRows.length)
-const costs = results.slice(speedRows.length)
+const sizes = results.slice(speed.length, speed.length + sizeRows.length)
+const costs = results.slice(speed.length + sizes.length)
 
 const hardware = `${engine} on ${process.platform} ${process.arch}, ${cpus().length} cores of ${cpus()[0]?.model.trim()}`
 const report = [
   `${hardware}. ${flags.length.toLocaleString('en')} values a run, median of ${flags.rounds} rounds.`,
   speed.length > 0 && speedTable(speed),
+  sizes.length > 0 && speedTable(sizes),
   costs.length > 0 && costTable(costs),
   memory &&
     `${MEMORY}: ${figure(memory.allocateMegabytes)} MB from \`allocate\`, ${figure(memory.ordinaryMegabytes)} MB for an ordinary array.`,
@@ -91,12 +99,15 @@ const report = [
   .filter(Boolean)
   .join('\n\n')
 
-console.log(flags.json ? JSON.stringify({ hardware, length, rounds, speed, costs, memory }, undefined, 2) : report)
+console.log(
+  flags.json ? JSON.stringify({ hardware, length, rounds, speed, sizes, costs, memory }, undefined, 2) : report,
+)
 if (flags.write) {
-  const figures = /(?<=<!-- figures -->\n)[\s\S]*(?=<!-- end of figures -->)/
+  const name = flags.browser ? 'browser figures' : 'figures'
+  const figures = new RegExp(`(?<=<!-- ${name} -->\\n)[^]*(?=<!-- end of ${name} -->)`)
   writeFileSync(
     PAGE,
     readFileSync(PAGE, 'utf8').replace(figures, () => `\n${report}\n\n`),
   )
-  writeFileSync('docs/performance.svg', speedChart(speed))
+  if (!flags.browser) writeFileSync('docs/performance.svg', speedChart(speed))
 }

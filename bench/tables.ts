@@ -20,19 +20,21 @@ export function speedTable(results: ContestResult[]): string {
     isSafe === undefined ? name : `${name} (${isSafe ? 'safe' : 'unsafe'})`
   const cell = (timing: Timing, index: number): string =>
     index === 0 ? duration(timing) : `${figure(timing.speedup)}× (${duration(timing)})`
+  // The floor counts the kernel's bits, so without it there is no such column.
+  const bits = (timings: Timing[]): string[] => timings.flatMap(({ bitsPerValue }) => bitsPerValue?.toFixed(1) ?? [])
   return markdownTable(
-    ['Work', ...results[0].timings.map(safety), 'Least wanted'],
-    results.map(({ name, target = '', timings }) => [name, ...timings.map(cell), target]),
+    ['Work', ...results[0].timings.map(safety), ...bits(results[0].timings).map(() => 'Bits a value')],
+    results.map(({ name, timings }) => [name, ...timings.map(cell), ...bits(timings)]),
   )
 }
 
 export function costTable(results: ContestResult[]): string {
-  const rows = results.flatMap(({ name, target = '', timings }) =>
+  const rows = results.flatMap(({ name, timings }) =>
     timings.map((timing, index) =>
       index === 0
-        ? [name, timing.name, duration(timing), '', '']
-        : ['', timing.name, duration(timing), `${(1 / timing.speedup).toFixed(2)}×`, target],
+        ? [name, timing.name, duration(timing), '']
+        : ['', timing.name, duration(timing), `${(1 / timing.speedup).toFixed(2)}×`],
     ),
   )
-  return markdownTable(['Contest', 'Case', 'Time a value', 'Over the first case', 'Most wanted'], rows)
+  return markdownTable(['Contest', 'Case', 'Time a value', 'Over the first case'], rows)
 }

@@ -5,6 +5,9 @@ import { oneLiner } from './one-liner.js'
 
 export type Cells = Int32Array | Float32Array | Float64Array | BigInt64Array
 
+/** Loops that take tens of nanoseconds a value do not wait on memory, so this many values time them as well as more. */
+export const SLOW_VALUES: number = 2 ** 22
+
 /** One way of calling `release`. */
 export interface Work {
   readonly type: new (length: number) => Cells
@@ -14,6 +17,8 @@ export interface Work {
   readonly output?: 'in place' | 'new'
   /** Values in each call. The default is all of them. */
   readonly perCall?: number
+  /** The default is the platform's generator. */
+  readonly entropy?: (bytes: Uint8Array<ArrayBuffer>) => unknown
   readonly valueAt?: (index: number) => number
 }
 
@@ -22,10 +27,11 @@ interface Releasing {
   release(value: number): number
 }
 
-function mechanismFor({ scale, isReal }: Work, options: Partial<MechanismOptions>): Releasing {
+function mechanismFor({ scale, isReal, entropy }: Work, options: Partial<MechanismOptions>): Releasing {
   return (isReal ? laplaceMechanism : discreteLaplaceMechanism)({
     epsilon: 1,
     sensitivity: scale,
+    entropy,
     ...options,
   }) as Releasing
 }
@@ -91,17 +97,19 @@ export function floor(work: Work, total: number): Contender {
   const entropy = (request: Uint8Array<ArrayBuffer>): void => {
     bytes += crypto.getRandomValues(request).length
   }
-  releasing('', work, total, { entropy }).run()
+  const counted = releasing('', work, total, { entropy })
+  counted.run()
+  const fetch = work.entropy ?? ((bytes) => crypto.getRandomValues(bytes))
   const request = new Uint8Array(65_536)
   const length = work.perCall === 1 ? 0 : (work.perCall ?? total)
   const values = inputFor(work, length) as Int32Array
   const out = values.slice()
   const run = (): number => {
-    for (let fetched = 0; fetched < bytes; fetched += request.length) crypto.getRandomValues(request)
+    for (let fetched = 0; fetched < bytes; fetched += request.length) fetch(request)
     for (let copied = 0; length > 0 && copied + length <= total; copied += length) {
       ;(work.output === 'new' ? new (work.type as Int32ArrayConstructor)(length) : out).set(values)
     }
     return request[0]
   }
-  return { name: 'floor', values: total, run }
+  return { name: 'floor', values: counted.values, bitsPerValue: (8 * bytes) / counted.values, run }
 }

@@ -105,7 +105,8 @@ export function checksOf(form) {
     ...SHORT_SCALES.filter((scale) => scale <= 3),
     ...Array.from({ length: count }, (_, index) => (3 * (index + 0.5)) / count),
   ]
-  const byteScales = scalesUpToThree(isFull ? 6000 : 150)
+  // The larger scales put several steps in one group of entries, which is rare below 3.
+  const byteScales = [...scalesUpToThree(isFull ? 6000 : 150), 4, 7, 20]
   const halfScales = scalesUpToThree(isFull ? 300 : 6)
   const kinds = ['discrete', 'continuous']
   return [
@@ -117,7 +118,7 @@ export function checksOf(form) {
     ),
     ...SHORT_SCALES.map((scale) => everyInput(`16-bit rung, scale ${brief(scale)}`, onBoth(TABLE, [scale]))),
     everyInput(
-      `8-bit rung, ${byteScales.length} scales up to 3`,
+      `8-bit rung, ${byteScales.length} scales`,
       byteScales.map((scale) => ['wasm', EDGES, scale]),
     ),
     everyInput(`The rung below it, on 16 bits, ${halfScales.length} scales`, onBoth(HALF_SINGLE, halfScales)),

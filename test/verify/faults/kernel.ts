@@ -1,6 +1,5 @@
 const AGREEMENT = 'test/kernel/agreement.test.ts'
 const ALLOCATE = 'test/kernel/allocate.test.ts'
-const CHUNKS = 'test/kernel/chunks.test.ts'
 const ENTROPY = 'test/base/entropy.test.ts'
 const HANDOVER = 'test/kernel/rungs/handover.test.ts'
 const VERIFY = 'test/verify/short-form.test.ts'
@@ -93,8 +92,8 @@ export const FAULTS = [
     'src/kernel/rungs/handover.ts',
     'leadingBits(8 * drawnBytes)',
     'leadingBits(8 * wordBytes)',
-    CHUNKS,
-    'wasm',
+    AGREEMENT,
+    'discrete law every.*scale 1$',
   ],
   [
     'one fresh word for two cells',
