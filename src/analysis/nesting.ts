@@ -44,6 +44,7 @@ function refusal(name: string, fault: string): LaplaceError {
 }
 
 function findTable(tables: Readonly<Record<string, CountedTable>>, name: string): NamedTable {
+  if (Array.isArray(tables)) throw refusal(name, 'is still JSON. Read it with parseRelease.')
   if (!Object.hasOwn(tables, name)) {
     const nearest = nearestName(name, Object.keys(tables))
     const hint = nearest ? `Did you mean ${quoted([nearest])}?` : `It has ${quoted(Object.keys(tables))}.`
@@ -51,7 +52,7 @@ function findTable(tables: Readonly<Record<string, CountedTable>>, name: string)
   }
   const table = tables[name]
   if (typeof table?.rows !== 'function')
-    throw refusal(name, 'is a copy, without its methods. Read JSON with parseRelease.')
+    throw refusal(name, 'has no rows(). Pass what release() returns, or read JSON with parseRelease.')
   const count = Object.values(table.measures).find((measure): measure is Count => measure.kind === 'count')
   if (count === undefined) throw refusal(name, "has no count. Give it a measure of kind 'count'.")
   if (table.threshold !== undefined) {

@@ -121,3 +121,9 @@ test.for([
   expect(oneLine(await failure(2, [args, '--budget 1 --ledger', [ledger]], { input: EVENTS }))).toContain(message)
   expect(existsSync(ledger)).toBe(false)
 })
+
+test('bounds that span one bin come with a note', async () => {
+  const noteFor = async (input) =>
+    (await command(['choose-bounds --column x --row-is-unit', EXACT], { input })).stderr.includes('Only one range')
+  expect([await noteFor('x\n9\n'), await noteFor('x\n-9\n'), await noteFor('x\n9\n90\n')]).toEqual([true, true, false])
+})

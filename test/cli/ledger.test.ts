@@ -22,6 +22,12 @@ const titleOf = (path) => readFileSync(path, 'utf8').split('\n')[0]
 const released = (name) => readFileSync(new URL(`../released/fixtures/${name}`, import.meta.url))
 
 describe('a file', () => {
+  test('a first run that could never fit starts no ledger, so the budget can still be raised', async () => {
+    const ledger = scratch().file('ledger')
+    expect(await failure(1, spend(ledger, 2), { input })).toContain('--budget is 1')
+    expect(existsSync(ledger)).toBe(false)
+  })
+
   test('an id is spent once, by a run that released, and a retry is refused before it reads', async () => {
     const ledger = scratch().file('ledger')
     await failure(1, spend(ledger, 0.5, '--id monday'), { input: BAD })

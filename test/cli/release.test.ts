@@ -27,7 +27,7 @@ describe.each(ENGINES)('histogram on the %s engine', (engine) => {
       expect(Math.abs(rows.find(({ a, b }) => a === 7 && b === 999999).value - 100)).toBeLessThan(25)
     }
     expect(rowsOf(stdout).filter(({ value, value_lower }) => value_lower !== value - 3)).toEqual([])
-    expect(stderr).toContain('Of 1,000,000,000,000 cells, up to 10.2 empty ones are expected')
+    expect(stderr).toContain('Of 1,000,000,000,000 cells, about 10.2 would be shown')
     const all = discreteLaplace(1).errorBound({ beta: 0.05, cells: 1e12 })
     expect(stderr).toContain(`for all 1,000,000,000,000 at once within ±${all} `)
   })

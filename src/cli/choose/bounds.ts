@@ -82,6 +82,9 @@ function boundsInWords({ lower, upper }: ChosenBounds, column: string, enough: s
     ['Chosen', `Clip "${column}" to between ${setting(lower)} and ${setting(upper)}.`],
     ['Accuracy', `Further out, each range between two powers of two may still hold up to ${enough}.`],
   ]
+  if (upper === 2 * lower || lower === 2 * upper) {
+    lines.push(['Note', 'Only one range held enough values, so most may lie outside it. Consider wider bounds.'])
+  }
   if (Math.max(-lower, upper) === outermostEdge()) {
     lines.push(['Note', 'No bound goes beyond 2^50, and the values may. If they do, give them in a larger unit.'])
   }

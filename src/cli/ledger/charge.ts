@@ -58,6 +58,9 @@ export async function withBudget<Result>(flags: LedgerFlags, cost: Cost, work: W
     throw usageError('This release spends δ too, so the ledger needs --budget-delta, from its first run on.')
   }
   const limits = { epsilon, delta: delta ?? 0 }
+  // Opening a new ledger fixes its limits, so a release that could never fit them is refused first.
+  refuseOverLimit('ε', cost.epsilon, '--budget', limits.epsilon)
+  refuseOverLimit('δ', cost.delta ?? 0, '--budget-delta', limits.delta)
   const charge = {
     id: id === undefined ? undefined : readName('--id', id),
     label: label === undefined ? undefined : readLabel('--label', label),
@@ -98,9 +101,18 @@ async function withFile<Result>(path: string, limits: Amounts, charge: Charge, w
   }
 }
 
-/** Spares reading a large file for nothing. A close call is left to the budget's own exact arithmetic. */
+/** A close call is left to the budget's own exact arithmetic. */
+const mayFit = (total: number, limit: number): boolean => total <= limit * (1 + 4 * BUDGET_SLACK)
+
+function refuseOverLimit(name: string, cost: number, flag: string, limit: number): void {
+  if (mayFit(cost, limit)) return
+  const message = `This release needs ${name} = ${setting(cost)}, but ${flag} is ${setting(limit)}. Nothing was released or charged.`
+  throw new LaplaceError('BUDGET_EXCEEDED', message)
+}
+
+/** Spares reading a large file for nothing. */
 function refuseEarly(name: string, cost: number, spent: number, limit: number, path: string): void {
-  if (spent + cost <= limit * (1 + 4 * BUDGET_SLACK)) return
+  if (mayFit(spent + cost, limit)) return
   throw new LaplaceError(
     'BUDGET_EXCEEDED',
     `This release needs ${name} = ${setting(cost)}, but the ledger ${path} has spent ${setting(spent)} of its budget ` +

@@ -58,7 +58,7 @@ export function keysInWords(table: Table): string | undefined {
   }
   const expected = expectedEmptyShown(table)
   if (expected === undefined || !domain.isPublic) return undefined
-  return `Of ${counted(domain.size, 'cell')}, up to ${figure(expected)} empty ones are expected to be shown by their noise alone.`
+  return `Of ${counted(domain.size, 'cell')}, about ${figure(expected)} would be shown by their noise alone if all were empty.`
 }
 
 export function nounOf({ noun, terms }: PlannedMeasure): string {

@@ -47,7 +47,10 @@ export type ReleasedOfKind<Kind> = FactsOfKind<Kind> & {
 } & (Kind extends 'quantile'
     ? unknown
     : {
-        /** Holds the true value of `values[cell]`, after any cap or clipping, with probability at least 1 − beta. */
+        /**
+         * Holds the true value of `values[cell]`, after any cap or clipping, with probability at least 1 − beta. With
+         * public keys, cells that `hideBelow` leaves out of `rows()` keep their places there.
+         */
         interval(cell: number, options: AccuracyOptions): Interval
       })
 

@@ -123,7 +123,7 @@ describe.each(ENGINES)('on the %s engine', (name) => {
       { ...PLAN, dimensions, tables },
       'age,amount\n7,999999\n7,999999\n1,1\n',
     )
-    expect(await release(engine)).toContain('Of 1,000,000,000,000 cells, up to 0 empty ones')
+    expect(await release(engine)).toContain('Of 1,000,000,000,000 cells, about 0 would be shown')
     expect([text('pairs'), text('total')]).toEqual(['age,amount,count\n7,999999,2\n', 'count\n3\n'])
     const { stdout } = await command(['tabulate', [planPath, dataPath], engine, '--format json'])
     expect([...parseRelease(stdout).tables.pairs.rows()]).toEqual([{ age: 7, amount: 999999, count: 2 }])
@@ -160,7 +160,7 @@ test('--explain gives the figures of the library, and reads, writes and spends n
   expectBound(/one median is off by at most ([\d.]+) rows/, all.measures.median.rankError({ beta: 0.05 }))
   expect(stdout).toContain('n: ε = 2.')
   expect(stdout).toContain(`at least ${pages.threshold},`)
-  expect(stdout).toContain(`up to ${hours.expectedEmptyShown.toPrecision(3)} empty ones`)
+  expect(stdout).toContain(`about ${hours.expectedEmptyShown.toPrecision(3)} would be shown`)
 })
 
 describe('--intervals', () => {

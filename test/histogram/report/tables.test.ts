@@ -149,6 +149,7 @@ test('consistentCounts makes a released report add up', () => {
     .add(visits)
     .release()
   const { total: all, states, counties } = consistentCounts(result, ['total', 'states', 'counties'])
+  expect(() => consistentCounts(result.toJSON(), ['total'])).toThrow(laplaceError('INVALID_INPUT', 'parseRelease'))
   const [essex, kings, orange, otherEssex] = counties.values
   expect([...states.values, ...all.values]).toEqual([essex + orange, kings + otherEssex, total(counties.values)])
 })
