@@ -2,6 +2,7 @@
 import { DuckDBConnection } from '@duckdb/node-api'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { readJob } from '../../src/sql/options.js'
+import { writeQuery } from '../../src/sql/query.js'
 import { fetchTrueCells } from '../../src/sql/release.js'
 import { cells, EXACT, scratch } from '../cli/command.js'
 import { openDuckdb } from './duckdb-engine.js'
@@ -23,6 +24,15 @@ test.each([
   const found = await fetchTrueCells(job, engine.run, { census: true })
   expect([found.rows, found.rowsInDomain, found.records]).toEqual([100, rowsInDomain, records])
   expect((await nextReading()) - before - 1).toBe(100)
+})
+
+// DuckDB reads the volatile view above only once even when it is not asked to, so this looks at a plain table too.
+test('the plan of a census scans a plain table once', async () => {
+  await engine.run('CREATE TABLE plain AS SELECT i % 5 AS u, i % 4 AS k FROM range(100) AS numbers(i)')
+  const options = { epsilon: 1, by: { k: { count: 2 } }, unit: 'u', maxContributions: 3 }
+  const { sql } = writeQuery(readJob('histogram', { dialect: 'duckdb', table: 'plain', ...options }), true)
+  const [[, plan]] = await engine.run(`EXPLAIN (FORMAT json) ${sql}`)
+  expect(String(plan).match(/"name": "SEQ_SCAN/g)).toHaveLength(1)
 })
 
 test('the command names its input in one query, once', async () => {
