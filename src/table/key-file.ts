@@ -1,10 +1,11 @@
 // Public keys from a file: one a line, or columns of a table.
 import { MOST_KEYS } from '../histogram/keys/domain.js'
+import type { Field } from './column.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { formatOf } from './format.js'
 import { foldName } from './names.js'
 import { openTable, textTable } from './open.js'
-import { type Field, readRecords } from './records.js'
+import { readRecords } from './records.js'
 import type { Input, Reporter } from './table.js'
 import { type Block, openText } from './text.js'
 import { composed } from './values.js'

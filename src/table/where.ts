@@ -1,6 +1,7 @@
 // --where: each condition looks at one field of one row.
+import type { BatchColumn } from './column.js'
 import { usageError } from './errors.js'
-import { AMBIGUOUS, composed, type NumberStyle, parseNumber, plainNumber, textOf } from './values.js'
+import { AMBIGUOUS, composed, parseNumber, plainNumber, textOf } from './values.js'
 
 /** Dates that do not sort as text: the year comes last, or a leading zero is left out. */
 const UNSORTED_DATE =
@@ -54,19 +55,9 @@ export type Verdict = boolean | 'incomparable' | typeof AMBIGUOUS
 
 const YEAR_FIRST = /^\d{4}-/
 
-/** How the fields of one column are compared with the values in flags. */
-export interface Comparison {
-  readonly style: NumberStyle
-  /** Whether its text stands for numbers, because it is summed, averaged or binned. */
-  readonly isMeasured: boolean
-  /** Rounds a number as the column would have stored it. */
-  readonly round: (value: number) => number
-  readonly isMissing: (field: unknown, text: string) => boolean
-}
-
-export function testOf(condition: Condition, comparison: Comparison): (field: unknown) => Verdict {
+export function testOf(condition: Condition, column: BatchColumn): (field: unknown) => Verdict {
   const { operator, text } = condition
-  const { style, isMeasured, round, isMissing } = comparison
+  const { style, isMeasured, round } = column
   const number = condition.number === undefined ? undefined : round(condition.number)
   // Ids and nanosecond times have more digits than a double.
   const long = /^-?\d{16,40}$/.test(text) ? BigInt(text) : undefined
@@ -90,7 +81,7 @@ export function testOf(condition: Condition, comparison: Comparison): (field: un
   return (field) => {
     const own = textOf(field)
     if (own === undefined) return 'incomparable'
-    if (isMissing(field, own)) return false
+    if (column.isMissing(field, own)) return false
     // As text, 31/01/2024 would sort by its day.
     if (number === undefined) return isDate && !YEAR_FIRST.test(own) ? 'incomparable' : holds(composed(own), text)
     if (long !== undefined && /^-?\d{1,40}$/.test(own)) return holds(BigInt(own), long)

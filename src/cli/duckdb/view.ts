@@ -3,8 +3,8 @@ import { ColumnReader } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
 import type { Refusals } from '../../sql/refusals.js'
 import { type Branch, Chain, firstOf, identifier } from '../../sql/syntax.js'
-import { isSameColumn } from '../../table/names.js'
-import { columnsOf, type Field, isNumeric } from '../../table/records.js'
+import type { Field } from '../../table/column.js'
+import { columnsOf, isMeasured, isNumeric } from '../../table/records.js'
 import { invalidFile, usageError } from '../errors.js'
 import type { Inputs, Source } from '../input/source.js'
 import { asListed, type Column, FieldReader } from './fields.js'
@@ -63,8 +63,13 @@ function queryOf(
         `"${name}" is a list or an object. Give the path to one value in it, such as ${name}.name or ${name}[0].`,
       )
     }
-    const isMeasured = [...inputs.values()].some((field) => isNumeric(field) && isSameColumn(field.column, name))
-    const column = { name, sql: raw, type, isNumeric: IS_NUMERIC.test(type), isMeasured }
+    const column = {
+      name,
+      sql: raw,
+      type,
+      isNumeric: IS_NUMERIC.test(type),
+      isMeasured: isMeasured(name, inputs.values()),
+    }
     if (column.isNumeric || type === 'VARCHAR' || type === 'BLOB') passed[raw] = raw
     if (type === 'BLOB') cleaned[`${raw}_hex`] = `lower(hex(${raw}))`
     if (IS_NULL.test(type)) cleaned[raw] = "''"
