@@ -29,15 +29,12 @@ export function readDelimited(text: Text, header: Header, warnings: Set<string>)
 class RowReader {
   /** Only the last of all is looked at, so it is split only then. */
   private lastRow = (): readonly string[] => []
-  private readonly foldedNames: readonly string[]
 
   constructor(
     private readonly header: Header,
     private readonly file: string,
     private readonly warnings: Set<string>,
-  ) {
-    this.foldedNames = header.names.map(foldName)
-  }
+  ) {}
 
   async *batches(blocks: AsyncIterable<Block>): AsyncGenerator<Batch> {
     const { header } = this
@@ -56,7 +53,11 @@ class RowReader {
       }
       const { rows, rest, badRow } = split(text)
       const lines = startingLines(rows, line, text.includes('"') ? countLineEnds(text) : rows.length)
-      if (badRow !== undefined) throw this.strayQuote(lines[badRow])
+      if (badRow !== undefined) {
+        throw invalidFile(
+          `Line ${lines[badRow]} of ${this.file} has a quote that is not closed where its field ends. Inside a quoted field, a quote must be written twice. ${LITERAL_QUOTES}`,
+        )
+      }
       text = rest
       openLength = rest.length
       line = lines[rows.length]
@@ -80,7 +81,6 @@ class RowReader {
 
   private pick(rows: readonly string[][], lines: readonly number[]): Batch {
     const { places, leastFields, names } = this.header
-    const [firstName] = names
     const kept: string[][] = []
     const positions: number[] = []
     for (let index = 0; index < rows.length; index++) {
@@ -93,7 +93,7 @@ class RowReader {
       if (row.length !== names.length && (row.length < leastFields || filledWidth(row) > names.length)) {
         throw this.wrongWidth(row, lines[index])
       }
-      if ((!isPlain || row[0] === firstName) && this.repeatsHeader(row)) continue
+      if ((!isPlain || row[0] === names[0]) && this.repeatsHeader(row)) continue
       kept.push(row)
       positions.push(lines[index])
     }
@@ -128,16 +128,9 @@ class RowReader {
 
   /** Files that were joined end to end hold their header again. */
   private repeatsHeader(row: readonly string[]): boolean {
-    const { foldedNames } = this
-    if (row.length < 2 || row[0].trim() !== this.header.names[0]) return false
-    return row.every((field, place) => foldName(field) === (foldedNames[place] ?? ''))
-  }
-
-  private strayQuote(line: number): Error {
-    return invalidFile(
-      `Line ${line} of ${this.file} has a quote that is not closed where its field ends. ` +
-        `Inside a quoted field, a quote must be written twice. ${LITERAL_QUOTES}`,
-    )
+    const { names } = this.header
+    if (row.length < 2 || row[0].trim() !== names[0]) return false
+    return row.every((field, place) => foldName(field) === foldName(names[place] ?? ''))
   }
 
   private wrongWidth(row: readonly string[], line: number): Error {

@@ -2,7 +2,7 @@
 import { invalidFile, pastLimit } from './errors.js'
 import { describeColumns, follow, missingColumn, pathsIn, stepsOf } from './names.js'
 import type { Batch, Table } from './table.js'
-import type { Block } from './text.js'
+import { type Block, occurrences } from './text.js'
 
 const MAX_DEPTH = 64
 /** A string, closed or not, or else a number. */
@@ -86,12 +86,6 @@ function isTooDeep(text: string): boolean {
     else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH) return true
   }
   return false
-}
-
-function occurrences(text: string, character: string): number {
-  let count = 0
-  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++
-  return count
 }
 
 /**

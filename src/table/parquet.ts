@@ -6,7 +6,7 @@ import { type Route, routeTo, valuesAt } from './parquet-columns.js'
 import type { Batch, Input, Reporter, Table } from './table.js'
 import { utf8Text } from './text.js'
 import { TextPool } from './text-pool.js'
-import { dateText } from './values.js'
+import { textOf } from './values.js'
 
 const BATCH_ROWS = 16_384
 const DAY_MS = 86_400_000
@@ -90,7 +90,7 @@ function textParsers(pooled: (bytes: Uint8Array) => number | undefined): Partial
   const days = new Map<number, string | undefined>()
   return {
     dateFromDays(day: number): string | undefined {
-      if (!days.has(day)) days.set(day, dateText(new Date(day * DAY_MS)))
+      if (!days.has(day)) days.set(day, textOf(new Date(day * DAY_MS)))
       return days.get(day)
     },
     // Ids that are not valid text would run together if their bytes were replaced, so they stay bytes.

@@ -2,6 +2,7 @@
 // from the whole file, one person's row could change how every other key is spelled.
 import { LaplaceError } from '../base/errors.js'
 import { withRoom } from '../base/growth.js'
+import { decodeUtf8 } from '../histogram/records/utf8.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { extensionOf } from './format.js'
 import { type Dialect, type Input, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH, prepend } from './table.js'
@@ -50,18 +51,19 @@ export async function openText(input: Input, dialect: Dialect, warnings: Set<str
   return { name: input.name, top, isJson, from }
 }
 
-export function countLineEnds(text: string): number {
+export const countLineEnds = (text: string): number => occurrences(text, '\n')
+
+export function occurrences(text: string, character: string): number {
   let count = 0
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++
   return count
 }
 
-const utf8 = new TextDecoder('utf-8', { ignoreBOM: true })
 const encoder = new TextEncoder()
 
 /** Undefined if the bytes are not valid UTF-8. */
 export function utf8Text(bytes: Uint8Array): string | undefined {
-  const text = utf8.decode(bytes)
+  const text = decodeUtf8(bytes)
   if (!text.includes('\ufffd')) return text
   // Valid text may hold the replacement character too.
   const again = encoder.encode(text)
@@ -94,7 +96,7 @@ async function* readBlocks(input: Input, dialect: Dialect, warnings: Set<string>
       while (end < block.length && block[end] !== LF && block[end] !== CR) end++
       const part = utf8Text(block.subarray(start, end))
       if (part === undefined && encoding) {
-        const at = line + countLineEnds(withLineFeeds(utf8.decode(block.subarray(0, ascii))))
+        const at = line + countLineEnds(withLineFeeds(decodeUtf8(block.subarray(0, ascii))))
         throw invalidFile(`Line ${at} of ${name} is not valid UTF-8. --encoding names another.`)
       }
       // Without `stream`, Node 20 takes Windows-1252 for Latin-1.

@@ -1,4 +1,5 @@
 // One field as text or as a number. Each is read by itself: no other row has a say.
+import { isMissing, keyText } from '../histogram/keys/key-text.js'
 import type { DecimalMark } from './table.js'
 import { utf8Text } from './text.js'
 
@@ -24,17 +25,12 @@ function bytesText(bytes: Uint8Array): string {
   return text !== undefined && !/\p{Cc}/u.test(text) && composed(text.trim()) === text ? text : hexOf(bytes)
 }
 
-/** A date as the library spells it in a key. */
-export function dateText(date: Date): string | undefined {
-  return Number.isNaN(date.getTime()) ? undefined : date.toISOString().replace('T00:00:00.000Z', '')
-}
-
 /** A field as trimmed text, which is empty if there is no value, and undefined if it is a list or an object. */
 export function textOf(field: unknown): string | undefined {
   if (typeof field === 'string') return field.trim()
   if (field === undefined || field === null || Number.isNaN(field)) return ''
   if (typeof field !== 'object') return String(field)
-  if (field instanceof Date) return dateText(field) ?? ''
+  if (field instanceof Date) return isMissing(field) ? '' : keyText(field)
   return field instanceof Uint8Array ? bytesText(field) : undefined
 }
 

@@ -94,15 +94,10 @@ export class FieldReader {
     const pattern = zeroFraction(this.style)
     const whole = `regexp_extract(${sql}, '${pattern}', 1)`
     const isZeroFraction = new RegExp(pattern)
-    const isListed = isAmong(
-      sql,
-      texts.filter((text) => isZeroFraction.test(text)),
-    )
-    const isWhole = `ends_with(${sql}, '0') AND ${duckdb.matches(sql, pattern)} AND NOT ${isListed}`
-    return this.unlessMissing(
-      column,
-      firstOf([[isWhole, firstOf([[`NOT ${isAmong(whole, this.markers)}`, whole]])]], sql),
-    )
+    const listedAsTheyAre = texts.filter((text) => isZeroFraction.test(text))
+    const isWhole = `ends_with(${sql}, '0') AND ${duckdb.matches(sql, pattern)} AND NOT ${isAmong(sql, listedAsTheyAre)}`
+    const unlessMarker = firstOf([[`NOT ${isAmong(whole, this.markers)}`, whole]])
+    return this.unlessMissing(column, firstOf([[isWhole, unlessMarker]], sql))
   }
 
   /** NULL where the field is missing. */

@@ -73,10 +73,8 @@ function queryOf(
     if (column.isNumeric || type === 'VARCHAR' || type === 'BLOB') passed[raw] = raw
     if (type === 'BLOB') cleaned[`${raw}_hex`] = `lower(hex(${raw}))`
     if (IS_NULL.test(type)) cleaned[raw] = "''"
-    else
-      cleaned[raw] = column.isNumeric
-        ? raw
-        : `coalesce(${passed[raw] ? fields.clean(column) : reader.text(raw, raw)}, '')`
+    else if (column.isNumeric) cleaned[raw] = raw
+    else cleaned[raw] = `coalesce(${passed[raw] ? fields.clean(column) : reader.text(raw, raw)}, '')`
     return column
   })
   const columnOf = (name: string): Column => columns[wanted.indexOf(name)]
