@@ -3,7 +3,7 @@
 import { withRoom } from '../base/growth.js'
 import type { ArrowVector } from '../histogram/records/arrow.js'
 import { NULL } from '../histogram/records/chunks.js'
-import { utf8Text } from './text.js'
+import { decodeUtf8 } from '../histogram/records/utf8.js'
 
 /** Well below the limit on a string. */
 const MAX_BYTES = 2 ** 28
@@ -45,7 +45,7 @@ export class TextPool {
   /** The values with the texts back in place of their numbers. No text may be added after this. */
   restored(values: ArrayLike<unknown>): unknown[] {
     const { offsets } = this
-    this.decoded ??= utf8Text(this.bytes.subarray(0, offsets[this.size])) as string
+    this.decoded ??= decodeUtf8(this.bytes.subarray(0, offsets[this.size]))
     const texts: unknown[] = new Array(values.length)
     for (let row = 0; row < texts.length; row++) {
       const value = values[row]
