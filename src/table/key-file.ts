@@ -1,11 +1,10 @@
 // Public keys from a file: one a line, or columns of a table.
 import { MOST_KEYS } from '../histogram/keys/domain.js'
-import type { Field } from './column.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { formatOf } from './format.js'
 import { foldName } from './names.js'
 import { openTable, textTable } from './open.js'
-import { readRecords } from './records.js'
+import { type Field, readRecords } from './records.js'
 import type { Input, Reporter, Table } from './table.js'
 import { openText, type Text } from './text.js'
 import { composed } from './values.js'

@@ -7,6 +7,8 @@ import type { Batch, Dialect, Table } from './table.js'
 import { AMBIGUOUS, MarkWatch, type NumberStyle, parseNumber, textOf } from './values.js'
 import { type Condition, isOrdering, testOf } from './where.js'
 
+export type { Column, Field }
+
 /** What the flags say about reading a table. */
 export interface ReadOptions {
   readonly dialect: Dialect

@@ -1,8 +1,7 @@
 // From the library's dimensions, unit and measured columns to the fields that a file must give.
 import type { HistogramDimension } from '../../histogram/options.js'
-import type { Field } from '../../table/column.js'
 import { listedKeys } from '../../table/listed-keys.js'
-import { isNumeric } from '../../table/records.js'
+import { type Field, isNumeric } from '../../table/records.js'
 
 /** What is missing is left for the library to judge. */
 export class FieldList {
