@@ -63,11 +63,11 @@ const oneMainChunk: Plugin = {
 const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 'warning' }
 
 /**
- * esbuild keeps an unused constant such as `2 ** 24`, since arithmetic can throw. Marking each one pure lets a user's
+ * esbuild keeps an unused constant such as `2 ** 24`, since arithmetic or a spread can throw. Marking each one pure lets a user's
  * bundler drop it with the rest of its module.
  */
 function withPureConstants(code: string): string {
-  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? |\$\{).*);$/gm
+  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? | << |\$\{|\.\.\.).*|\[\n(?: {2}.*\n)+\]);$/gm
   return code.replace(computedConstant, 'var $1 = /* @__PURE__ */ (() => ($2))();')
 }
 

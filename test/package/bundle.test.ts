@@ -40,14 +40,12 @@ function folderOfEachLine(built) {
 }
 
 test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
-  'a bundle of %s is under 22 KB gzipped, with the kernel and with no histogram or command line',
+  'a bundle of %s is under 22 KB gzipped, with the kernel and none of the rest',
   (name) => {
     const { code, folders, gzippedBytes } = bundleOf(name)
     expect(gzippedBytes).toBeLessThan(22_000)
     expect(code).toContain(readFileSync('build/kernel.wasm').toString('base64'))
-    expect(folders).toContain('kernel')
-    expect(folders).not.toContain('histogram')
-    expect(folders).not.toContain('cli')
+    expect([...folders].filter(Boolean).sort()).toEqual(['base', 'exact', 'kernel', 'noise'])
   },
 )
 

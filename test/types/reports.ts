@@ -30,3 +30,7 @@ result.tables.counties
 export const stored: HistogramResult = parseRelease(JSON.parse('{}'))
 export const values = parseRelease<ReportResult>('{}').tables.any.measures.any.values
 export const planned = (options: ReportOptions): ReportResult => tabulate(options).release()
+export function firstInterval({ tables }: ReportResult): object | undefined {
+  const measure = tables.any.measures.any
+  return measure.kind === 'quantile' ? undefined : measure.interval(0, { beta: 0.05 })
+}

@@ -8,6 +8,7 @@ import { basename, join, resolve } from 'node:path'
 const COPIED = [
   'assembly',
   'build',
+  'demo',
   'dist',
   'scripts',
   'src',

@@ -41,18 +41,22 @@ export interface RankedMeasure extends MeasureFacts<'quantile'> {
 export type FactsOfKind<Kind> = Kind extends 'quantile' ? RankedMeasure : NoisedMeasure<Kind>
 
 /** A released measure of this kind. */
-export type ReleasedOfKind<Kind> = FactsOfKind<Kind> & {
-  /** With public keys, every cell, the last of `by` varying fastest. Otherwise, and past 2²⁸ cells, one for each row. */
-  readonly values: (Float64Array | Int32Array) & Reducible
-} & (Kind extends 'quantile'
-    ? unknown
-    : {
+export type ReleasedOfKind<Kind> = Kind extends 'quantile'
+  ? RankedMeasure & ReleasedValues
+  : NoisedMeasure<Kind> &
+      ReleasedValues & {
         /**
          * Holds the true value of `values[cell]`, after any cap or clipping, with probability at least 1 − beta. With
          * public keys, cells that `hideBelow` leaves out of `rows()` keep their places there.
          */
         interval(cell: number, options: AccuracyOptions): Interval
-      })
+      }
+
+/** What every released measure has. */
+export interface ReleasedValues {
+  /** With public keys, every cell, the last of `by` varying fastest. Otherwise, and past 2²⁸ cells, one for each row. */
+  readonly values: (Float64Array | Int32Array) & Reducible
+}
 
 /** The kind of each of a table's measures. */
 export type KindsOf<Table> = 'measures' extends keyof Table
