@@ -1,4 +1,4 @@
-// Reads a proof script's directives, and fills in its constants. docs/proofs.md describes the directives.
+// Reads a proof script's directives, and fills in its constants. proofs/README.md describes the directives.
 import { readFileSync } from 'node:fs'
 import { toDyadic } from '../src/exact/dyadic.js'
 import { evaluate, type Hole, holesOf } from './source.js'
