@@ -121,6 +121,34 @@ test("the short cut gives the parser's fields, or hands over", () => {
   expect(taken).toBeGreaterThan(200)
 })
 
+test('the short cut does so for any separator, width, first name and columns in use', () => {
+  const layout = fc.record({
+    separator: fc.constantFrom(...',\t|^]\\'),
+    quotes: fc.constantFrom(undefined, 'none' as const),
+    first: fc.constantFrom('h', '', 'a.', '(a'),
+    width: fc.integer({ min: 1, max: 4 }),
+    used: fc.array(fc.nat(3), { maxLength: 3 }),
+  })
+  const field = fc.constantFrom('a', 'ab', 'ab', '"a"', '"a,\t"', '', '""', 'h', '"h "', 'a.', '(a', ' a', ' "a"', 'a"')
+  const line = fc.array(field, { minLength: 4, maxLength: 4 })
+  let taken = 0
+  const property = fc.property(layout, fc.array(line, { minLength: 1, maxLength: 2 }), (settings, lines) => {
+    const { separator, quotes, first, width, used } = settings
+    const [names, places] = [[first, 'b', 'c', 'd'].slice(0, width), used.map((place) => place % width)]
+    const text = lines.map((fields) => `${fields.slice(0, width).join(separator)}\n`).join('')
+    const batch = plainRows(text, 2, { separator, quotes, names, places, line: 1, nextLine: 2, leastFields: width })
+    if (!batch) return
+    taken++
+    const { rows, rest, badRow } = splitter(separator, quotes)(text)
+    expect([rest, badRow, batch.rows]).toEqual(['', undefined, rows.length])
+    expect(rows.every((row) => row.length === width && row[0].trim() !== '')).toBe(true)
+    expect(width > 1 && rows.some((row) => row[0].trim() === first)).toBe(false)
+    expect(batch.columns).toEqual(places.map((place) => rows.map((row) => row[place])))
+  })
+  fc.assert(property, { seed: 1, numRuns: 3000 })
+  expect(taken).toBeGreaterThan(300)
+})
+
 test('lines are still numbered rightly far into a file', async () => {
   const plain = 'a,1\r\n'.repeat(40_000)
   const input = `city,visits\r\n${plain}"b\r\nc",1\r\n\r\n${plain}d,oops\r\n`
