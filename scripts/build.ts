@@ -53,7 +53,7 @@ const oneMainChunk: Plugin = {
     bundler.initialOptions.logOverride = { 'ignored-bare-import': 'silent' }
     bundler.onResolve({ filter: /^main-entry$/ }, () => ({ path: resolve('src/index.ts') }))
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      /^(testing|analysis|cli|node|sql)\b/.test(relative('src', path))
+      /^(testing|analysis|table|cli|node|sql)\b/.test(relative('src', path))
         ? { contents: `${readFileSync(path, 'utf8')}\nimport 'main-entry'`, loader: 'ts' }
         : undefined,
     )

@@ -13,8 +13,6 @@ const REQUEST_BYTES = 65_536
 const MARK_BYTES = 16
 const MARK_BYTE = 0x5e
 const POOL_BYTES = REQUEST_BYTES - MARK_BYTES
-/** Below this, a request of its own costs more than a copy from the pool. */
-const LEAST_DIRECT_BYTES = 32_768
 
 /** Fair bits, each handed out once. */
 export interface BitSource {
@@ -47,29 +45,18 @@ export class EntropyPool implements BitSource {
     if (this.#end === 4) this.uint32()
   }
 
-  /** Fills the first `count` bytes of `target`. Call `wipeUsed` when they have served. */
+  /**
+   * Fills the first `count` bytes of `target`. Call `wipeUsed` when they have served. No source is given `target` itself:
+   * its buffer may be linear memory, with tables and true values in it, and even `getRandomValues` can be replaced.
+   */
   fill(target: Uint8Array, count: number = target.length): void {
-    for (let filled = this.#fillDirectly(target, count); filled < count; ) {
+    for (let filled = 0; filled < count; ) {
       if (this.#next === this.#end) this.#refill(inWholeWords(count - filled))
       const taken = Math.min(count - filled, this.#end - this.#next)
       target.set(new Uint8Array(this.#buffer, this.#next, taken), filled)
       this.#next += inWholeWords(taken)
       filled += taken
     }
-  }
-
-  /**
-   * Has the platform write most of a long run straight into `target`, which saves a copy, and says how much it wrote. A
-   * user's source is never given `target`: its buffer may be linear memory, with true values in it.
-   */
-  #fillDirectly(target: Uint8Array, count: number): number {
-    let filled = 0
-    while (this.#source === platformEntropy && count - filled >= LEAST_DIRECT_BYTES) {
-      const size = Math.min(count - filled, REQUEST_BYTES)
-      this.#request(target.subarray(filled, filled + size) as Uint8Array<ArrayBuffer>)
-      filled += size - MARK_BYTES
-    }
-    return filled
   }
 
   /** 32 fair bits, as an unsigned integer. */

@@ -126,8 +126,10 @@ export class Sampler {
   #borrowWorkspace(cells: TypedArray | undefined): Workspace {
     if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
     const shared = this.#wantsKernel ? wasmWorkspace() : undefined
-    const own = shared && cells && cells.length >= shared.chunk ? ownInstances.get(cells.buffer) : undefined
-    const workspace = own ? new Workspace(own, shared) : (shared ?? jsWorkspace())
+    // A view that reaches into that scratch would be noised over the tables that its later chunks need.
+    const mayUseOwn = shared && cells && cells.length >= shared.chunk && cells.byteOffset >= +shared.kernel.VALUES
+    const own = mayUseOwn ? ownInstances.get(cells.buffer) : undefined
+    const workspace = own && shared ? new Workspace(own, shared) : (shared ?? jsWorkspace())
     unwiped?.wipe()
     unwiped = workspace
     isScratchInUse = true

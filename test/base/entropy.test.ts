@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { randomFillSync } from 'node:crypto'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -81,6 +82,20 @@ test("a user's source is never given linear memory", () => {
   for (const out of [cells, undefined])
     discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1, entropy }).release(cells, { out })
   expect([...buffers].map((buffer) => buffer.byteLength)).toEqual([65_536])
+})
+
+test('nor is the platform generator, which may have been replaced by one that ignores offsets', () => {
+  const cells = allocate(Int32Array, 2 ** 18).fill(5)
+  const sizes = new Set()
+  vi.stubGlobal('crypto', { getRandomValues: ({ buffer }) => sizes.add(randomFillSync(new Uint8Array(buffer)).length) })
+  try {
+    discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1 }).release(cells, { out: cells })
+  } finally {
+    vi.unstubAllGlobals()
+  }
+  expect([...sizes]).toEqual([65_536])
+  // Noise of scale 1 passes 60 in some cell with probability under 10⁻²⁰.
+  expect(cells.every((cell) => Math.abs(cell - 5) <= 60)).toBe(true)
 })
 
 test('a platform generator that writes nothing is an error in a long batch too', () => {

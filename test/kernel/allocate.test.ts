@@ -105,3 +105,11 @@ test.each([
   const output = execFileSync(process.execPath, ['--input-type=module', '--eval', program], { encoding: 'utf8' })
   expect(JSON.parse(output)).toEqual(['js', true, true, laplaceError('BACKEND_UNAVAILABLE', cause)])
 })
+
+test("a view of an array's whole buffer, scratch included, still gives its cells the right noise", () => {
+  const cells = allocate(Float64Array, 2 ** 18)
+  const all = new Float64Array(cells.buffer)
+  discreteLaplaceMechanism({ epsilon: 1, sensitivity: 1 }).release(all, { out: all })
+  // The share of zeros has a standard deviation of 0.001, so a false alarm has a probability under 10⁻²⁰.
+  expect(Math.abs(cells.filter((cell) => cell === 0).length / cells.length - Math.tanh(0.5))).toBeLessThan(0.01)
+})

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 
 /** Bundles an import of one name from the built package, and finds the folders of src/ that its code comes from. */
 function bundleOf(name) {
-  const { outputFiles } = buildSync({
+  const { outputFiles, warnings } = buildSync({
     stdin: { contents: `export { ${name} } from 'laplace-dp'`, resolveDir: process.cwd() },
     outfile: 'bundle.js',
     bundle: true,
@@ -16,6 +16,7 @@ function bundleOf(name) {
     logLevel: 'error',
     write: false,
   })
+  expect(warnings).toEqual([])
   const [payload, code] = [JSON.parse(outputFiles[0].text), outputFiles[1].text]
   const folderAt = new Map(payload.sources.map((path, at) => [path, folderOfEachLine(payload.sourcesContent[at])]))
   const map = new SourceMap(payload)

@@ -122,8 +122,8 @@ export const FAULTS = [
   [
     'linear memory given to a source',
     'src/base/entropy.ts',
-    'this.#source === platformEntropy && ',
-    '',
+    'target.set(new Uint8Array(this.#buffer, this.#next, taken), filled)',
+    'this.#source(target.subarray(filled, filled + taken))',
     ENTROPY,
     'linear memory',
   ],
