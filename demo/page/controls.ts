@@ -67,7 +67,7 @@ export function showControls(settings: Settings): void {
   byId('unit-field').hidden = isCounted
   byId('cap-field').hidden = !hasCap(settings)
   byId('choose-cap').hidden = isCounted
-  show('cap-label', isCounted ? 'Cap: the most that one person adds in all' : 'Cap: the most rows kept of each')
+  show('cap-label', isCounted ? 'Cap: the most that one person adds in all' : 'Cap: the most rows kept of each person')
 }
 
 /** It goes by the name alone. Were it to look at the values, one row could decide which column is released. */

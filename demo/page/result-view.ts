@@ -15,12 +15,17 @@ function notesOn(drawn: Drawn, { statistic }: Settings): string[] {
     needsBounds(statistic) &&
       valuesClipped > 0 &&
       `Moved to the lowest or the highest value: ${counted(valuesClipped, 'number')}. The error shown does not cover that.`,
+    statistic === 'counted' &&
+      'Rows with one key are added up. A row of totals, or a column of running totals, counts a person more than once: take it out, or raise the cap.',
+    statistic === 'mean' &&
+      'A mean of few rows is mostly noise, and a download has no bands. Publish a count beside it.',
     statistic === 'median' &&
       'A median has no band. Its error is in rank: how many rows may lie between it and the middle one.',
     threshold !== undefined &&
       `A key could give someone away, so one is released only if its noisy count is ${formatNumber(threshold)} or more. ` +
-        `That withholds ${formatNumber(keys - keysReleased)} of ${counted(keys, 'key')}.`,
-    rowsOutsideDomain > 0 && `Left out for an empty or unlisted key: ${counted(rowsOutsideDomain, 'row')}.`,
+        `That withholds ${formatNumber(keys - keysReleased)} of ${counted(keys, 'key')}. Listing the groups shows them all.`,
+    rowsOutsideDomain > 0 &&
+      `Left out for an empty or unlisted key: ${counted(rowsOutsideDomain, 'row')}. Letter case matters.`,
     rowsMissing > 0 && `Left out for a missing person or number: ${counted(rowsMissing, 'row')}.`,
     keys > bars.length &&
       `The chart has the ${bars.length} keys with the most rows, of ${formatNumber(keys)}. A download has all that are released.`,
