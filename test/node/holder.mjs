@@ -1,9 +1,15 @@
-// A process for the tests to race and to kill: node holder.mjs MODE LEDGER. It reports on standard output.
+// A process for the tests to race and to kill: node holder.mjs MODE LEDGER [UID GID]. It reports on standard output.
 import { readSync, writeSync } from 'node:fs'
 import { queryServer } from 'laplace-dp'
 import { fileLedger } from 'laplace-dp/node'
 
-const [mode, path] = process.argv.slice(2)
+const [mode, path, uid, gid] = process.argv.slice(2)
+// The checkout and Node itself may be closed to other users, so it becomes one only once it has loaded.
+if (uid !== undefined) {
+  process.setgroups([])
+  process.setgid(Number(gid))
+  process.setuid(Number(uid))
+}
 const say = (line) => writeSync(1, `${line}\n`)
 
 if (mode === 'answer') {

@@ -5,7 +5,6 @@ import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { buildSync } from 'esbuild'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { queryServer } from '../../src/index.js'
 import { fileLedger } from '../../src/node/index.js'
@@ -15,8 +14,10 @@ import { scratchPath } from './scratch.js'
 const HOLDER = fileURLToPath(new URL('holder.mjs', import.meta.url))
 const inUse = laplaceError('LEDGER_IN_USE', 'another live process')
 
-function start(mode, path, { program = HOLDER, ...user } = {}) {
-  const child = spawn(process.execPath, [program, mode, path], { ...user, stdio: ['pipe', 'pipe', 'inherit'] })
+function start(mode, path, user = []) {
+  const child = spawn(process.execPath, [HOLDER, mode, path, ...user.map(String)], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
   const closed = once(child, 'close')
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]()
   const next = async () => (await lines.next()).value
@@ -32,8 +33,8 @@ function start(mode, path, { program = HOLDER, ...user } = {}) {
   return { child, closed, lines, next, kill, order }
 }
 
-async function contender(path, options?) {
-  const started = start('obey', path, options)
+async function contender(path, user?) {
+  const started = start('obey', path, user)
   expect(await started.next()).toBe('ready')
   return started
 }
@@ -142,20 +143,9 @@ describe.skipIf(process.platform === 'win32')('users who share a folder', () => 
   ])("one succeeds another's killed holder, where the folder %s", async (_, mode, first, second) => {
     const path = scratchPath()
     const gid = 60000
-    // The checkout may be closed to other users.
-    const program = join(dirname(path), 'holder.mjs')
-    buildSync({
-      entryPoints: [HOLDER],
-      outfile: program,
-      bundle: true,
-      format: 'esm',
-      platform: 'node',
-      logLevel: 'error',
-    })
-    chmodSync(program, 0o644)
     chownSync(dirname(path), 60003, gid)
     chmodSync(dirname(path), mode)
-    const [holder, successor] = await Promise.all([first, second].map((uid) => contender(path, { program, uid, gid })))
+    const [holder, successor] = await Promise.all([first, second].map((uid) => contender(path, [uid, gid])))
     expect([await holder.order('L'), await successor.order('L')]).toEqual(['done', 'LEDGER_IN_USE'])
     await holder.kill()
     expect(await successor.order('L')).toBe('done')
