@@ -43,14 +43,12 @@ const command = new Command('npm run bench --')
   .addOption(new Option('--browser', 'run in Chromium, with no costs').implies({ costs: false }))
   .option('--json', 'print JSON in place of tables')
   .addOption(
-    new Option('--write', `rewrite the figures of ${PAGE}, for Node or for the browser`).conflicts([
-      'filter',
-      'only',
-      'costs',
-    ]),
+    new Option('--write', `rewrite the figures of ${PAGE}, for Node or for the browser`).conflicts(['filter', 'only']),
   )
   .parse()
 const flags = command.opts<Flags>()
+// --browser implies --no-costs, so this cannot be declared as a conflict.
+if (flags.write && !flags.costs && !flags.browser) command.error('--write cannot go with --no-costs.')
 
 let lastName = ''
 const showProgress: Progress = (done, total, name) => {

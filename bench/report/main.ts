@@ -4,7 +4,7 @@ import { type HistogramOptions, histogram, type TableOptions, tabulate } from 'l
 import { type Contender, type Contest, runContests } from '../contest.js'
 import { randomIntegers } from '../histogram/records.js'
 
-const ROUNDS = 5
+const ROUNDS = 3
 
 function reportContest(name: string, sizes: readonly [number, number, number]): Contest {
   const rows = 1e7
@@ -54,7 +54,8 @@ const contests = [
 ]
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}\n`)
 console.log('| Job | A row | Beside | Ratio |\n| --- | --- | --- | --- |')
-for (const { name, timings } of await runContests(contests, ROUNDS)) {
+for (const contest of contests) {
+  const [{ name, timings }] = await runContests([contest], ROUNDS)
   const [baseline, ours] = timings
   const [own, other] = [ours, baseline].map(({ nanosecondsPerValue }) => `${nanosecondsPerValue.toFixed(0)} ns`)
   console.log(`| ${name} | ${own} | ${baseline.name}, ${other} | ${(1 / ours.speedup).toFixed(2)}× the time |`)
