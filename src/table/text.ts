@@ -1,7 +1,9 @@
 // Bytes to lines of text. The encoding comes from a BOM, from the flag, or from each line by itself: were it guessed
 // from the whole file, one person's row could change how every other key is spelled.
+
 import { LaplaceError } from '../base/errors.js'
 import { withRoom } from '../base/growth.js'
+import { isDecodedWhole } from '../histogram/keys/key-text.js'
 import { decodeUtf8 } from '../histogram/records/utf8.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { extensionOf } from './format.js'
@@ -64,10 +66,7 @@ const encoder = new TextEncoder()
 /** Undefined if the bytes are not valid UTF-8. */
 export function utf8Text(bytes: Uint8Array): string | undefined {
   const text = decodeUtf8(bytes)
-  if (!text.includes('\ufffd')) return text
-  // Valid text may hold the replacement character too.
-  const again = encoder.encode(text)
-  return again.length === bytes.length && again.every((byte, at) => byte === bytes[at]) ? text : undefined
+  return isDecodedWhole(bytes, text) ? text : undefined
 }
 
 async function* readBlocks(input: Input, dialect: Dialect, warnings: Set<string>): AsyncGenerator<Block> {

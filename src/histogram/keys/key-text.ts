@@ -91,7 +91,7 @@ export function isUnescaped(byte: number): boolean {
 }
 
 /** A decoder that throws on bad bytes would cost microseconds for each binary id. */
-function isDecodedWhole(bytes: Uint8Array, text: string): boolean {
+export function isDecodedWhole(bytes: Uint8Array, text: string): boolean {
   if (!text.includes('\ufffd')) return true
   const encoded = new TextEncoder().encode(text)
   return encoded.length === bytes.length && encoded.every((byte, at) => byte === bytes[at])
