@@ -5,7 +5,7 @@ import { histogram } from '../histogram/histogram.js'
 import { epsilonFor } from '../noise/accuracy.js'
 import { discreteLaplaceMechanism, laplaceMechanism } from '../noise/mechanisms.js'
 import { usageError } from './errors.js'
-import { chance, examples, notNegative, positive, whole } from './flags.js'
+import { addExamples, chance, notNegative, positive, whole } from './flags.js'
 import { addCapFlags, type CapFlags, capOf } from './histogram/options.js'
 import { prepareDestination } from './output/destination.js'
 import { bound, figure, roundedUp, setting } from './output/terminal.js'
@@ -37,21 +37,17 @@ export function defineAccuracy(command: Command, { streams }: Session): void {
       positive,
     )
   addCapFlags(command)
-  command
-    .addHelpText(
-      'after',
-      examples({
-        'The error in a million counts': 'accuracy --epsilon 1 --cells 1000000',
-        'The ε that keeps 1,000 counts within 10': 'accuracy --error 10 --cells 1000',
-        'How common a key must be to be shown': 'accuracy --epsilon 1 --delta 1e-6 --max-contributions 3',
-      }),
-    )
-    .action(async (flags: AccuracyFlags) => {
-      const rows = accuracyRows(flags)
-      const width = Math.max(...rows.map(([label]) => label.length)) + 2
-      const text = rows.map(([label, value]) => `${label.padEnd(width)}${value}\n`).join('')
-      await prepareDestination({}, [], streams).write([text])
-    })
+  addExamples(command, {
+    'The error in a million counts': 'accuracy --epsilon 1 --cells 1000000',
+    'The ε that keeps 1,000 counts within 10': 'accuracy --error 10 --cells 1000',
+    'How common a key must be to be shown': 'accuracy --epsilon 1 --delta 1e-6 --max-contributions 3',
+  })
+  command.action(async (flags: AccuracyFlags) => {
+    const rows = accuracyRows(flags)
+    const width = Math.max(...rows.map(([label]) => label.length)) + 2
+    const text = rows.map(([label, value]) => `${label.padEnd(width)}${value}\n`).join('')
+    await prepareDestination({}, [], streams).write([text])
+  })
 }
 
 function accuracyRows(flags: AccuracyFlags): [label: string, value: string][] {

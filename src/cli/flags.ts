@@ -1,13 +1,13 @@
 // The flags that several commands share, and the readers of flags' values.
-import { type Command, InvalidArgumentError } from 'commander'
-import { foldName, isSameColumn } from '../table/names.js'
-import type { DecimalMark, Quotes } from '../table/table.js'
-import { parseNumber, plainNumber } from '../table/values.js'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { foldName } from '../table/names.js'
+import type { DecimalMark, Dialect, Quotes } from '../table/table.js'
+import { plainNumber } from '../table/values.js'
 import { parseCondition } from '../table/where.js'
 import { usageError } from './errors.js'
 import { STANDARD_INPUT } from './input/bytes.js'
 import type { Source } from './input/source.js'
-import { addFormatFlag, type Format } from './output/format.js'
+import type { Format } from './output/format.js'
 import type { Streams } from './session.js'
 
 const HELP_WIDTH = 76
@@ -86,17 +86,10 @@ function quoting(text: string): Quotes {
   throw new InvalidArgumentError('It must be double or none.')
 }
 
-export interface InputFlags {
+export interface InputFlags extends Dialect {
   readonly where?: readonly string[]
   readonly missingMarker?: readonly string[]
   readonly skipMissing?: boolean
-  readonly separator?: string
-  readonly quotes?: Quotes
-  readonly encoding?: string
-  readonly decimal?: DecimalMark
-  readonly columns?: readonly string[]
-  readonly headerLine?: number
-  readonly headerRows?: number
 }
 
 export function addInputFlags(command: Command): void {
@@ -132,30 +125,6 @@ export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }:
   }
 }
 
-/** Picking rows by a private total would let one person add or remove all of it, far beyond the stated sensitivity. */
-export function refuseFilterOn(totals: readonly string[], source: Source, least = Number.NEGATIVE_INFINITY): void {
-  const { where, missingMarkers, skipMissing } = source
-  // A marker below the least possible total, such as -99 for a count, picks no true value.
-  const marker = missingMarkers.find((text) => !Number.isNaN(parseNumber(text, {})) && !(plainNumber(text) < least))
-  if (marker !== undefined && skipMissing) {
-    throw usageError(
-      `--missing-marker ${marker} with --skip-missing would pick rows by "${totals[0]}", and give its true values away. ` +
-        'Mark missing values with text, such as NA.',
-    )
-  }
-  for (const { column, operator, text } of where) {
-    if (!totals.some((total) => isSameColumn(total, column))) continue
-    if (operator === '!=' && Number.isNaN(parseNumber(text, {}))) continue
-    throw usageError(`--where cannot pick rows by "${column}": which rows were kept would give its true values away.`)
-  }
-}
-
-/** A total that is also a key would be written as it is, or would pick the cell that all of it goes to. */
-export function refuseKeyOn(totals: readonly string[], by: readonly string[], flag: string, keysFlag = '--by'): void {
-  const both = by.find((name) => totals.some((total) => isSameColumn(total, name)))
-  if (both) throw usageError(`"${both}" is in both ${keysFlag} and ${flag}, which would give its true values away.`)
-}
-
 export interface OutputFlags {
   readonly output?: string
   readonly format?: Format
@@ -166,12 +135,12 @@ export interface OutputFlags {
 
 export function addOutputFlags(command: Command): void {
   command.optionsGroup('Output:').option('-o, --output <file>', '(default: standard output)')
-  addFormatFlag(command)
-  addIntervalsFlag(command)
+  addFormatFlags(command)
   command.option('--diagnostics', 'print how much was dropped or clipped, which is secret')
 }
 
-export function addIntervalsFlag(command: Command): void {
+export function addFormatFlags(command: Command): void {
+  command.addOption(new Option('--format <format>', 'by default csv, unless -o ends in .json').choices(['csv', 'json']))
   const missChance = numberThat(
     'the chance of a miss, up to 0.5: 0.05 for 95% intervals',
     (value) => value > 0 && value <= 0.5,
@@ -179,16 +148,16 @@ export function addIntervalsFlag(command: Command): void {
   command.option('--intervals <beta>', 'add a lower and an upper column to each value; 0.05 for 95%', missChance)
 }
 
-/** The end of a help page: each purpose, with its command broken before a flag where it is long. */
-export function examples(commands: Readonly<Record<string, string>>): string {
-  const entries = Object.entries(commands).map(([purpose, command]) => {
+/** Ends a help page: each purpose, with its command broken before a flag where it is long. */
+export function addExamples(command: Command, examples: Readonly<Record<string, string>>): void {
+  const entries = Object.entries(examples).map(([purpose, args]) => {
     const lines = ['  laplace-dp']
-    for (const part of command.split(/ (?=-)/)) {
+    for (const part of args.split(/ (?=-)/)) {
       const last = lines.length - 1
       if (lines[last].length + part.length < HELP_WIDTH) lines[last] += ` ${part}`
       else lines.push(`    ${part}`)
     }
     return `  # ${purpose}\n${lines.join(' \\\n')}`
   })
-  return `\nExamples:\n${entries.join('\n\n')}`
+  command.addHelpText('after', `\nExamples:\n${entries.join('\n\n')}`)
 }

@@ -5,7 +5,7 @@ import { defineAccuracy } from './accuracy.js'
 import { defineChooseBounds } from './choose/bounds.js'
 import { defineChooseCap } from './choose/cap.js'
 import { exitStatusOf } from './errors.js'
-import { examples } from './flags.js'
+import { addExamples } from './flags.js'
 import { defineHistogram } from './histogram/command.js'
 import { defineLedger } from './ledger/command.js'
 import { withoutUrls } from './ledger/postgres.js'
@@ -46,17 +46,14 @@ function program(session: Session, args: readonly string[]): Command {
       stdout.write(`${createRequire(import.meta.url)('laplace-dp/package.json').version}\n`)
       throw new CommanderError(0, 'commander.version', '')
     })
-    .addHelpText(
-      'after',
-      examples({
-        'Count events by campaign, with at most 3 from each user':
-          'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
-        'Release several tables from one pass, as a plan says': 'tabulate plan.json events.csv -o out',
-        'Add noise to a table that is already counted':
-          'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
-        'See the error to expect, before touching any data': 'accuracy --epsilon 1 --cells 1000000',
-      }),
-    )
+  addExamples(root, {
+    'Count events by campaign, with at most 3 from each user':
+      'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
+    'Release several tables from one pass, as a plan says': 'tabulate plan.json events.csv -o out',
+    'Add noise to a table that is already counted':
+      'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+    'See the error to expect, before touching any data': 'accuracy --epsilon 1 --cells 1000000',
+  })
   defineHistogram(root.command('histogram'), session)
   defineTabulate(root.command('tabulate'), session)
   defineNoise(root.command('noise'), session)

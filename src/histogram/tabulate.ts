@@ -1,5 +1,4 @@
 import type { ReportOptions, TableOptions } from './options.js'
-import type { Plan } from './plan/plan.js'
 import { planReport } from './plan/report-plan.js'
 import type { HistogramRecords } from './records/columns.js'
 import { releaseOnce } from './release/once.js'
@@ -27,9 +26,7 @@ export interface Report<Tables = Record<string, TableOptions>> extends ReportFac
 export function tabulate<const Tables extends Record<string, TableOptions>>(
   options: ReportOptions<Tables>,
 ): Report<Tables> {
-  return reportOf(planReport(options)) as unknown as Report<Tables>
-}
-
-export function reportOf(plan: Plan): Report {
-  return releaseOnce(plan, 'report', reportFacts(plan), (tables) => reportResultOf(plan, tables)) as Report
+  const plan = planReport(options)
+  const report = releaseOnce(plan, 'report', reportFacts(plan), (tables) => reportResultOf(plan, tables))
+  return report as unknown as Report<Tables>
 }

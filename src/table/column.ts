@@ -7,6 +7,7 @@ import type { Batch, Table } from './table.js'
 import { AMBIGUOUS, hexOf, type MarkWatch, type NumberStyle, parseNumber, textOf } from './values.js'
 
 const MOST_PATHS_SUGGESTED = 3
+const FRACTION_ADVICE = 'For real values give --real. If the point sets off thousands, give --decimal comma.'
 const ZERO = 48
 const NINE = 57
 
@@ -21,9 +22,7 @@ export interface Field {
   /** For a key that is read as a time. A timestamp stays a Date, since its text at midnight is that of a date. */
   readonly isTime?: boolean
   /** Whether a row without it is an error, or is skipped. Otherwise it is given as null, or as NaN for a number. */
-  readonly required: boolean
-  /** Said when an integer has a fraction. */
-  readonly fractionAdvice?: string
+  readonly required?: boolean
 }
 
 /** Labels are strings. Keys and units are strings or, where the file stores integers, those. */
@@ -127,7 +126,7 @@ export class BatchColumn {
     return keys
   }
 
-  numbers({ type, required, fractionAdvice }: Field): Column {
+  numbers({ type, required }: Field): Column {
     const values = this.values()
     const numbers = values instanceof Float32Array ? new Float32Array(values.length) : new Float64Array(values.length)
     for (let row = 0; row < numbers.length; row++) {
@@ -137,7 +136,7 @@ export class BatchColumn {
       } else if (type === 'integer' && !Number.isSafeInteger(value)) {
         throw Number.isInteger(value)
           ? this.fault(row, 'is beyond the limit of 2^53 for a whole number')
-          : this.fault(row, 'is not a whole number', fractionAdvice)
+          : this.fault(row, 'is not a whole number', FRACTION_ADVICE)
       }
       numbers[row] = value
     }

@@ -45,7 +45,7 @@ export async function readKeyFile(
 }
 
 async function readRows(table: Table, columns: readonly string[], { warnings }: Reporter, add: AddKey): Promise<void> {
-  const fields = columns.map((column): Field => ({ column, type: 'label', required: false }))
+  const fields = columns.map((column): Field => ({ column, type: 'label' }))
   const options = { dialect: {}, where: [], missingMarkers: [], skipMissing: false }
   await readRecords(table, fields, options, warnings, (records) => {
     for (let row = 0; row < records.rows; row++) {

@@ -2,20 +2,17 @@
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import { outermostEdge } from '../../histogram/choose/bins.js'
-import { boundsRule, type ChosenBounds, chooseBounds } from '../../histogram/choose/bounds.js'
+import type { ChooseBoundsOptions } from '../../histogram/choose/bounds.js'
+import { boundsRule, type ChosenBounds } from '../../histogram/choose/bounds.js'
 import { usageError } from '../errors.js'
-import { examples, once, positive, whole } from '../flags.js'
-import { FieldList } from '../input/fields.js'
+import { addExamples, once, positive, whole } from '../flags.js'
+import { fieldsOf } from '../input/fields.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
 import { addChoiceFlags, type ChoiceFlags, runChoice } from './run-choice.js'
 
-interface BoundsFlags extends ChoiceFlags {
-  readonly column: string
-  readonly rowIsUnit?: boolean
-  readonly maxContributions?: number
-}
+type BoundsFlags = ChoiceFlags & Pick<ChooseBoundsOptions, 'column' | 'rowIsUnit' | 'maxContributions'>
 
 export function defineChooseBounds(command: Command, session: Session): void {
   command
@@ -29,15 +26,11 @@ export function defineChooseBounds(command: Command, session: Session): void {
     .option('--unit <column>', 'this column names the person; needs --max-contributions', once)
     .option('--max-contributions <n>', 'the most rows to look at of each person; 1 needs the least data', whole)
   addChoiceFlags(command)
-  command
-    .addHelpText(
-      'after',
-      examples({
-        'Choose bounds for a sum or a mean of amounts':
-          'choose-bounds events.csv --column amount --unit user --max-contributions 1 --epsilon 0.1',
-      }),
-    )
-    .action((file: string | undefined, flags: BoundsFlags) => choose(file, flags, session))
+  addExamples(command, {
+    'Choose bounds for a sum or a mean of amounts':
+      'choose-bounds events.csv --column amount --unit user --max-contributions 1 --epsilon 0.1',
+  })
+  command.action((file: string | undefined, flags: BoundsFlags) => choose(file, flags, session))
 }
 
 async function choose(file: string | undefined, flags: BoundsFlags, session: Session): Promise<void> {
@@ -48,22 +41,19 @@ async function choose(file: string | undefined, flags: BoundsFlags, session: Ses
         '--max-contributions if a column names the person. --max-contributions 1 needs the least data.',
     )
   }
-  const fields = new FieldList()
-  if (unit !== undefined) fields.addUnit(unit)
-  const column = fields.addNumber(flags.column)
+  const { inputs, names } = fieldsOf({}, unit, [flags.column])
   const missing = flags.skipMissing ? 'skip' : 'error'
-  const options = { epsilon, column, rowIsUnit, unit, maxContributions, missing } as const
+  const options = { epsilon, column: names[0], rowIsUnit, unit, maxContributions, missing } as const
   // Wrong settings are found before a ledger is started.
   const enough = `about ${counted(boundsRule(options).threshold, 'value')}`
   const bounds = await runChoice(file, flags, session, {
-    inputs: fields.inputs,
-    chooser: (budget) => chooseBounds({ ...options, budget }),
+    inputs,
     rule: (budget) => boundsRule({ ...options, budget }),
     async fetch(rule, view) {
-      const truth = await (await import('./duckdb.js')).fetchBins(rule, view)
-      return { truth, isEmpty: truth.records === 0n }
+      const cells = await (await import('./duckdb.js')).fetchBins(rule, view)
+      return { truth: { cells }, isEmpty: cells.records === 0n }
     },
-    describe: (chosen) => ({
+    describe: (chosen: ChosenBounds | undefined) => ({
       flags: chosen && `--lower ${chosen.lower} --upper ${chosen.upper}`,
       lines: chosen ? boundsInWords(chosen, flags.column, enough) : [],
     }),

@@ -1,19 +1,15 @@
 // laplace-dp choose-cap: `chooseCap` on a file.
 import type { Command } from 'commander'
-import { capRule, chooseCap } from '../../histogram/choose/cap.js'
-import { examples, once, positive, whole } from '../flags.js'
-import { FieldList } from '../input/fields.js'
+import type { ChooseCapOptions } from '../../histogram/choose/cap.js'
+import { capRule } from '../../histogram/choose/cap.js'
+import { addExamples, once, positive, whole } from '../flags.js'
+import { fieldsOf } from '../input/fields.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
 import { addChoiceFlags, type ChoiceFlags, runChoice } from './run-choice.js'
 
-interface CapFlags extends ChoiceFlags {
-  readonly unit: string
-  readonly atMost: number
-  readonly cells: number
-  readonly releaseEpsilon: number
-}
+type CapFlags = ChoiceFlags & Pick<ChooseCapOptions, 'unit' | 'atMost' | 'cells' | 'releaseEpsilon'>
 
 export function defineChooseCap(command: Command, session: Session): void {
   command
@@ -26,34 +22,21 @@ export function defineChooseCap(command: Command, session: Session): void {
     .requiredOption('--cells <n>', 'how many counts the release will have', whole)
     .requiredOption('--release-epsilon <number>', 'the ε that they will be released at', positive)
   addChoiceFlags(command)
-  command
-    .addHelpText(
-      'after',
-      examples({
-        'Choose a cap for a table of 48 counts':
-          'choose-cap events.csv --unit user --at-most 1000 --cells 48 --release-epsilon 0.9 --epsilon 0.1',
-      }),
-    )
-    .action((file: string | undefined, flags: CapFlags) => choose(file, flags, session))
+  addExamples(command, {
+    'Choose a cap for a table of 48 counts':
+      'choose-cap events.csv --unit user --at-most 1000 --cells 48 --release-epsilon 0.9 --epsilon 0.1',
+  })
+  command.action((file: string | undefined, flags: CapFlags) => choose(file, flags, session))
 }
 
 async function choose(file: string | undefined, flags: CapFlags, session: Session): Promise<void> {
   const { epsilon, unit, atMost, cells, releaseEpsilon } = flags
-  const options = {
-    epsilon,
-    unit,
-    atMost,
-    cells,
-    releaseEpsilon,
-    missing: flags.skipMissing ? 'skip' : 'error',
-  } as const
+  const missing = flags.skipMissing ? 'skip' : 'error'
+  const options = { epsilon, unit, atMost, cells, releaseEpsilon, missing } as const
   // Wrong settings are found before a ledger is started.
   capRule(options)
-  const fields = new FieldList()
-  fields.addUnit(unit)
   await runChoice(file, flags, session, {
-    inputs: fields.inputs,
-    chooser: (budget) => chooseCap({ ...options, budget }),
+    inputs: fieldsOf({}, unit, []).inputs,
     rule: (budget) => capRule({ ...options, budget }),
     async fetch(rule, view) {
       const truth = await (await import('./duckdb.js')).fetchUnitSizes(rule, view)

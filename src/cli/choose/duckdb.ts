@@ -4,16 +4,14 @@ import type { CapRule } from '../../histogram/choose/cap.js'
 import type { UnitSizes } from '../../histogram/choose/unit-sizes.js'
 import { ColumnReader } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
-import { jobOf } from '../../sql/options.js'
 import { Refusals } from '../../sql/refusals.js'
 import { fetchTrueCells } from '../../sql/release.js'
-import { Chain, firstOf, identifier } from '../../sql/syntax.js'
+import { Chain, firstOf } from '../../sql/syntax.js'
 import type { FetchedCells } from '../../sql/true-cells.js'
-import type { View } from './run-choice.js'
+import type { View } from '../duckdb/input.js'
 
 export function fetchBins({ plan }: BoundsRule, { table, run }: View): Promise<FetchedCells> {
-  const job = jobOf('chooseBounds', { dialect: 'duckdb', table }, [], () => plan)
-  return fetchTrueCells(job, run)
+  return fetchTrueCells({ plan, dialect: duckdb, table }, run)
 }
 
 export async function fetchUnitSizes({ unit, skipsMissing }: CapRule, { table, run }: View): Promise<UnitSizes> {
@@ -22,7 +20,7 @@ export async function fetchUnitSizes({ unit, skipsMissing }: CapRule, { table, r
   const { integer, text } = reader.key(unit, 'unit')
   const missing = skipsMissing ? 'false' : refusals.raise(unit, 'is missing in a row, which then has no unit.', true)
   const hasUnit = firstOf([['unit_number IS NOT NULL OR unit_text IS NOT NULL', 'true']], missing)
-  const chain = new Chain(`${identifier(table)} AS source`)
+  const chain = new Chain(`${table} AS source`)
   chain.step('typed', reader.outputs)
   chain.step('keys', { unit_number: integer, unit_text: text })
   chain.step('units', { unit_rows: 'count(*)' }, `WHERE ${hasUnit}`, 'GROUP BY unit_number, unit_text')

@@ -1,15 +1,15 @@
 // What choose-cap and choose-bounds share: their flags for the input, the two engines, and the output.
 import type { Command } from 'commander'
 import type { PrivacyBudget } from '../../base/spending.js'
-import type { ChoiceRule, Chooser } from '../../histogram/choose/chooser.js'
+import type { ChoiceRule } from '../../histogram/choose/chooser.js'
 import { NO_ROW_PASSED } from '../../table/records.js'
-import type { Database } from '../duckdb/database.js'
+import type { View } from '../duckdb/input.js'
 import { addInputFlags, type InputFlags, sourceOf } from '../flags.js'
-import { feed, type Inputs, type Source } from '../input/source.js'
-import { addLedgerFlags, type LedgerFlags, type Settle, withBudget } from '../ledger/charge.js'
-import { type KeptFile, prepareDestination } from '../output/destination.js'
+import { feed, type Inputs } from '../input/source.js'
+import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger/charge.js'
+import { prepareDestination } from '../output/destination.js'
 import { guaranteeInWords, type Line, printSummary } from '../output/summary.js'
-import { addEngineFlag, type EngineFlags } from '../release/carry-out.js'
+import { addEngineFlag, type EngineFlags, prepareEngine } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 
 export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
@@ -17,19 +17,11 @@ export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
   readonly unit?: string
 }
 
-/** The columns that a job reads, in DuckDB. */
-export interface View {
-  readonly table: string
-  readonly run: Database['pages']
-}
-
 /** One of the library's choosers, with its options checked. */
 export interface ChoiceJob<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice> {
   readonly inputs: Inputs
-  /** For the default engine. */
-  chooser(budget: PrivacyBudget | undefined): Chooser<Choice>
-  /** For DuckDB, with `fetch`. */
   rule(budget: PrivacyBudget | undefined): Rule
+  /** The true counts from DuckDB, and whether no row went into them. */
   fetch(rule: Rule, view: View): Promise<{ truth: Truth; isEmpty: boolean }>
   /** The flags to pass on, if there are any, and the choice in words. */
   describe(choice: Choice): { flags: string | undefined; lines: Line[] }
@@ -49,13 +41,27 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
   job: ChoiceJob<Rule, Truth, Choice>,
 ): Promise<Choice> {
   const source = sourceOf(file, flags, session.streams)
-  const files = flags.engine === 'duckdb' ? await (await import('../duckdb/input.js')).filesOf(source, []) : undefined
-  const kept = (files ?? [source.path]).map((path): KeptFile => ['the input', path])
+  const { files, kept } = await prepareEngine(flags, source, [])
   const destination = prepareDestination(flags, kept, session.streams)
 
+  async function count(rule: Rule): Promise<Truth> {
+    if (files === undefined) {
+      const counter = rule.newCounter()
+      await feed(source, job.inputs, session, counter)
+      return counter.total()
+    }
+    const { withView } = await import('../duckdb/input.js')
+    const { truth, isEmpty } = await withView(files, source, job.inputs, session, (view) => job.fetch(rule, view))
+    if (isEmpty) session.warnings.add(source.where.length > 0 ? NO_ROW_PASSED : `${source.path} has no rows to use.`)
+    return truth
+  }
+
   return withBudget(flags, { epsilon: flags.epsilon }, async (budget, settle) => {
-    const run: Run = { source, session, budget, settle }
-    const choice = await (files ? chooseInDuckdb(job, run, files) : chooseInStream(job, run))
+    const rule = job.rule(budget)
+    const truth = await count(rule)
+    await settle()
+    rule.charge()
+    const choice = rule.choose(truth)
     const words = job.describe(choice)
     if (words.flags !== undefined) await destination.write([`${words.flags}\n`])
     const change = flags.unit === undefined ? 'any one row' : `all the rows of any one "${flags.unit}"`
@@ -63,35 +69,4 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
     printSummary(session, { lines: [...words.lines, privacy], bars: [], budget, diagnostics: undefined })
     return choice
   })
-}
-
-interface Run {
-  readonly source: Source
-  readonly session: Session
-  readonly budget: PrivacyBudget | undefined
-  readonly settle: Settle
-}
-
-async function chooseInStream<Choice>(
-  job: { readonly inputs: Inputs; chooser(budget: PrivacyBudget | undefined): Chooser<Choice> },
-  { source, session, budget, settle }: Run,
-): Promise<Choice> {
-  const chooser = job.chooser(budget)
-  await feed(source, job.inputs, session, chooser)
-  await settle()
-  return chooser.release()
-}
-
-async function chooseInDuckdb<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice>(
-  job: ChoiceJob<Rule, Truth, Choice>,
-  { source, session, budget, settle }: Run,
-  files: readonly string[],
-): Promise<Choice> {
-  const { withView } = await import('../duckdb/input.js')
-  const rule = job.rule(budget)
-  const { truth, isEmpty } = await withView(files, source, job.inputs, session, (view) => job.fetch(rule, view))
-  if (isEmpty) session.warnings.add(source.where.length > 0 ? NO_ROW_PASSED : `${source.path} has no rows to use.`)
-  await settle()
-  rule.charge()
-  return rule.choose(truth)
 }

@@ -3,8 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { onExit } from 'signal-exit'
-import { LaplaceError, messageOf } from '../../base/errors.js'
-import { ioError } from '../errors.js'
+import { ioError, missingPackage } from '../errors.js'
 import { checkDuckdbVersion } from './version.js'
 
 export interface Database {
@@ -14,20 +13,9 @@ export interface Database {
   pages(sql: string): AsyncIterable<unknown[][]>
 }
 
-async function loadDuckdb(): Promise<typeof import('@duckdb/node-api')> {
-  try {
-    return await import('@duckdb/node-api')
-  } catch (cause) {
-    const isAbsent = (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND'
-    const fault = isAbsent ? 'which is not installed' : `which failed to load (${messageOf(cause).split('\n')[0]})`
-    const remedy = 'Install it beside laplace-dp, with -g if that is global: npm install @duckdb/node-api'
-    throw new LaplaceError('MISSING_DEPENDENCY', `--engine duckdb needs a package ${fault}. ${remedy}`, { cause })
-  }
-}
-
 /** Runs `work` on an empty database, which has every core and a folder to spill to. */
 export async function withDatabase<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
-  const duckdb = await loadDuckdb()
+  const duckdb = await import('@duckdb/node-api').catch(missingPackage('@duckdb/node-api', '--engine duckdb'))
   checkDuckdbVersion(duckdb)
   return withSpillFolder(async (folder) => {
     // Left alone, DuckDB downloads extensions, and spills into the working folder.

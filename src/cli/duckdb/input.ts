@@ -1,6 +1,7 @@
 // --engine duckdb: from the source on the command line to a view of the columns that the library reads.
 import { duckdb } from '../../sql/duckdb.js'
 import { Refusals } from '../../sql/refusals.js'
+import { identifier } from '../../sql/syntax.js'
 import { formatOf } from '../../table/format.js'
 import { columnsOf } from '../../table/records.js'
 import { usageError } from '../errors.js'
@@ -14,6 +15,13 @@ import { inWordsOfFlags } from './failures.js'
 import { findFiles, WITHOUT_ENGINE } from './files.js'
 import { readParquet } from './parquet.js'
 import { viewOf } from './view.js'
+
+/** The columns that a job reads, in DuckDB. */
+export interface View {
+  /** Quoted. */
+  readonly table: string
+  readonly run: Database['pages']
+}
 
 /** The files that the source names. No data is read. */
 export async function filesOf({ path, dialect }: Source, keyFiles: readonly string[]): Promise<string[]> {
@@ -35,7 +43,7 @@ export function withView<Result>(
   source: Source,
   inputs: Inputs,
   session: Session,
-  work: (sql: { dialect: 'duckdb'; table: string; run: Database['pages'] }) => Promise<Result>,
+  work: (view: View) => Promise<Result>,
 ): Promise<Result> {
   return withDatabase(async (database) => {
     const refusals = new Refusals(duckdb, 'fault')
@@ -46,7 +54,7 @@ export function withView<Result>(
           ? await readParquet(database, files, wanted, source.path)
           : await readDelimited(files, wanted, source.dialect, session)
       await database.rows(`CREATE VIEW input AS ${viewOf(relations, inputs, source, refusals)}`)
-      return await work({ dialect: 'duckdb', table: 'input', run: database.pages })
+      return await work({ table: identifier('input'), run: database.pages })
     } catch (error) {
       throw inWordsOfFlags(error, refusals)
     }

@@ -2,21 +2,13 @@
 import type { Command } from 'commander'
 import { columnsReadBy } from '../../histogram/keys/domain.js'
 import { planHistogram } from '../../histogram/plan/histogram-plan.js'
-import {
-  addInputFlags,
-  addOutputFlags,
-  examples,
-  type InputFlags,
-  type OutputFlags,
-  refuseFilterOn,
-  refuseKeyOn,
-  sourceOf,
-} from '../flags.js'
+import { addExamples, addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, sourceOf } from '../flags.js'
+import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
-import { addEngineFlag, budgetToCome, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
 import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
@@ -33,20 +25,16 @@ export function defineHistogram(command: Command, session: Session): void {
   addEngineFlag(command)
   addOutputFlags(command)
   addLedgerFlags(command)
-  command
-    .addHelpText(
-      'after',
-      examples({
-        'Count events by campaign, with at most 3 from each user':
-          'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
-        'With no list of keys: only the pages that many people saw':
-          'histogram events.parquet --by page --delta 1e-6 --row-is-unit --epsilon 1 --format json',
-        'Mean income by age, of those in work':
-          "histogram survey.csv --by age --edges age=18,30,65,120 --mean income --lower 0 --upper 200000 --where 'hours>0' " +
-          '--row-is-unit --epsilon 1 -o income.csv',
-      }),
-    )
-    .action((file: string | undefined, flags: HistogramFlags) => release(file, flags, session))
+  addExamples(command, {
+    'Count events by campaign, with at most 3 from each user':
+      'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
+    'With no list of keys: only the pages that many people saw':
+      'histogram events.parquet --by page --delta 1e-6 --row-is-unit --epsilon 1 --format json',
+    'Mean income by age, of those in work':
+      "histogram survey.csv --by age --edges age=18,30,65,120 --mean income --lower 0 --upper 200000 --where 'hours>0' " +
+      '--row-is-unit --epsilon 1 -o income.csv',
+  })
+  command.action((file: string | undefined, flags: HistogramFlags) => release(file, flags, session))
 }
 
 async function release(file: string | undefined, flags: HistogramFlags, session: Session): Promise<void> {
@@ -57,18 +45,17 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
     refuseKeyOn([flags.counted], columns, '--counted')
     refuseFilterOn([flags.counted], source, 0)
   }
-  const { by, files } = await readDimensions(flags, source, session)
+  const { by, keyFiles } = await readDimensions(flags, source, session)
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
-  const plan = planHistogram({ ...terms, by, budget: budgetToCome(flags) })
+  const plan = planHistogram({ ...terms, by }, 'histogram', { isBudgeted: flags.ledger !== undefined })
   if (flags.counted !== undefined) {
     refuseKeyOn([flags.counted], plan.domain.dimensions.flatMap(columnsReadBy), '--counted', '--time')
   }
   const [format, { intervals }] = [formatOf(flags), flags]
   if (format === 'json') checkPlanFitsJson(plan)
   if (intervals !== undefined) checkIntervals(format, columns, ['value'])
-  const { engine, kept } = await prepareEngine(flags, source, files, session)
-  const destination = prepareDestination(flags, kept, session.streams)
-  const publish = publisherOf(plan, { by: columns, format, intervals, destination })
-  await carryOut({ plan, dimensions: by, engine, publish }, flags, session)
+  const { files, kept } = await prepareEngine(flags, source, keyFiles)
+  const publish = publisherOf(plan, flags, columns, prepareDestination(flags, kept, session.streams))
+  await carryOut({ plan, dimensions: by, source, files, publish }, flags, session)
 }

@@ -25,8 +25,7 @@ export interface DimensionFlags {
 
 export interface Dimensions {
   readonly by: Readonly<Record<string, HistogramDimension>>
-  /** The files that keys were read from. */
-  readonly files: readonly string[]
+  readonly keyFiles: readonly string[]
 }
 
 interface Assignment {
@@ -55,7 +54,7 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
   checkZone(flags)
 
   const by = new Map<string, HistogramDimension>()
-  const files: string[] = []
+  const keyFiles: string[] = []
   for (const name of names) {
     const assignment = assignments.find(({ columns }) => columns.includes(name))
     if (!assignment) by.set(name, 'unknown')
@@ -64,11 +63,11 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
     else if (assignment.flag === 'time') by.set(name, timeOf(name, assignment.value, flags.zone))
     else if (isInline(assignment)) by.set(name, inlineKeys(assignment.value))
     else if (!by.has(assignment.columns.join())) {
-      files.push(assignment.value)
+      keyFiles.push(assignment.value)
       by.set(assignment.columns.join(), await keysFromFile(assignment, source, session))
     }
   }
-  return { by: Object.fromEntries(by), files }
+  return { by: Object.fromEntries(by), keyFiles }
 }
 
 function assignmentOf(flag: Assignment['flag'], text: string, by: readonly string[]): Assignment {

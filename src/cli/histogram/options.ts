@@ -6,17 +6,10 @@ import { usageError } from '../errors.js'
 import { chance, columnList, finite, once, positive, repeated, whole } from '../flags.js'
 import type { DimensionFlags } from './dimensions.js'
 
-export interface CapFlags {
-  readonly maxContributions?: number
-  readonly maxCells?: number
-  readonly maxPerCell?: number
-}
+export type CapFlags = Pick<HistogramOptions, 'maxContributions' | 'maxCells' | 'maxPerCell'>
+type PassedOn = Pick<HistogramOptions, 'epsilon' | 'delta' | 'rowIsUnit' | 'unit' | 'hideBelow'>
 
-export interface TermFlags extends CapFlags, DimensionFlags {
-  readonly epsilon: number
-  readonly delta?: number
-  readonly rowIsUnit?: boolean
-  readonly unit?: string
+export interface TermFlags extends CapFlags, PassedOn, DimensionFlags {
   readonly counted?: string
   readonly sensitivity?: number
   readonly sum?: string
@@ -25,7 +18,6 @@ export interface TermFlags extends CapFlags, DimensionFlags {
   readonly upper?: number
   readonly maxTotal?: number
   readonly clip?: 'cellTotal'
-  readonly hideBelow?: number
   readonly skipMissing?: boolean
 }
 

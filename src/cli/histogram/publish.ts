@@ -1,26 +1,26 @@
 // From a histogram's noisy table to its output and its summary, whichever engine made it.
 import type { HistogramPlan } from '../../histogram/plan/histogram-plan.js'
+import { histogramJson } from '../../histogram/release/format.js'
 import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
-import { resultOf } from '../../histogram/release/result.js'
+import type { OutputFlags } from '../flags.js'
 import type { Destination } from '../output/destination.js'
-import { type Format, jsonChunks } from '../output/format.js'
+import { formatOf } from '../output/format.js'
 import { intervalsInWords } from '../output/intervals.js'
+import { jsonText } from '../output/json.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Release } from '../release/carry-out.js'
 import { accuracyInWords, binsInWords, capsInWords, keysInWords, nounOf, privacyInWords } from '../release/in-words.js'
 import { barsOf, countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 
-export interface Output {
-  /** The key columns, in the order of --by. */
-  readonly by: readonly string[]
-  readonly format: Format
-  readonly intervals: number | undefined
-  readonly destination: Destination
-}
-
-export function publisherOf(plan: HistogramPlan, output: Output): Release['publish'] {
-  const { by, format, intervals, destination } = output
+/** `by` has the key columns, in the order of --by. */
+export function publisherOf(
+  plan: HistogramPlan,
+  flags: OutputFlags,
+  by: readonly string[],
+  to: Destination,
+): Release['publish'] {
+  const { intervals } = flags
   const [table] = plan.tables
   const [measure] = table.measures
   return async ([noisy]) => {
@@ -28,23 +28,21 @@ export function publisherOf(plan: HistogramPlan, output: Output): Release['publi
     // A value that is estimated from parts is written with them.
     const parts = measure.estimate ? measure.parts : []
     const columns = [value, ...parts.map(({ name }, at) => ({ name, values: noisy.measures[0].parts[at] }))]
-    const chunks =
-      format === 'json'
-        ? jsonChunks(resultOf(plan, [noisy]))
-        : tableCsv(table, noisy, columns, destination.isTerminal, by)
-    if (!(await destination.write(chunks))) return undefined
-    return { lines: describeRelease(plan, noisy, output), bars: barsOf(table, noisy, value, by) }
+    const isJson = formatOf(flags) === 'json'
+    const chunks = isJson ? jsonText(histogramJson(plan, noisy)) : tableCsv(table, noisy, columns, to.isTerminal, by)
+    if (!(await to.write(chunks))) return undefined
+    return { lines: describeRelease(plan, noisy, flags, to), bars: barsOf(table, noisy, value, by) }
   }
 }
 
-function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals, destination }: Output): Line[] {
+function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals }: OutputFlags, to: Destination): Line[] {
   const [table] = plan.tables
   const { hide, measures } = table
   const shown = counted(countShown(table, noisy), nounOf(measures[0]))
   const hidden = hide ? ` Those below ${setting(hide.least)} are left out.` : ''
   const [caps, keys] = [capsInWords(plan), keysInWords(table)]
   const lines: Line[] = [
-    ['Released', `${shown}, to ${destination.path ?? 'standard output'}.${hidden}`],
+    ['Released', `${shown}, to ${to.path ?? 'standard output'}.${hidden}`],
     privacyInWords(plan),
     ...caps,
   ]

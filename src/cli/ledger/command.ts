@@ -4,7 +4,7 @@ import { Account } from '../../budget/account.js'
 import { amountLeft, UNITS_IN_LIMIT } from '../../budget/units.js'
 import type { LedgerStatus } from '../../node/ledger-status.js'
 import { usageError } from '../errors.js'
-import { examples } from '../flags.js'
+import { addExamples } from '../flags.js'
 import { prepareDestination } from '../output/destination.js'
 import { jsonText } from '../output/json.js'
 import { printable, setting } from '../output/terminal.js'
@@ -32,15 +32,12 @@ export function defineLedger(command: Command, session: Session): void {
     .option('--ledger <file>', 'the same, as the other commands take it')
     .option('--account <name>', 'which budget, in a postgres:// ledger')
     .addOption(new Option('--format <format>', 'how to write it').choices(['text', 'json']).default('text'))
-    .addHelpText(
-      'after',
-      examples({
-        'A file': 'ledger events.ledger',
-        'An account in PostgreSQL, for a program to read':
-          'ledger postgres://localhost/privacy --account events --format json',
-      }),
-    )
-    .action((ledger: string | undefined, flags: ShowFlags) => show(ledger, flags, session))
+  addExamples(command, {
+    'A file': 'ledger events.ledger',
+    'An account in PostgreSQL, for a program to read':
+      'ledger postgres://localhost/privacy --account events --format json',
+  })
+  command.action((ledger: string | undefined, flags: ShowFlags) => show(ledger, flags, session))
 }
 
 async function show(argument: string | undefined, flags: ShowFlags, { streams }: Session): Promise<void> {

@@ -1,9 +1,8 @@
 // A --ledger that is a postgres:// URL. The URL may hold a password, so no message repeats it.
-import { LaplaceError, messageOf } from '../../base/errors.js'
 import { readName } from '../../budget/account-record.js'
 import type { BudgetStore } from '../../budget/store.js'
 import { postgresStore } from '../../sql/postgres-store.js'
-import { usageError } from '../errors.js'
+import { missingPackage, usageError } from '../errors.js'
 
 /** One letter before the colon is a drive on Windows. */
 const ANY_URL = /[a-z][a-z\d+.-]+:\/\//i
@@ -40,22 +39,11 @@ export function withoutUrls(message: string, args: readonly string[]): string {
   }, message)
 }
 
-async function loadPg(): Promise<typeof import('pg').default> {
-  try {
-    return (await import('pg')).default
-  } catch (cause) {
-    const isAbsent = (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND'
-    const fault = isAbsent ? 'which is not installed' : `which failed to load (${messageOf(cause).split('\n')[0]})`
-    const remedy = 'Install it beside laplace-dp, with -g if that is global: npm install pg'
-    throw new LaplaceError('MISSING_DEPENDENCY', `A postgres:// ledger needs a package ${fault}. ${remedy}`, { cause })
-  }
-}
-
 export async function withPostgres<Result>(
   url: string,
   work: (store: BudgetStore) => Promise<Result>,
 ): Promise<Result> {
-  const { Pool } = await loadPg()
+  const { Pool } = (await import('pg').catch(missingPackage('pg', 'A postgres:// ledger'))).default
   // A pool connects again if the server dropped it while a large file was being read.
   const pool = new Pool({ connectionString: url, max: 1, connectionTimeoutMillis: CONNECT_TIMEOUT_MS })
   pool.on('error', () => {})

@@ -2,28 +2,30 @@
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import type { PrivacyBudget } from '../../base/spending.js'
-import { histogram } from '../../histogram/histogram.js'
-import type { HistogramResult } from '../../histogram/release/result.js'
+import type { CellValues } from '../../histogram/measures/measure.js'
+import { planHistogram } from '../../histogram/plan/histogram-plan.js'
+import { histogramJson } from '../../histogram/release/format.js'
+import { releaseOnce } from '../../histogram/release/once.js'
 import { discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from '../../noise/mechanisms.js'
 import { usageError } from '../errors.js'
 import {
+  addExamples,
   addInputFlags,
   addOutputFlags,
   columnList,
-  examples,
   type InputFlags,
   type OutputFlags,
   positive,
-  refuseFilterOn,
-  refuseKeyOn,
   sourceOf,
 } from '../flags.js'
+import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
 import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger/charge.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
-import { checkFitsJson, formatOf, jsonChunks } from '../output/format.js'
+import { checkFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals, intervalsInWords, withEnds } from '../output/intervals.js'
+import { jsonText } from '../output/json.js'
 import { type Diagnostic, errorInWords, guaranteeInWords, type Law, printSummary } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
@@ -36,6 +38,8 @@ interface NoiseFlags extends InputFlags, OutputFlags, LedgerFlags {
   readonly sensitivity: number
   readonly real?: boolean
 }
+
+type Mechanism = { noise: Law; release(values: Float64Array): Float64Array }
 
 export function defineNoise(command: Command, session: Session): void {
   command
@@ -57,40 +61,35 @@ export function defineNoise(command: Command, session: Session): void {
   addInputFlags(command)
   addOutputFlags(command)
   addLedgerFlags(command)
-  command
-    .addHelpText(
-      'after',
-      examples({
-        'Each person was counted once':
-          'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
-        'Each adds at most 500, and all runs together may spend an ε of 2':
-          'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --budget 2',
-      }),
-    )
-    .action((file: string | undefined, flags: NoiseFlags) => noise(file, flags, session))
+  addExamples(command, {
+    'Each person was counted once':
+      'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+    'Each adds at most 500, and all runs together may spend an ε of 2':
+      'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --budget 2',
+  })
+  command.action((file: string | undefined, flags: NoiseFlags) => noise(file, flags, session))
 }
 
-function mechanismFor(
-  real: boolean,
-  options: MechanismOptions,
-): { noise: Law; release(v: Float64Array): Float64Array } {
-  return real ? laplaceMechanism(options) : discreteLaplaceMechanism(options)
-}
-
-/** The same release in the form that the library can store: counted rows, over their own keys as the public ones. */
+/** The same release in the form that can be stored: counted rows, over their own keys as the public ones. */
 function asHistogram(
   keys: CountedTable['keys'],
   counts: Float64Array,
   { by: columns = [], column: [column], epsilon, sensitivity }: NoiseFlags,
   budget: PrivacyBudget | undefined,
-): { release(): HistogramResult } {
+): { release(): { values: CellValues; json: object } } {
   if (counts.some((count) => count < 0)) {
     throw new LaplaceError('INVALID_VALUE', `"${column}" has a negative value, but the JSON holds counts. Write CSV.`)
   }
   const tuples = columns.length > 1 ? Array.from(counts, (_, row) => keys.map((values) => values[row])) : []
   const by = columns.length > 0 ? { [columns.join()]: columns.length > 1 ? { columns, tuples } : keys[0] } : {}
   const records = Object.fromEntries([[column, counts], ...columns.map((name, place) => [name, keys[place]])])
-  return histogram({ epsilon, by, counted: { column, sensitivity }, budget }).add(records)
+  const plan = planHistogram({ epsilon, by, counted: { column, sensitivity }, budget })
+  const counter = releaseOnce(plan, 'histogram', {}, ([noisy]) => ({
+    values: noisy.measures[0].values,
+    json: histogramJson(plan, noisy),
+  }))
+  counter.add(records)
+  return counter
 }
 
 async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
@@ -98,8 +97,9 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   const source = sourceOf(file, flags, session.streams)
   refuseKeyOn(noised, by, '--column')
   refuseFilterOn(noised, source)
+  const mechanismOf: (options: MechanismOptions) => Mechanism = real ? laplaceMechanism : discreteLaplaceMechanism
   // Wrong settings are found before a ledger is started.
-  mechanismFor(real, { epsilon, sensitivity })
+  mechanismOf({ epsilon, sensitivity })
   const format = formatOf(flags)
   if (format === 'json' && (real || noised.length > 1)) {
     throw usageError('The JSON of a release holds one column of counts. For --real or several columns, write CSV.')
@@ -108,7 +108,7 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
 
   await withBudget(flags, { epsilon }, async (budget, settle) => {
-    const mechanism = mechanismFor(real, { epsilon, sensitivity, budget })
+    const mechanism = mechanismOf({ epsilon, sensitivity, budget })
     const { keys, values, rowCount, tally } = await readCountedTable(source, by, noised, real, session)
     if (rowCount === 0) {
       const cause = tally.read === 0 ? 'the table has no rows' : 'no row is left after --where and --skip-missing'
@@ -141,7 +141,7 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
       }
     }
     const header = [...by, ...(intervals === undefined ? noised : noised.flatMap(withEnds))]
-    const chunks = release ? jsonChunks(release) : csvChunks(header, rows(intervals), destination.isTerminal)
+    const chunks = release ? jsonText(release.json) : csvChunks(header, rows(intervals), destination.isTerminal)
     if (!(await destination.write(chunks))) return
 
     const diagnostics: Diagnostic[] = [

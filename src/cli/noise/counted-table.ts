@@ -34,10 +34,9 @@ export async function readCountedTable(
   session: Session,
 ): Promise<CountedTable> {
   const file = nameOf(source.path)
-  const fractionAdvice = 'For real values give --real. If the point sets off thousands, give --decimal comma.'
   const fields: Field[] = [
-    ...by.map((column): Field => ({ column, type: 'label', required: false })),
-    ...measured.map((column): Field => ({ column, type: real ? 'number' : 'integer', required: true, fractionAdvice })),
+    ...by.map((column): Field => ({ column, type: 'label' })),
+    ...measured.map((column): Field => ({ column, type: real ? 'number' : 'integer', required: true })),
   ]
   const tables = by.map(() => new KeyTable(MOST_KEYS, `${file} has too many distinct keys.`))
   const ids: number[][] = by.map(() => [])

@@ -35,7 +35,9 @@ export function prepareDestination(
       : !isStandard && resolved(path) === resolved(other)
     if (isSame) throw usageError(`The output would overwrite ${role}. Write it to another file.`)
   }
-  const sink = isStandard ? standardOutput(stdout, existing) : fileAt(path, existing)
+  // A device or a named pipe is written to, and never replaced.
+  const isSpecial = existing !== undefined && !existing.isFile()
+  if (!isStandard) checkWritable(path, existing, isSpecial)
 
   async function write(chunks: Iterable<string>): Promise<boolean> {
     let length = 0
@@ -46,42 +48,37 @@ export function prepareDestination(
       }
     }
     try {
-      await sink.write(measured())
+      if (isStandard) await writeStream(stdout, existing, measured())
+      else await (isSpecial ? writeFile(path, measured()) : replaceFiles([{ path, chunks: measured() }]))
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException
       if (code === 'EPIPE' || code === 'ECONNRESET') return false
-      throw ioError(`write ${sink.path ?? 'to standard output'}`, error)
+      throw ioError(`write ${isStandard ? 'to standard output' : path}`, error)
     }
     if (formatOf(flags) === 'json') warnOfLongJson(length, stderr)
     return true
   }
-  return { ...sink, write }
+  const isTerminal = isStandard ? stdout.isTTY : existing?.isCharacterDevice()
+  return { path: isStandard ? undefined : path, isTerminal: !!isTerminal, write }
 }
 
 export function isStandardOutput(path: string): boolean {
   return path === '-' || path === '/dev/stdout'
 }
 
-type Sink = Omit<Destination, 'write'> & { write(chunks: Iterable<string>): Promise<void> }
-
-function standardOutput(stdout: Screen, stats: fs.BigIntStats | undefined): Sink {
-  async function write(chunks: Iterable<string>): Promise<void> {
-    for (const chunk of chunks) {
-      // Node's own stream ignores a write that a full disk cuts short. `writeFileSync` goes on with the rest, and fails.
-      if (stats?.isFile()) fs.writeFileSync(stdout.fd as number, chunk)
-      else await new Promise<void>((done, fail) => stdout.write(chunk, (error) => (error ? fail(error) : done())))
-    }
+async function writeStream(stdout: Screen, stats: fs.BigIntStats | undefined, chunks: Iterable<string>): Promise<void> {
+  for (const chunk of chunks) {
+    // Node's own stream ignores a write that a full disk cuts short. `writeFileSync` goes on with the rest, and fails.
+    if (stats?.isFile()) fs.writeFileSync(stdout.fd as number, chunk)
+    else await new Promise<void>((done, fail) => stdout.write(chunk, (error) => (error ? fail(error) : done())))
   }
-  return { path: undefined, isTerminal: !!stdout.isTTY, write }
 }
 
-function fileAt(path: string, existing: fs.BigIntStats | undefined): Sink {
+function checkWritable(path: string, existing: fs.BigIntStats | undefined, isSpecial: boolean): void {
   if (existing?.isDirectory() || /[\\/]$|^$/.test(path)) throw usageError(`-o must name a file, but it is "${path}".`)
   if (/\.(gz|zip|parquet|xlsx?)$/i.test(path)) {
     throw usageError(`The output is plain CSV or JSON, so it should not be called ${basename(path)}.`)
   }
-  // A device or a named pipe is written to, and never replaced.
-  const isSpecial = existing !== undefined && !existing.isFile()
   try {
     if (existing) fs.accessSync(path, fs.constants.W_OK)
     else fs.statSync(path, { throwIfNoEntry: false })
@@ -92,11 +89,6 @@ function fileAt(path: string, existing: fs.BigIntStats | undefined): Sink {
     }
   } catch (error) {
     throw ioError(`write ${path}`, error)
-  }
-  return {
-    path,
-    isTerminal: isSpecial && existing.isCharacterDevice(),
-    write: (chunks) => (isSpecial ? writeFile(path, chunks) : replaceFiles([{ path, chunks }])),
   }
 }
 

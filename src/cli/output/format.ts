@@ -1,17 +1,10 @@
 import { constants } from 'node:buffer'
-import { type Command, Option } from 'commander'
 import type { Plan } from '../../histogram/plan/plan.js'
-import { contentsOf } from '../../histogram/release/contents.js'
 import { MOST_STORED_VALUES, storedValuesOf } from '../../histogram/release/stored-cells.js'
 import { usageError } from '../errors.js'
-import { jsonText } from './json.js'
 import { figure, paragraph, type Screen } from './terminal.js'
 
 export type Format = 'csv' | 'json'
-
-export function addFormatFlag(command: Command): void {
-  command.addOption(new Option('--format <format>', 'by default csv, unless -o ends in .json').choices(['csv', 'json']))
-}
 
 export function formatOf({ format, output }: { readonly format?: Format; readonly output?: string }): Format {
   return format ?? (/\.json$/i.test(output ?? '') ? 'json' : 'csv')
@@ -33,11 +26,6 @@ export function checkPlanFitsJson({ tables }: Plan): void {
     values += table.domain.size * storedValuesOf(table)
   }
   if (cells > 0) checkFitsJson(cells, values / cells)
-}
-
-/** The library's JSON, with no limit on its size: by now the release has been paid for. */
-export function jsonChunks(result: object): Iterable<string> {
-  return jsonText(contentsOf(result).json())
 }
 
 /** Says how to read JSON back, if it has more characters than a string can hold. */

@@ -20,17 +20,13 @@ export interface Summary {
   readonly diagnostics: readonly Diagnostic[] | undefined
 }
 
-export function printSummary(
-  {
-    streams: { stderr },
-    warnings,
-  }: { readonly streams: { readonly stderr: Screen }; readonly warnings: Iterable<string> },
-  summary: Summary,
-): void {
+/** `session` is typed by its shape, since a session itself is built on this folder. */
+export function printSummary(session: { streams: { stderr: Screen }; warnings: Set<string> }, summary: Summary): void {
+  const { stderr } = session.streams
   const { budget, diagnostics } = summary
   const lines = [...summary.lines]
   if (budget) lines.push(['Budget', spending(budget)])
-  const parts = [linesText(stderr, [...lines, ...warningLines(warnings)])]
+  const parts = [linesText(stderr, [...lines, ...warningLines(session.warnings)])]
   const layout = layoutOf(stderr)
   if (layout) parts.unshift(barChart(summary.bars, widthOf(stderr), layout))
   if (diagnostics) {

@@ -1,30 +1,28 @@
 // The default engine: streams the file through the library, in this process.
 import { releaseOnce } from '../../histogram/release/once.js'
-import { feed, type Source } from '../input/source.js'
+import { feed } from '../input/source.js'
 import type { Diagnostic } from '../output/summary.js'
 import type { Session } from '../session.js'
-import type { Engine } from './engine.js'
+import type { Outcome, Reading } from './engine.js'
 
-export function streamingEngine(source: Source, session: Session): Engine {
-  return async ({ plan, inputs }, settle) => {
-    const counter = releaseOnce(plan, 'release', {}, (tables) => tables)
-    const tally = await feed(source, inputs, session, counter)
-    await settle()
-    const tables = counter.release()
-    const secret = counter.diagnostics()
-    const diagnostics: Diagnostic[] = [
-      ['rows read', tally.read],
-      ['left out by --where', tally.filteredOut],
-      ['matched no key', secret.rowsOutsideDomain],
-      ['skipped for a missing unit or value', secret.rowsMissing],
-      ['dropped by the cap', secret.rowsOverCap],
-      ['kept', secret.rowsKept],
-    ]
-    if (plan.tables.some(({ measures }) => measures.some(({ clip }) => clip))) {
-      diagnostics.push(['values clipped', secret.valuesClipped])
-    }
-    if ('unit' in plan.protection) diagnostics.push(['units', secret.units], ['units capped', secret.unitsCapped])
-    if (secret.rowsMissing > 0 && secret.rowsKept === 0) session.warnings.add('--skip-missing left out every row.')
-    return { tables, diagnostics, mostMatchedNoKey: 2 * secret.rowsOutsideDomain > secret.rows }
+export async function streamingEngine({ plan, inputs, source, settle }: Reading, session: Session): Promise<Outcome> {
+  const counter = releaseOnce(plan, 'release', {}, (tables) => tables)
+  const tally = await feed(source, inputs, session, counter)
+  await settle()
+  const tables = counter.release()
+  const secret = counter.diagnostics()
+  const diagnostics: Diagnostic[] = [
+    ['rows read', tally.read],
+    ['left out by --where', tally.filteredOut],
+    ['matched no key', secret.rowsOutsideDomain],
+    ['skipped for a missing unit or value', secret.rowsMissing],
+    ['dropped by the cap', secret.rowsOverCap],
+    ['kept', secret.rowsKept],
+  ]
+  if (plan.tables.some(({ measures }) => measures.some(({ clip }) => clip))) {
+    diagnostics.push(['values clipped', secret.valuesClipped])
   }
+  if ('unit' in plan.protection) diagnostics.push(['units', secret.units], ['units capped', secret.unitsCapped])
+  if (secret.rowsMissing > 0 && secret.rowsKept === 0) session.warnings.add('--skip-missing left out every row.')
+  return { tables, diagnostics, mostMatchedNoKey: 2 * secret.rowsOutsideDomain > secret.rows }
 }

@@ -4,23 +4,21 @@ import { columnsReadBy } from '../../histogram/keys/domain.js'
 import { planReport } from '../../histogram/plan/report-plan.js'
 import { usageError } from '../errors.js'
 import {
+  addExamples,
+  addFormatFlags,
   addInputFlags,
-  addIntervalsFlag,
-  examples,
   type InputFlags,
   type OutputFlags,
-  refuseFilterOn,
-  refuseKeyOn,
   sourceOf,
   tableList,
 } from '../flags.js'
 import { nameOf, STANDARD_INPUT } from '../input/bytes.js'
+import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
 import { isSameFile, statsOf } from '../output/destination.js'
-import { addFormatFlag } from '../output/format.js'
 import { linesText, warningLines } from '../output/summary.js'
 import { loadLayout } from '../output/terminal.js'
-import { addEngineFlag, budgetToCome, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 import { describeReport, type ReportFlags } from './describe.js'
 import { prefixed, readPlanFile } from './plan-file.js'
@@ -42,22 +40,18 @@ export function defineTabulate(command: Command, session: Session): void {
   command
     .optionsGroup('Output:')
     .option('-o, --output <path>', 'a folder, for a CSV file a table; or a .json file (default: standard output)')
-  addFormatFlag(command)
-  addIntervalsFlag(command)
+  addFormatFlags(command)
   command
     .option('--consistent <tables>', 'make the counts of these nested tables add up; coarsest first', tableList)
     .option('--diagnostics', 'print how much was dropped or clipped, which is secret')
   addLedgerFlags(command)
-  command
-    .addHelpText(
-      'after',
-      `\nA plan:\n${SAMPLE_PLAN}\n${examples({
-        'See the error to expect, before touching any data': 'tabulate plan.json --explain',
-        'Write out/total.csv and out/campaigns.csv, with counts that add up and 95% intervals':
-          'tabulate plan.json events.csv -o out --consistent total,campaigns --intervals 0.05',
-      })}`,
-    )
-    .action((plan: string, file: string | undefined, flags: TabulateFlags) => tabulate(plan, file, flags, session))
+  command.addHelpText('after', `\nA plan:\n${SAMPLE_PLAN}`)
+  addExamples(command, {
+    'See the error to expect, before touching any data': 'tabulate plan.json --explain',
+    'Write out/total.csv and out/campaigns.csv, with counts that add up and 95% intervals':
+      'tabulate plan.json events.csv -o out --consistent total,campaigns --intervals 0.05',
+  })
+  command.action((plan: string, file: string | undefined, flags: TabulateFlags) => tabulate(plan, file, flags, session))
 }
 
 const SAMPLE_PLAN = `  { "epsilon": 1, "unit": "user", "maxContributions": 3,
@@ -78,8 +72,9 @@ async function tabulate(path: string, file: string | undefined, flags: TabulateF
   const input = statsOf(data === STANDARD_INPUT ? streams.stdin.fd : data)
   const isInput = (keys: string): boolean => isSameFile(statsOf(keys), input)
   const { options, keyFiles } = await readPlanFile(path, { encoding: flags.encoding, isInput }, session)
-  const settings = { ...options, budget: budgetToCome(flags), ...(flags.skipMissing && { missing: 'skip' as const }) }
-  const plan = await prefixed(nameOf(path), () => planReport(settings))
+  const settings = { ...options, ...(flags.skipMissing && { missing: 'skip' as const }) }
+  const budgeting = { isBudgeted: flags.ledger !== undefined }
+  const plan = await prefixed(nameOf(path), () => planReport(settings, 'tabulate', budgeting))
   checkOutput(plan, flags)
   if (flags.explain) {
     await loadLayout(streams.stdout)
@@ -93,7 +88,7 @@ async function tabulate(path: string, file: string | undefined, flags: TabulateF
     refuseKeyOn([plan.protection.column], plan.domain.dimensions.flatMap(columnsReadBy), 'counted', 'dimensions')
     refuseFilterOn([plan.protection.column], source, 0)
   }
-  const { engine, kept } = await prepareEngine(flags, source, keyFiles, session)
+  const { files, kept } = await prepareEngine(flags, source, keyFiles)
   const publish = preparePublishing(plan, flags, [...kept, ['the plan', path]], streams)
-  await carryOut({ plan, dimensions: options.dimensions ?? {}, engine, publish }, flags, session)
+  await carryOut({ plan, dimensions: options.dimensions ?? {}, source, files, publish }, flags, session)
 }

@@ -3,12 +3,14 @@ import { keyColumnsOf } from '../../histogram/keys/projection.js'
 import type { Plan } from '../../histogram/plan/plan.js'
 import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
 import { reportResultOf } from '../../histogram/release/report.js'
+import { reportJson } from '../../histogram/release/report-format.js'
 import { usageError } from '../errors.js'
 import type { OutputFlags } from '../flags.js'
 import type { LedgerFlags } from '../ledger/charge.js'
 import { isStandardOutput, type KeptFile, prepareDestination, statsOf } from '../output/destination.js'
-import { checkPlanFitsJson, formatOf, jsonChunks } from '../output/format.js'
+import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
+import { jsonText } from '../output/json.js'
 import { counted } from '../output/terminal.js'
 import type { Release } from '../release/carry-out.js'
 import { countShown, tableCsv, type ValueColumn, valueColumnsOf } from '../release/rows.js'
@@ -60,7 +62,7 @@ export function preparePublishing(
   }
 
   return async (tables) => {
-    const texts = isJson ? [jsonChunks(reportResultOf(plan, tables))] : csvOf(tables)
+    const texts = isJson ? [jsonText(reportJson(plan, tables))] : csvOf(tables)
     await writeFolder?.(texts)
     if (file && !(await file.write(texts[0]))) return undefined
     const place = file ? (file.path ?? 'standard output') : `the folder ${output}`

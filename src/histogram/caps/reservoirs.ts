@@ -89,14 +89,14 @@ function carryOver(after: Reservoirs, before: Reservoirs, origins: Int32Array | 
   let end = 0
   let shift = 0
   for (let group = 0; group < groupCount; group++) {
-    const origin = origins === undefined ? group : origins[group]
-    if (origin === NEW_GROUP) continue
-    if (earlier[origin] !== end || starts[group] !== end + shift) {
+    const budgeting = origins === undefined ? group : origins[group]
+    if (budgeting === NEW_GROUP) continue
+    if (earlier[budgeting] !== end || starts[group] !== end + shift) {
       copyRows(before, from, end, after, shift)
-      from = earlier[origin]
+      from = earlier[budgeting]
       shift = starts[group] - from
     }
-    end = earlier[origin + 1]
+    end = earlier[budgeting + 1]
   }
   copyRows(before, from, end, after, shift)
 }

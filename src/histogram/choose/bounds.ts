@@ -39,7 +39,7 @@ export interface ChosenBounds {
   readonly upper: number
 }
 
-export interface BoundsRule extends ChoiceRule<TrueCells, ChosenBounds | undefined> {
+export interface BoundsRule extends ChoiceRule<{ cells: TrueCells }, ChosenBounds | undefined> {
   readonly plan: Plan
   /** The noisy count that a bin must reach. */
   readonly threshold: number
@@ -57,12 +57,7 @@ const PROTECTION = ['rowIsUnit', 'unit', 'maxContributions']
  * chooseBounds({ epsilon: 0.1, column: 'amount', unit: 'user', maxContributions: 1 }).add(events).release()
  */
 export function chooseBounds(options: ChooseBoundsOptions): Chooser<ChosenBounds | undefined> {
-  const rule = boundsRule(options)
-  return chooseOnce('chooseBounds', rule, counterFor(new Tally(rule.plan)))
-}
-
-function counterFor(tally: Tally): { add(records: unknown): void; total(): TrueCells } {
-  return { add: (records) => tally.add(records), total: () => tally.total().cells }
+  return chooseOnce('chooseBounds', boundsRule(options))
 }
 
 export function boundsRule(options: ChooseBoundsOptions): BoundsRule {
@@ -85,9 +80,10 @@ export function boundsRule(options: ChooseBoundsOptions): BoundsRule {
   return {
     plan,
     threshold,
+    newCounter: () => new Tally(plan),
     charge: () => charge(plan),
-    choose({ tables: [truth] }) {
-      const passed = shownPositions(truth.totalsOf(part).noise(undefined), threshold)
+    choose({ cells }) {
+      const passed = shownPositions(cells.tables[0].totalsOf(part).noise(undefined), threshold)
       if (passed.length === 0) return undefined
       const [{ lower }, { upper }] = [edgesOf(passed[0]), edgesOf(passed[passed.length - 1])]
       // Where only the bin of 0 passed, there is no scale to find, and no measure takes bounds that are both 0.

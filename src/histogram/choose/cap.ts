@@ -48,8 +48,7 @@ const OPTIONS = ['epsilon', 'unit', 'atMost', 'cells', 'releaseEpsilon', 'missin
  * chooseCap({ epsilon: 0.1, unit: 'user', atMost: 1000, cells: 48, releaseEpsilon: 0.9 }).add(events).release()
  */
 export function chooseCap(options: ChooseCapOptions): Chooser<ChosenCap> {
-  const rule = capRule(options)
-  return chooseOnce('chooseCap', rule, new UnitCounter(rule.unit, rule.skipsMissing))
+  return chooseOnce('chooseCap', capRule(options))
 }
 
 export function capRule(options: ChooseCapOptions): CapRule {
@@ -69,10 +68,13 @@ export function capRule(options: ChooseCapOptions): CapRule {
   const target = Math.floor(Math.min(balance + margin, Number.MAX_SAFE_INTEGER))
   // The charge is made apart, once, but the search must still widen its noise for the budget's slack.
   const paid = budget && { ...budget, [CHARGE]: () => {} }
+  const unit = columnName('unit', options.unit)
+  const skipsMissing = oneOf('missing', missing, ['error', 'skip']) === 'skip'
 
   return {
-    unit: columnName('unit', options.unit),
-    skipsMissing: oneOf('missing', missing, ['error', 'skip']) === 'skip',
+    unit,
+    skipsMissing,
+    newCounter: () => new UnitCounter(unit, skipsMissing),
     charge: () => charge(sampler),
     choose(sizes) {
       // "At most the target" is "at least", with both sides negated.

@@ -11,6 +11,8 @@ export interface Chooser<Choice> {
 
 /** How to choose from some true counts, whether they were made here or in a database. It holds no data. */
 export interface ChoiceRule<Truth, Choice> {
+  /** An empty counter, for records in memory. */
+  newCounter(): Counter<Truth>
   /** Charges the budget, unless the entropy source is broken. */
   charge(): void
   /** Draws the noise. The charge must come first. */
@@ -24,12 +26,8 @@ interface Counter<Truth> {
 }
 
 /** Counts records, and then chooses with one charge. `owner` names the function, for errors. */
-export function chooseOnce<Truth, Choice>(
-  owner: string,
-  rule: ChoiceRule<Truth, Choice>,
-  empty: Counter<Truth>,
-): Chooser<Choice> {
-  let counter: Counter<Truth> | undefined = empty
+export function chooseOnce<Truth, Choice>(owner: string, rule: ChoiceRule<Truth, Choice>): Chooser<Choice> {
+  let counter: Counter<Truth> | undefined = rule.newCounter()
   let isCharged = false
   let choice: Choice
   const chooser: Chooser<Choice> = Object.freeze({

@@ -7,17 +7,18 @@ import { CLIP_OPTIONS, type Measure, readClipped } from '../measures/measure.js'
 import { ratioMean } from '../measures/ratio-mean.js'
 import { readSum, SUM_OPTIONS } from '../measures/read-sum.js'
 import { HISTOGRAM_OPTIONS, type HistogramMeasure, type HistogramOptions } from '../options.js'
-import { type Plan, planTables, type Stored } from './plan.js'
+import type { Budgeting } from './plan.js'
+import { type Plan, planTables } from './plan.js'
 
 export type HistogramPlan = Plan<HistogramMeasure>
 
-export function planHistogram(options: HistogramOptions, owner = 'histogram', stored?: Stored): HistogramPlan {
+export function planHistogram(options: HistogramOptions, owner = 'histogram', budgeting?: Budgeting): HistogramPlan {
   checkOptions(owner, options, HISTOGRAM_OPTIONS)
   const measures = [{ name: 'value', measure: readMeasure(options), weight: 1 }]
   const domain = readDomain('by', options.by, options.mean === undefined ? ['value'] : ['count', 'sum', 'value'])
   const { hideBelow } = options
   const hide = hideBelow === undefined ? undefined : { measure: 0, least: finiteNumber('hideBelow', hideBelow) + 0 }
-  return planTables(options, domain, [{ name: '', path: '', ...wholeOf(domain), measures, hide }], stored)
+  return planTables(options, domain, [{ name: '', path: '', ...wholeOf(domain), measures, hide }], budgeting)
 }
 
 function readMeasure({ sum, mean }: HistogramOptions): Measure<HistogramMeasure> {

@@ -13,7 +13,7 @@ import { countPart } from '../measures/count.js'
 import type { MeasureTerms, Share } from '../measures/measure.js'
 import type { ReleaseSettings } from '../options.js'
 import { checkDomainSize } from './large-domain.js'
-import type { Table, TableRequest } from './table.js'
+import type { MeasureRequest, Table, TableRequest } from './table.js'
 import { thresholdFor } from './threshold.js'
 
 /**
@@ -41,35 +41,29 @@ export interface Plan<Terms = MeasureTerms> {
   readonly pool: EntropyPool
 }
 
-/** For a plan that only describes a release that was made before. */
-export interface Stored {
-  readonly wasBudgeted: boolean
+/** For a plan that is made without its budget, and so must be told whether to widen its noise for one. */
+export interface Budgeting {
+  readonly isBudgeted: boolean
+  /** Whether it only describes a release that was made before. */
+  readonly isStored?: boolean
 }
 
 export function planTables<Terms extends MeasureTerms>(
   options: ReleaseSettings,
   domain: Domain,
   requests: readonly TableRequest<Terms>[],
-  stored?: Stored,
+  budgeting?: Budgeting,
 ): Plan<Terms> {
   const epsilon = positiveNumber('epsilon', options.epsilon)
   const asked = requests.flatMap((request) => request.measures)
   const selecting = requests.filter((request) => !request.domain.isPublic)
-  const protection = readProtection(
-    options,
-    asked.map(({ measure }) => measure.needs),
-    domain.isPublic,
-  )
-  if (protection.kind === 'counted' && !stored)
-    checkCounted(
-      protection.column,
-      domain,
-      asked.map(({ measure }) => measure.terms),
-    )
+  const needs = asked.map(({ measure }) => measure.needs)
+  const protection = readProtection(options, needs, domain.isPublic)
+  if (protection.kind === 'counted' && !budgeting?.isStored) checkCounted(protection.column, domain, asked)
   const delta = readDelta(options.delta, selecting.length > 0)
   const source = { backend: options.backend, entropy: options.entropy }
   const budget = readBudget(options.budget)
-  const isBudgeted = stored?.wasBudgeted ?? budget !== undefined
+  const isBudgeted = budgeting?.isBudgeted ?? budget !== undefined
 
   // The weights' total is rounded up and each share down, so that the shares add up to at most ε.
   const addedCounts = selecting.filter(({ measures }) => !measures.some(({ measure }) => measure.hasCount)).length
@@ -79,12 +73,8 @@ export function planTables<Terms extends MeasureTerms>(
     protection,
     calibrate: (kind, sensitivity, share) => {
       const sampler = new Sampler(kind, scaleFor(kind, sensitivity, share, isBudgeted), source)
-      return {
-        epsilon: share,
-        sensitivity,
-        sampler,
-        noise: kind === 'discrete' ? discreteLawOf(sampler) : continuousLawOf(sampler),
-      }
+      const noise = kind === 'discrete' ? discreteLawOf(sampler) : continuousLawOf(sampler)
+      return { epsilon: share, sensitivity, sampler, noise }
     },
   })
 
@@ -101,7 +91,7 @@ export function planTables<Terms extends MeasureTerms>(
     const threshold = thresholdFor(protection, isCoarser, count.sampler.scale, deltaShare)
     return { ...request, measures, parts: [...new Set([count, ...parts])], selection: { count, threshold } }
   })
-  for (const table of tables) checkDomainSize(table, stored !== undefined)
+  for (const table of tables) checkDomainSize(table, budgeting?.isStored ?? false)
   return {
     epsilon,
     delta,
@@ -123,8 +113,8 @@ export function columnsOf({ domain, protection, valueColumns }: Plan): string[] 
   return [...new Set([...keys, ...('unit' in protection ? [protection.unit] : []), ...valueColumns])]
 }
 
-function checkCounted(column: string, { dimensions }: Domain, measures: readonly MeasureTerms[]): void {
-  if (measures.some(({ kind }) => kind !== 'count')) {
+function checkCounted(column: string, { dimensions }: Domain, asked: readonly MeasureRequest[]): void {
+  if (asked.some(({ measure }) => measure.terms.kind !== 'count')) {
     throw conflict('counted releases counts, so it cannot go with sum, mean or any other measure.')
   }
   if (!dimensions.flatMap(columnsReadBy).includes(column)) return

@@ -6,7 +6,8 @@ import { checkFieldName, checkOwnFields, type Domain, readDomain } from '../keys
 import { keyColumnsOf, readProjection } from '../keys/projection.js'
 import { MEASURE_KINDS } from '../measures/kinds.js'
 import { REPORT_OPTIONS, type ReportOptions, type TableMeasure, type TableOptions } from '../options.js'
-import { type Plan, planTables, type Stored } from './plan.js'
+import type { Budgeting } from './plan.js'
+import { type Plan, planTables } from './plan.js'
 import type { MeasureRequest, TableRequest } from './table.js'
 
 const MOST_MEASURES = 1000
@@ -14,7 +15,7 @@ const MOST_MEASURES = 1000
 const TABLE_NAME = /^[\p{L}\p{N}_]([\p{L}\p{M}\p{N}_ .-]{0,58}[\p{L}\p{M}\p{N}_-])?$/u
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i
 
-export function planReport(options: ReportOptions, owner = 'tabulate', stored?: Stored): Plan {
+export function planReport(options: ReportOptions, owner = 'tabulate', budgeting?: Budgeting): Plan {
   checkOptions(owner, options, REPORT_OPTIONS)
   const { dimensions = {} } = options
   const domain = readDomain('dimensions', dimensions, [])
@@ -22,7 +23,7 @@ export function planReport(options: ReportOptions, owner = 'tabulate', stored?: 
   checkTableNames(tables.map(([name]) => name))
   const requests = tables.map(([name, table]) => readTable(name, table, domain))
   checkFew(requests.flatMap(({ measures }) => measures).length)
-  return planTables(options, domain, requests, stored)
+  return planTables(options, domain, requests, budgeting)
 }
 
 function entriesOf<Item>(path: string, given: Readonly<Record<string, Item>>, noun: string): [string, Item][] {

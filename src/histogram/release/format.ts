@@ -106,7 +106,8 @@ export function readHistogram(file: ReleaseJson): { plan: HistogramPlan; tables:
   const { kind, ...bounds } = object('measure', file.measure)
   const measure = kind === 'count' ? {} : kind === 'mean' ? { mean: bounds } : { sum: bounds }
   const options = { ...settingsOf(file), ...measure, by: dimensionOptions('by', file.by), hideBelow: file.hideBelow }
-  const plan = planHistogram(options as HistogramOptions, 'protection', { wasBudgeted: wasBudgeted(file) })
+  const budgeting = { isBudgeted: wasBudgeted(file), isStored: true }
+  const plan = planHistogram(options as HistogramOptions, 'protection', budgeting)
   const [table] = plan.tables
   checkSettings(file, plan)
   if (table.measures[0].terms.kind !== kind) throw new Error('measure does not have the fields of its kind.')

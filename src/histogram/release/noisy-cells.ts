@@ -51,12 +51,16 @@ export function select<Item>(items: ArrayLike<Item>, positions: readonly number[
   return positions.map((position) => items[position])
 }
 
+export function mapValues({ values, parts }: NoisyMeasure, change: (values: CellValues) => CellValues): NoisyMeasure {
+  return { values: change(values), parts: parts.map(change) }
+}
+
 export function selectRows({ keys, measures }: NoisyTable, positions: readonly number[]): NoisyTable {
   const copy = (values: CellValues): Float64Array =>
     new Float64Array(positions.length).map((_, at) => values[positions[at]])
   return {
     keys: keys?.map((column) => select(column, positions)),
-    measures: measures.map(({ values, parts }) => ({ values: copy(values), parts: parts.map(copy) })),
+    measures: measures.map((measure) => mapValues(measure, copy)),
   }
 }
 

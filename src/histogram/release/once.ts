@@ -2,7 +2,7 @@ import { LaplaceError } from '../../base/errors.js'
 import { MOST_COPIED_CELLS } from '../measures/count.js'
 import type { Plan } from '../plan/plan.js'
 import { type HistogramDiagnostics, Tally } from '../tally/tally.js'
-import { frozenWith } from './contents.js'
+import { frozenWith } from './frozen.js'
 import { charge, noiseCells } from './noising.js'
 import type { NoisyTable } from './noisy-cells.js'
 

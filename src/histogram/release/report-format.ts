@@ -118,8 +118,8 @@ export function readReport(file: ReportJson): { plan: Plan; tables: NoisyTable[]
     measures: byName(`tables.${name}.measures`, measures, ({ measure }: MeasureJson) => measure),
   }))
   const options = { ...settingsOf(file), dimensions: dimensionOptions('dimensions', file.dimensions), tables }
-  const wasBudgeted = oneOf('budgeted', JSON.stringify(file.budgeted), ['true', 'false']) === 'true'
-  const plan = planReport(options as ReportOptions, 'protection', { wasBudgeted })
+  const isBudgeted = oneOf('budgeted', JSON.stringify(file.budgeted), ['true', 'false']) === 'true'
+  const plan = planReport(options as ReportOptions, 'protection', { isBudgeted, isStored: true })
   checkSettings(file, plan)
   return {
     plan,

@@ -5,8 +5,8 @@ import type { HistogramKey, HistogramMeasure } from '../options.js'
 import type { HistogramPlan } from '../plan/histogram-plan.js'
 import { expectedEmptyShown } from '../plan/large-domain.js'
 import type { TrueCells } from '../tally/true-cells.js'
-import { frozenWith, keepContents } from './contents.js'
 import { histogramJson, type ReleaseJson } from './format.js'
+import { frozenWith } from './frozen.js'
 import { chargeAndNoise } from './noising.js'
 import { type NoisyTable, rowsOf, spreadOut } from './noisy-cells.js'
 import { checkedJson } from './stored-cells.js'
@@ -96,9 +96,8 @@ export interface HistogramResult<Row = HistogramRow> extends HistogramFacts {
 
 export function histogramFacts(plan: HistogramPlan): HistogramFacts {
   const [{ measures, parts, selection, hide }] = plan.tables
-  const count = partOf<DiscreteLaplaceLaw>(parts, 'count')
-  const sum = partOf<LaplaceLaw>(parts, 'sum')
-  const shown = measures[0].estimate ? undefined : (sum ?? count)
+  const [counts, sums] = ['count', 'sum'].map((name) => parts.find((part) => part.name === name))
+  const shown = measures[0].estimate ? undefined : (sums ?? counts)
   return {
     epsilon: plan.epsilon,
     delta: plan.delta,
@@ -106,8 +105,8 @@ export function histogramFacts(plan: HistogramPlan): HistogramFacts {
     measure: measures[0].terms,
     sensitivity: shown?.sensitivity,
     noise: shown?.noise,
-    count: sum && count,
-    sum: count && sum,
+    count: sums && counts && partFacts(counts),
+    sum: counts && sums && partFacts(sums),
     threshold: selection?.threshold,
     hideBelow: hide?.least,
     expectedEmptyShown: expectedEmptyShown(plan.tables[0]),
@@ -117,9 +116,8 @@ export function histogramFacts(plan: HistogramPlan): HistogramFacts {
   }
 }
 
-function partOf<Law>(parts: readonly Part[], name: string): HistogramPart<Law> | undefined {
-  const part = parts.find((one) => one.name === name)
-  return part && Object.freeze({ epsilon: part.epsilon, sensitivity: part.sensitivity, noise: part.noise as Law })
+export function partFacts<Law>({ epsilon, sensitivity, noise }: Part): HistogramPart<Law> {
+  return Object.freeze({ epsilon, sensitivity, noise: noise as Law })
 }
 
 /** Charges the plan's budget, noises the cells and gives the result. */
@@ -133,14 +131,12 @@ export function resultOf(plan: HistogramPlan, [noisy]: readonly NoisyTable[]): H
   const [{ values, parts }] = noisy.measures
   const halves = parts.length > 1 ? table.parts.map(({ name }, at) => [name, parts[at]] as const) : []
   let everyCell: CellValues | undefined
-  const json = (): object => histogramJson(plan, noisy)
-  const result = frozenWith(histogramFacts(plan), {
+  return frozenWith(histogramFacts(plan), {
     get values(): CellValues {
       everyCell ??= spreadOut(table.domain, noisy, values)
       return everyCell
     },
     rows: () => rowsOf(table, noisy, [...halves, ['value', values]]) as IterableIterator<HistogramRow>,
-    toJSON: () => checkedJson<ReleaseJson>(plan, [noisy], json),
+    toJSON: () => checkedJson<ReleaseJson>(plan, [noisy], () => histogramJson(plan, noisy)),
   })
-  return keepContents(result, { plan, tables: [noisy], json })
 }

@@ -38,6 +38,6 @@ export const FAULTS = [
   ['bounds that are both 0', BOUNDS, 'lower === upper ? 1 : upper', 'upper', BOUNDS_TEST, 'every measure'],
   ['a free choice', CHOOSER, 'if (!isCharged) rule.charge()', '', BOTH_TEST, 'charged once'],
   ['a second choice for one charge', CHOOSER, '      counter = undefined\n', '', BOTH_TEST, 'charged once'],
-  ['a free choice in DuckDB', COMMAND, 'rule.charge()', '', CLI_TEST, 'duckdb.*charges a ledger'],
+  ['a free choice by the command', COMMAND, 'rule.charge()', '', CLI_TEST, 'duckdb.*charges a ledger'],
   ['other bins in DuckDB', BINS, '}) <= ', '}) < ', CLI_TEST, 'each power of two'],
 ]

@@ -19,5 +19,5 @@ export const FAULTS = [
   ['the same cells kept by every unit', CAPS, 'hash(seed, [...unit, ...cell])', 'hash(seed, cell)', TEST, 'as likely to be kept'],
   ["draws from the engine's generator alone", DUCKDB, DRAW, "'random()'", TEST, 'draws anew'],
   ['a cap that cannot spill', DUCKDB, SPILLING, IN_MEMORY, TEST, 'cannot spill'],
-  ['a second query by the command', 'src/cli/release/duckdb-engine.ts', 'return fetchTrueCells(job, run, { census: true })', 'return fetchTrueCells(job, run).then(() => fetchTrueCells(job, run, { census: true }))', CENSUS, 'the command'],
+  ['a second query by the command', 'src/cli/release/duckdb-engine.ts', 'fetchTrueCells({ plan,', 'fetchTrueCells({ plan, dialect: duckdb, table }, run).catch(() => {}) && fetchTrueCells({ plan,', CENSUS, 'the command'],
 ]

@@ -10,5 +10,5 @@ export const FAULTS = [
   ['stray quotes hide short rows', 'src/table/delimited.ts', 'fields.length < leastFields ||', 'fields.length < names.length ||', CASES, 'stray quotes'],
   ['a folder overrides a column', 'src/cli/duckdb/parquet.ts', 'hive_partitioning = false', 'hive_partitioning = true', CASES, 'folder'],
   ['files of different types are read together', 'src/cli/duckdb/parquet.ts', '[schema, foldersOf(file)]', '[foldersOf(file)]', CASES, 'decimal type'],
-  ['a numeric marker picks rows by their count', 'src/cli/flags.ts', 'marker !== undefined && skipMissing', 'false', CASES, 'numeric marker'],
+  ['a numeric marker picks rows by their count', 'src/cli/input/totals.ts', 'marker !== undefined && skipMissing', 'false', CASES, 'numeric marker'],
 ]
