@@ -1,7 +1,7 @@
 // Reads the tables of a report as the levels of a tree, and refuses those that are not one.
 import { listInWords, nearestName } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import { invalidOption } from '../base/options.js'
+import { conflict, invalidOption } from '../base/options.js'
 import { keyText } from '../histogram/keys/key-text.js'
 import type { HistogramKey } from '../histogram/options.js'
 import type { DiscreteLaplaceLaw } from '../noise/laws.js'
@@ -110,12 +110,8 @@ export function readLevels(tables: Readonly<Record<string, CountedTable>>, names
     throw invalidOption('names', 'a list of one or more table names', names)
   }
   const repeated = names.find((name, index) => names.indexOf(name) < index)
-  if (repeated !== undefined) {
-    throw new LaplaceError(
-      'INVALID_OPTION',
-      `names has ${quoted([repeated])} twice, which would overstate its accuracy.`,
-    )
-  }
+  if (repeated !== undefined)
+    throw conflict(`names has ${quoted([repeated])} twice, which would overstate its accuracy.`)
   const found = names.map((name) => findTable(tables, name))
   for (let depth = 1; depth < found.length; depth++) checkColumns(found[depth - 1], found[depth])
   return found.map(({ name, count }, depth) => {

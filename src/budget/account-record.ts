@@ -1,5 +1,6 @@
 // The text of an account's records. docs/budget.md describes it.
 import { LaplaceError } from '../base/errors.js'
+import { parseJson } from '../base/json.js'
 import { invalidOption } from '../base/options.js'
 import type { BudgetRecord } from './store.js'
 import { isUnits } from './units.js'
@@ -42,7 +43,7 @@ export function toRecord({ position, limits, units, entry: { id, ...charge } }: 
 }
 
 export function fromRecord(account: string, { position, id, text }: BudgetRecord): AccountState {
-  const { version, label, epsilon, delta, at, limits, units } = parseOrEmpty(text)
+  const { version, label, epsilon, delta, at, limits, units } = parseJson(text) ?? {}
   if (Number.isInteger(version) && version !== VERSION) {
     const message = `${accountInWords(account)} has format version ${version}, but this laplace-dp reads version ${VERSION}.`
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
@@ -56,14 +57,6 @@ export function fromRecord(account: string, { position, id, text }: BudgetRecord
     isUnits(units?.delta)
   if (!isSound) throw damagedAccount(account, `its record ${position} cannot be read`)
   return { position, limits, units, entry: { id: id ?? undefined, label, epsilon, delta, at } }
-}
-
-function parseOrEmpty(text: string): ReturnType<typeof JSON.parse> {
-  try {
-    return JSON.parse(text) ?? {}
-  } catch {
-    return {}
-  }
 }
 
 export function accountInWords(account: string): string {

@@ -1,6 +1,6 @@
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError, messageOf } from '../base/errors.js'
-import { checkOptions, positiveNumber } from '../base/options.js'
+import { checkOptions, conflict, positiveNumber } from '../base/options.js'
 import type { PrivacyBudget } from '../base/spending.js'
 import {
   type AccountEntry,
@@ -79,16 +79,13 @@ const MAX_STALLS = 20
 
 /** The arithmetic of one account, over any store. */
 export class Account {
-  readonly #store: BudgetStore
-  readonly #name: string
-  readonly limits: Amounts
   #queue: Promise<unknown> = Promise.resolve()
 
-  private constructor(store: BudgetStore, name: string, limits: Amounts) {
-    this.#store = store
-    this.#name = name
-    this.limits = limits
-  }
+  private constructor(
+    private readonly store: BudgetStore,
+    private readonly name: string,
+    readonly limits: Amounts,
+  ) {}
 
   /** Opens an account that exists, whatever its limits. */
   static async existing(store: BudgetStore, name: string): Promise<Account> {
@@ -112,11 +109,11 @@ export class Account {
 
   /** The state that the charge would lead to now. It throws if the charge would be refused, and stores nothing. */
   async stateAfter(charge: Charge): Promise<AccountState> {
-    const name = this.#name
+    const { name } = this
     const { id } = charge
     const before = await this.#last()
     // The id comes first, so that a retried job is told that it has run, even if that run emptied the account.
-    const used = id === undefined ? undefined : await orStoreFailure('read', name, () => this.#store.find(name, id))
+    const used = id === undefined ? undefined : await orStoreFailure('read', name, () => this.store.find(name, id))
     if (used) throw alreadySpent(accountInWords(name), id, fromRecord(name, used).entry.at)
     const total = (part: keyof Amounts): number => {
       const units = before.units[part] + unitsFor(charge[part], this.limits[part])
@@ -144,8 +141,8 @@ export class Account {
   }
 
   async status(): Promise<AccountStatus> {
-    const name = this.#name
-    const records = await orStoreFailure('read', name, () => this.#store.list(name))
+    const { name } = this
+    const records = await orStoreFailure('read', name, () => this.store.list(name))
     const states = records.map((record) => fromRecord(name, record))
     const last = states.at(-1)
     if (last?.position !== states.length - 1) throw damagedAccount(name, 'some of its records were removed')
@@ -159,18 +156,18 @@ export class Account {
   }
 
   async #last(): Promise<AccountState> {
-    const record = await orStoreFailure('read', this.#name, () => this.#store.last(this.#name))
-    if (!record) throw damagedAccount(this.#name, 'it was removed while in use')
-    const state = fromRecord(this.#name, record)
-    checkLimits(this.#name, state.limits, this.limits)
+    const record = await orStoreFailure('read', this.name, () => this.store.last(this.name))
+    if (!record) throw damagedAccount(this.name, 'it was removed while in use')
+    const state = fromRecord(this.name, record)
+    checkLimits(this.name, state.limits, this.limits)
     return state
   }
 
   async #append(charge: Charge): Promise<AccountState> {
-    const name = this.#name
+    const { name } = this
     for (let stalls = 0, furthest = 0; stalls < MAX_STALLS; ) {
       const state = await this.stateAfter(charge)
-      const isStored = await orStoreFailure('charge', name, () => this.#store.append(name, toRecord(state)))
+      const isStored = await orStoreFailure('charge', name, () => this.store.append(name, toRecord(state)))
       if (isStored === true) return state
       // Any other reply leaves it unknown whether the charge was kept, and another attempt could pay twice.
       if (isStored !== false) throw storeFailure('charge', name, "the store's append must resolve to true or false")
@@ -219,8 +216,9 @@ export function readStore(option: string, store: unknown): BudgetStore {
     return store as BudgetStore
   }
   // A connection string may be passed here by mistake. It holds a password, so it is not quoted.
-  const message = `${option} must be a BudgetStore, with ${listInWords(STORE_METHODS)}, but it is ${describeType(store)}.`
-  throw new LaplaceError('INVALID_OPTION', message)
+  throw conflict(
+    `${option} must be a BudgetStore, with ${listInWords(STORE_METHODS)}, but it is ${describeType(store)}.`,
+  )
 }
 
 function readCharge(options: ReserveOptions): Charge {

@@ -32,9 +32,6 @@ export interface ResumableLedger extends Ledger {
 export function readLedger(ledger: unknown): ResumableLedger | undefined {
   if (ledger === undefined) return undefined
   if (typeof (ledger as ResumableLedger | null)?.[RESUME] === 'function') return ledger as ResumableLedger
-  throw invalidOption(
-    'ledger',
-    'made by fileLedger(), from laplace-dp/node (a BudgetStore goes to budgetAccount)',
-    ledger,
-  )
+  const expected = 'made by fileLedger(), from laplace-dp/node (a BudgetStore goes to budgetAccount)'
+  throw invalidOption('ledger', expected, ledger)
 }

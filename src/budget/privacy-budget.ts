@@ -17,19 +17,16 @@ export interface PrivacyBudgetOptions {
 
 /** One of a budget's two running totals. */
 class Allowance {
-  readonly #name: string
-  readonly limit: number
-  readonly #mostUnits: number
   units = 0
   // A mechanism charges the same amount every time, and exact division is slow.
   #lastAmount = 0
   #lastCost = 0
 
-  constructor(name: string, limit: number, mostUnits: number) {
-    this.#name = name
-    this.limit = limit
-    this.#mostUnits = mostUnits
-  }
+  constructor(
+    private readonly name: string,
+    readonly limit: number,
+    private readonly mostUnits: number,
+  ) {}
 
   get spent(): number {
     return amountOf(this.units, this.limit)
@@ -41,10 +38,10 @@ class Allowance {
       this.#lastCost = unitsFor(amount, this.limit)
       this.#lastAmount = amount
     }
-    if (isUnits(this.#lastCost) && this.units + this.#lastCost <= this.#mostUnits) return this.#lastCost
+    if (isUnits(this.#lastCost) && this.units + this.#lastCost <= this.mostUnits) return this.#lastCost
     throw new LaplaceError(
       'BUDGET_EXCEEDED',
-      `This release needs ${this.#name} ${amount}, but the budget's ${this.#name} is ${this.limit}, ` +
+      `This release needs ${this.name} ${amount}, but the budget's ${this.name} is ${this.limit}, ` +
         `of which ${this.spent} is spent. Nothing was charged.`,
     )
   }
@@ -52,7 +49,7 @@ class Allowance {
   restore(cost: unknown): boolean {
     if (!isUnits(cost)) return false
     this.units += cost
-    return this.units <= this.#mostUnits
+    return this.units <= this.mostUnits
   }
 }
 

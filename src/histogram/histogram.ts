@@ -3,15 +3,8 @@ import type { ClippedColumn, HistogramOptions, ScaledColumn, SummedColumn } from
 import { planHistogram } from './plan/histogram-plan.js'
 import type { HistogramRecords } from './records/columns.js'
 import { releaseOnce } from './release/once.js'
-import {
-  type HistogramFacts,
-  type HistogramResult,
-  type HistogramRow,
-  histogramFacts,
-  type OneLaw,
-  resultOf,
-  type TwoLaws,
-} from './release/result.js'
+import { histogramFacts, resultOf } from './release/result.js'
+import type { HistogramFacts, HistogramResult, HistogramRow, OneLaw, TwoLaws } from './release/result-types.js'
 import type { HistogramDiagnostics } from './tally/tally.js'
 
 /** A histogram that is still taking records. It holds private data: only what `release` returns may be published. */

@@ -145,16 +145,3 @@ export interface ReportOptions<Tables = Record<string, TableOptions>> extends Re
   /** The tables, by name. */
   readonly tables: Tables
 }
-
-const CAPS = ['rowIsUnit', 'unit', 'maxContributions', 'maxCells', 'maxPerCell', 'counted']
-export const RELEASE_SETTINGS: readonly string[] = [
-  'epsilon',
-  'delta',
-  ...CAPS,
-  'missing',
-  'budget',
-  'backend',
-  'entropy',
-]
-export const HISTOGRAM_OPTIONS: readonly string[] = ['by', 'sum', 'mean', 'hideBelow', ...RELEASE_SETTINGS]
-export const REPORT_OPTIONS: readonly string[] = ['dimensions', 'tables', ...RELEASE_SETTINGS]

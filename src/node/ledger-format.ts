@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { readSync } from 'node:fs'
 import { describeSetting } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { parseJson } from '../base/json.js'
 import type { LedgerEntry, LedgerSettings } from '../budget/ledger.js'
 
 const TITLE = 'laplace-dp ledger 1\n'
@@ -83,10 +84,11 @@ export function readLedgerFile(
       continue
     }
     checksum = line.toString('latin1', 0, CHECKSUM_DIGITS)
-    const entry = parseObject(text)
-    if (entry !== undefined && lineNumber === 3) onSettings(entry)
+    const entry: LedgerEntry | null | undefined = parseJson(text)
+    const isEntry = typeof entry === 'object' && entry !== null
+    if (isEntry && lineNumber === 3) onSettings(entry)
     else if (typeof entry?.dataset === 'string' && dataset === undefined) dataset = entry.dataset
-    else if (entry === undefined || !replay(entry)) throw damaged(path, `line ${lineNumber} is not a possible entry`)
+    else if (!isEntry || !replay(entry)) throw damaged(path, `line ${lineNumber} is not a possible entry`)
   }
   const charges = lineNumber - 3
   if (charges < 0) throw damaged(path, 'it ends before its settings do')
@@ -137,15 +139,6 @@ function* linesOf(file: number, start: number): Generator<{ content: Buffer; isF
     if (rest.length > 0) pieces.push(rest)
   }
   if (pieces.length > 0) yield { content: Buffer.concat(pieces), isFinished: false }
-}
-
-function parseObject(text: string): LedgerEntry | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text)
-    return typeof parsed === 'object' && parsed !== null ? (parsed as LedgerEntry) : undefined
-  } catch {
-    return undefined
-  }
 }
 
 export function checkSettings(path: string, stored: LedgerEntry, given: LedgerSettings): void {

@@ -1,5 +1,7 @@
 // Reads what a ledger file has spent. It takes no lock and writes nothing, so it works while a run holds the file.
 import { closeSync, openSync } from 'node:fs'
+import type { PrivacyBudget } from '../base/spending.js'
+import type { AccountEntry, Amounts } from '../budget/account-record.js'
 import type { LedgerEntry } from '../budget/ledger.js'
 import { amountOf, isUnits, MAX_UNITS } from '../budget/units.js'
 import { Loads } from '../server/loads.js'
@@ -8,20 +10,10 @@ import { orIoFailure, resolveLinks } from './file-ledger.js'
 import { checkExists } from './ledger-file.js'
 import { damaged, readLedgerFile } from './ledger-format.js'
 
-export interface ShownCharge {
-  readonly id?: string | undefined
-  readonly label?: string | undefined
-  readonly epsilon: number
-  readonly delta: number
-  /** Only the command notes the time in a file. */
-  readonly at?: string | undefined
-}
+/** Only the command notes the time `at` in a file. */
+export type ShownCharge = Amounts & Partial<AccountEntry>
 
-export interface LedgerStatus {
-  readonly epsilon: number
-  readonly delta: number
-  readonly epsilonSpent: number
-  readonly deltaSpent: number
+export interface LedgerStatus extends PrivacyBudget {
   /** For a query server, whose `epsilonSpent` is that of the cell that has had the most. */
   readonly cells?: number
   readonly dataset?: string | undefined
@@ -89,21 +81,14 @@ function replayServer(cells: number, epsilon: number): Replay {
       if (fromAnswerEntry(entry)) return true
       if (!loads.restore(entry)) return false
       const most = [entry.units as number | number[]].flat().reduce((a, b) => Math.max(a, b))
-      entries.push({
-        label: cellsInWords(entry.spans as number[] | undefined),
-        epsilon: amountOf(most, epsilon),
-        delta: 0,
-      })
+      const label = cellsInWords(entry.spans as number[] | undefined)
+      entries.push({ label, epsilon: amountOf(most, epsilon), delta: 0 })
       return true
     },
-    status: () => ({
-      epsilon,
-      delta: 0,
-      epsilonSpent: amountOf(loads.largest, epsilon),
-      deltaSpent: 0,
-      cells,
-      entries,
-    }),
+    status() {
+      const epsilonSpent = amountOf(loads.largest, epsilon)
+      return { epsilon, delta: 0, epsilonSpent, deltaSpent: 0, cells, entries }
+    },
   }
 }
 

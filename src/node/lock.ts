@@ -4,25 +4,7 @@
 // A process makes its claim, then looks for others, and holds the lock only if none is alive. Of any two, the one that
 // looks last sees the other's claim, so both cannot win. No name is used twice, so clearing a dead claim harms nobody.
 import { randomBytes } from 'node:crypto'
-import {
-  chmodSync,
-  closeSync,
-  constants,
-  existsSync,
-  fchmodSync,
-  fchownSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs'
+import * as fs from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -71,7 +53,7 @@ export function tryLock(path: string): Unlock | undefined {
       let isHeld = false
       try {
         if (!outlastRivals(folder, name, addressOf)) return undefined
-        isHeld = existsSync(join(folder, name))
+        isHeld = fs.existsSync(join(folder, name))
         if (!isHeld) continue
         for (const draft of namesIn(folder)) if (draft.startsWith(DRAFT_PREFIX)) tidy(folder, draft)
         return withdraw
@@ -90,7 +72,7 @@ function withAddresses<Result>(folder: string, use: (addressOf: (name: string) =
   try {
     return use((name) => join(shortcut, name))
   } finally {
-    rmSync(shortcut, { force: true })
+    fs.rmSync(shortcut, { force: true })
   }
 }
 
@@ -101,7 +83,7 @@ function shortLinkTo(folder: string): string {
   for (const link of [join(tmpdir(), name), join('/tmp', name)]) {
     if (Buffer.byteLength(link) > MAX_FOLDER_BYTES) continue
     try {
-      symlinkSync(folder, link)
+      fs.symlinkSync(folder, link)
       return link
     } catch (error) {
       failure = error
@@ -114,23 +96,23 @@ function shortLinkTo(folder: string): string {
 /** Whoever may write beside the ledger may write in its lock's folder, or a killed holder's would shut others out. */
 function makeFolder(folder: string): void {
   try {
-    mkdirSync(folder)
+    fs.mkdirSync(folder)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return
     throw error
   }
   if (process.platform === 'win32') return
-  const parent = statSync(dirname(folder))
+  const parent = fs.statSync(dirname(folder))
   attempt(() => {
-    const made = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW)
+    const made = fs.openSync(folder, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY | fs.constants.O_NOFOLLOW)
     try {
       // Only root can give a folder away, and only a member can give it to a group.
-      attempt(() => fchownSync(made, process.geteuid?.() === 0 ? parent.uid : -1, parent.gid))
+      attempt(() => fs.fchownSync(made, process.geteuid?.() === 0 ? parent.uid : -1, parent.gid))
       const forOthers = parent.mode & 0o007
-      const forGroup = fstatSync(made).gid === parent.gid ? parent.mode & 0o070 : forOthers << 3
-      fchmodSync(made, (parent.mode & STICKY_AND_SETGID) | 0o700 | forGroup | forOthers)
+      const forGroup = fs.fstatSync(made).gid === parent.gid ? parent.mode & 0o070 : forOthers << 3
+      fs.fchmodSync(made, (parent.mode & STICKY_AND_SETGID) | 0o700 | forGroup | forOthers)
     } finally {
-      closeSync(made)
+      fs.closeSync(made)
     }
   })
 }
@@ -147,7 +129,7 @@ function attempt(work: () => void): boolean {
 
 /** In a sticky folder, another user's dead claim cannot be removed. It blocks nobody. */
 function tidy(folder: string, name: string): void {
-  attempt(() => unlinkSync(join(folder, name)))
+  attempt(() => fs.unlinkSync(join(folder, name)))
 }
 
 function claim(folder: string, name: string, addressOf: (name: string) => string): Unlock | undefined {
@@ -157,7 +139,7 @@ function claim(folder: string, name: string, addressOf: (name: string) => string
     server.close()
     tidy(folder, name)
     // This fails while the folder holds a rival's claim.
-    attempt(() => rmdirSync(folder))
+    attempt(() => fs.rmdirSync(folder))
   }
   const isWindows = process.platform === 'win32'
   const draft = isWindows ? name : DRAFT_PREFIX + name.slice(DRAFT_PREFIX.length)
@@ -167,10 +149,10 @@ function claim(folder: string, name: string, addressOf: (name: string) => string
     server.listening &&
     attempt(() => {
       // A pipe on Windows has no entry in the folder, so an empty file stands for it.
-      if (isWindows) return writeFileSync(join(folder, name), '')
+      if (isWindows) return fs.writeFileSync(join(folder, name), '')
       // Only a user who may write to a socket can tell that it is dead, so it is opened to all before it counts.
-      chmodSync(join(folder, draft), 0o666)
-      renameSync(join(folder, draft), join(folder, name))
+      fs.chmodSync(join(folder, draft), 0o666)
+      fs.renameSync(join(folder, draft), join(folder, name))
     })
   if (isClaimed) return withdraw
   withdraw()
@@ -193,7 +175,7 @@ function outlastRivals(folder: string, own: string, addressOf: (name: string) =>
 
 function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder)
+    return fs.readdirSync(folder)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return []
     throw error

@@ -1,11 +1,13 @@
 import { allocateOrRefuse } from '../base/arrays.js'
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { newDoubles } from '../base/growth.js'
 import { checkOptions, wholeNumber } from '../base/options.js'
 import { add, type Dyadic, multiply, toDouble, toDyadic } from '../exact/dyadic.js'
 import { addUp } from '../exact/rounding.js'
-import { finiteSensitivity, recordsChanged, type UnitOptions } from './formulas.js'
 import { checkCellCount, type Query, readQuery } from './queries.js'
+import type { UnitOptions } from './units.js'
+import { finiteSensitivity, recordsChanged } from './units.js'
 
 /** The options of `sensitivity.joint`. */
 export interface JointSensitivityOptions extends UnitOptions {
@@ -51,8 +53,8 @@ class CellSums {
   readonly #trailing: Float64Array
 
   constructor(cells: number) {
-    this.#leading = allocateOrRefuse(cells, () => new Float64Array(cells))
-    this.#trailing = allocateOrRefuse(cells, () => new Float64Array(cells))
+    this.#leading = newDoubles(cells)
+    this.#trailing = newDoubles(cells)
   }
 
   add(cell: number, term: number): void {

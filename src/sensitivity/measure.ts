@@ -3,8 +3,9 @@ import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption, wholeNumber } from '../base/options.js'
 import { exactDotProduct } from '../exact/dot-product.js'
 import { toDouble } from '../exact/dyadic.js'
-import { type Neighbours, readNeighbours } from './formulas.js'
 import { isList } from './queries.js'
+import type { Neighbours } from './units.js'
+import { readNeighbours } from './units.js'
 import { copyResult } from './vectors.js'
 
 /** The options of `sensitivity.measure`. */

@@ -6,7 +6,7 @@ import { type CheckedQuery, readQuery } from '../sensitivity/queries.js'
 import { noisyValue } from './answers.js'
 import type { Counts } from './counts.js'
 import { type Charge, fitsAlone, type Loads, toEntry } from './loads.js'
-import { keyOf, type Memory, toAnswerEntry } from './memory.js'
+import { checkRoom, keyOf, type Memory, toAnswerEntry } from './memory.js'
 import type { Noise, Pricing, Terms } from './pricing.js'
 
 /** The options of one query. */
@@ -32,28 +32,16 @@ const ASK_OPTIONS = ['epsilon']
 
 /** The order of every answer: copy the query, charge it, store the charge, and only then read the counts. */
 export class Desk {
-  readonly #counts: Counts
-  readonly #pricing: Pricing
-  readonly #loads: Loads
-  readonly #memory: Memory | undefined
-  readonly #record: RecordCharge | undefined
-  readonly #terms: Terms
   readonly #reason: string
 
   constructor(
-    counts: Counts,
-    pricing: Pricing,
-    loads: Loads,
-    memory: Memory | undefined,
-    record: RecordCharge | undefined,
-    terms: Terms,
+    private readonly counts: Counts,
+    private readonly pricing: Pricing,
+    private readonly loads: Loads,
+    private readonly memory: Memory | undefined,
+    private readonly record: RecordCharge | undefined,
+    private readonly terms: Terms,
   ) {
-    this.#counts = counts
-    this.#pricing = pricing
-    this.#loads = loads
-    this.#memory = memory
-    this.#record = record
-    this.#terms = terms
     this.#reason =
       `This query would take the joint sensitivity past its limit of ${terms.sensitivityLimit}, ` +
       `and so spend more than epsilon ${terms.epsilon} on some cell.`
@@ -61,69 +49,69 @@ export class Desk {
 
   ask(given: unknown, options: AskOptions | undefined): Answer {
     const share = readShare('ask', options)
-    const query = readQuery(given, this.#counts.length)
-    const memory = this.#memory
+    const query = readQuery(given, this.counts.length)
+    const { memory } = this
     const key = this.#keyOf(query, share)
     if (memory === undefined || key === undefined) return this.#answerAnew(query, share)
-    const known = memory.recall(key)
+    const known = memory.get(key)
     if (known)
-      return { answered: true, value: copyOf(known.value), noise: this.#pricing.noiseOf(query, known.share).law }
-    memory.checkRoom()
+      return { answered: true, value: copyOf(known.value), noise: this.pricing.noiseOf(query, known.share).law }
+    checkRoom(memory)
     const answer = this.#answerAnew(query, share)
     if (answer.answered) {
       const released = { value: copyOf(answer.value), share }
-      this.#record?.(toAnswerEntry(key, released))
-      memory.keep(key, released)
+      this.record?.(toAnswerEntry(key, released))
+      memory.set(key, released)
     }
     return answer
   }
 
   #answerAnew(query: CheckedQuery, share: number | undefined): Answer {
-    const charge = this.#pricing.chargeOf(query, share)
-    if (!this.#loads.tryAdd(charge)) {
+    const charge = this.pricing.chargeOf(query, share)
+    if (!this.loads.tryAdd(charge)) {
       const reason = this.#reasonFor(charge, share)
       return { answered: false, code: 'BUDGET_EXCEEDED', reason, epsilonLeft: this.#epsilonLeft(query) }
     }
     let noise: Noise
     try {
-      noise = this.#pricing.noiseOf(query, share)
+      noise = this.pricing.noiseOf(query, share)
       noise.sampler.pool.check()
-      this.#record?.(toEntry(charge))
+      this.record?.(toEntry(charge))
     } catch (error) {
-      this.#loads.takeBack(charge)
+      this.loads.takeBack(charge)
       throw error
     }
-    return { answered: true, value: noisyValue(query, this.#counts, noise.sampler), noise: noise.law }
+    return { answered: true, value: noisyValue(query, this.counts, noise.sampler), noise: noise.law }
   }
 
   wouldAnswer(given: unknown, options: AskOptions | undefined): boolean {
     const share = readShare('wouldAnswer', options)
-    const query = readQuery(given, this.#counts.length)
+    const query = readQuery(given, this.counts.length)
     const key = this.#keyOf(query, share)
-    if (key !== undefined && this.#memory?.recall(key)) return true
-    const charge = this.#pricing.chargeOf(query, share)
-    if (!this.#loads.tryAdd(charge)) return false
-    this.#loads.takeBack(charge)
+    if (key !== undefined && this.memory?.has(key)) return true
+    const charge = this.pricing.chargeOf(query, share)
+    if (!this.loads.tryAdd(charge)) return false
+    this.loads.takeBack(charge)
     // A scale out of range is an error here, as it is in `ask`.
-    this.#pricing.noiseOf(query, share)
+    this.pricing.noiseOf(query, share)
     return true
   }
 
   #keyOf(query: CheckedQuery, share: number | undefined): string | undefined {
-    return this.#memory && keyOf(query, share ?? this.#pricing.defaultShare(query))
+    return this.memory && keyOf(query, share ?? this.pricing.defaultShare(query))
   }
 
   #epsilonLeft(query: CheckedQuery): number {
-    const { cells, epsilon } = this.#terms
-    if (query.kind === 'weights') return amountLeft(this.#loads.roomFor(query.weights, query.heaviest), epsilon)
-    return amountLeft(this.#loads.roomIn(query.kind === 'compute' ? [0, cells] : query.spans), epsilon)
+    const { cells, epsilon } = this.terms
+    if (query.kind === 'weights') return amountLeft(this.loads.roomFor(query.weights, query.heaviest), epsilon)
+    return amountLeft(this.loads.roomIn(query.kind === 'compute' ? [0, cells] : query.spans), epsilon)
   }
 
   #reasonFor(charge: Charge, share: number | undefined): string {
     if (fitsAlone(charge)) return this.#reason
     const cause =
       share === undefined
-        ? `its own sensitivity is above the limit. That of one count is ${this.#terms.records}`
+        ? `its own sensitivity is above the limit. That of one count is ${this.terms.records}`
         : "its own epsilon is above the server's"
     return `${this.#reason} It would not fit even as the first query, since ${cause}.`
   }

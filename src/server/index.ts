@@ -1,5 +1,3 @@
 export type { BigIntArray, NumberArray } from '../base/arrays.js'
-export type { UnitOptions } from '../sensitivity/formulas.js'
-export type { ComputeQuery, CountQuery, Numbers, PartitionQuery, WeightedQuery } from '../sensitivity/queries.js'
 export type { Answer, AskOptions } from './desk.js'
 export { type QueryServer, type QueryServerOptions, queryServer } from './query-server.js'

@@ -14,22 +14,12 @@ export interface Remembered {
 }
 
 /** The answers that a server has released, by query. It holds released values only, and never noise. */
-export class Memory {
-  readonly #answers = new Map<string, Remembered>()
+export type Memory = Map<string, Remembered>
 
-  recall(key: string): Remembered | undefined {
-    return this.#answers.get(key)
-  }
-
-  /** Called before the charge, so that no answer is paid for and then lost for want of room. */
-  checkRoom(): void {
-    if (this.#answers.size < MAX_ANSWERS) return
-    throw new LaplaceError('LIMIT_EXCEEDED', 'A server remembers 2^24 answers at most, and this one has that many.')
-  }
-
-  keep(key: string, answer: Remembered): void {
-    this.#answers.set(key, answer)
-  }
+/** Called before the charge, so that no answer is paid for and then lost for want of room. */
+export function checkRoom(memory: Memory): void {
+  if (memory.size < MAX_ANSWERS) return
+  throw new LaplaceError('LIMIT_EXCEEDED', 'A server remembers 2^24 answers at most, and this one has that many.')
 }
 
 /**

@@ -31,21 +31,19 @@ const MAX_CACHED = 1024
  * rounding takes microseconds, so what a count needs is kept for each share.
  */
 export class Pricing {
-  readonly #terms: Terms
   readonly #countUnits = new Map<number, number>()
   readonly #countNoises = new Map<number, Noise>()
   readonly #commonCountUnits: number
   readonly #commonCountNoise: Noise
   #commonRealNoise: Noise | undefined
 
-  constructor(terms: Terms) {
-    this.#terms = terms
+  constructor(private readonly terms: Terms) {
     this.#commonCountUnits = unitsFor(terms.records, terms.sensitivityLimit)
     this.#commonCountNoise = this.#noise('discrete', terms.sensitivityLimit, terms.epsilon, 'sensitivityLimit')
   }
 
   chargeOf(query: CheckedQuery, share: number | undefined): Charge {
-    const { cells, epsilon, sensitivityLimit, records } = this.#terms
+    const { cells, epsilon, sensitivityLimit, records } = this.terms
     if (query.kind === 'count' || query.kind === 'partition') {
       if (query.spans.length === 0) return { spans: [], units: 0 }
       if (share === undefined) return { spans: query.spans, units: this.#commonCountUnits }
@@ -66,12 +64,12 @@ export class Pricing {
 
   /** The ε at which a linear query with none of its own is answered, to the nearest double. It prices nothing. */
   defaultShare(query: CheckedQuery): number {
-    const { epsilon, sensitivityLimit, records } = this.#terms
+    const { epsilon, sensitivityLimit, records } = this.terms
     return (epsilon * records * (query.kind === 'weights' ? query.heaviest : 1)) / sensitivityLimit
   }
 
   noiseOf(query: CheckedQuery, share: number | undefined): Noise {
-    const { epsilon, sensitivityLimit, records } = this.#terms
+    const { epsilon, sensitivityLimit, records } = this.terms
     if (query.kind === 'count' || query.kind === 'partition') {
       if (share === undefined) return this.#commonCountNoise
       return this.#countNoises.get(share) ?? remember(this.#countNoises, share, this.#noise('discrete', records, share))
@@ -87,9 +85,9 @@ export class Pricing {
 
   #noise(kind: LawKind, sensitivity: number, epsilon: number, numerator = "the query's sensitivity"): Noise {
     let scale = widenedForBudget(divideUp(sensitivity, epsilon))
-    if (this.#terms.isBudgeted) scale = widenedForBudget(scale)
+    if (this.terms.isBudgeted) scale = widenedForBudget(scale)
     checkScale(kind, scale, `The scale, ${numerator}/epsilon,`)
-    const sampler = new Sampler(kind, scale, this.#terms.noiseOptions)
+    const sampler = new Sampler(kind, scale, this.terms.noiseOptions)
     return { sampler, law: kind === 'discrete' ? discreteLawOf(sampler) : continuousLawOf(sampler) }
   }
 }

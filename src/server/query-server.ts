@@ -1,6 +1,5 @@
 import type { BigIntArray } from '../base/arrays.js'
-import { LaplaceError } from '../base/errors.js'
-import { checkOptions, positiveNumber } from '../base/options.js'
+import { checkOptions, conflict, positiveNumber } from '../base/options.js'
 import { CHARGE, type PrivacyBudget, readBudget } from '../base/spending.js'
 import { readLabel } from '../budget/account-record.js'
 import { type Ledger, RESUME, readLedger } from '../budget/ledger.js'
@@ -8,12 +7,13 @@ import { readSwitch } from '../budget/options.js'
 import { amountOf } from '../budget/units.js'
 import type { NoiseOptions } from '../kernel/sampler.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
-import { readMaxContributions, readNeighbours, recordsChanged, type UnitOptions } from '../sensitivity/formulas.js'
 import type { ComputeQuery, CountQuery, Numbers, PartitionQuery, Query, WeightedQuery } from '../sensitivity/queries.js'
+import type { UnitOptions } from '../sensitivity/units.js'
+import { readMaxContributions, readNeighbours, recordsChanged } from '../sensitivity/units.js'
 import { Counts } from './counts.js'
 import { type Answer, type AskOptions, Desk } from './desk.js'
 import { Loads } from './loads.js'
-import { fromAnswerEntry, Memory } from './memory.js'
+import { fromAnswerEntry, type Memory } from './memory.js'
 import { Pricing } from './pricing.js'
 
 /** The settings of a query server. It trusts that the counts respect `maxContributions`. */
@@ -96,10 +96,9 @@ export function queryServer(counts: Numbers | BigIntArray, options: QueryServerO
   const budget = readBudget(options.budget)
   const ledger = readLedger(options.ledger)
   const dataset = options.dataset === undefined ? undefined : readLabel('dataset', options.dataset)
-  const memory = readSwitch('remember', options.remember) ? new Memory() : undefined
+  const memory: Memory | undefined = readSwitch('remember', options.remember) ? new Map() : undefined
   if (budget && ledger) {
-    const message = 'queryServer takes a budget or a ledger, but not both: each restart would charge the budget again.'
-    throw new LaplaceError('INVALID_OPTION', message)
+    throw conflict('queryServer takes a budget or a ledger, but not both: each restart would charge the budget again.')
   }
 
   const ownCounts = new Counts(counts)
@@ -112,7 +111,7 @@ export function queryServer(counts: Numbers | BigIntArray, options: QueryServerO
   const settings = { owner: 'queryServer', cells, epsilon, sensitivityLimit, maxContributions, neighbours, dataset }
   const record = ledger?.[RESUME](settings, (entry) => {
     const answer = fromAnswerEntry(entry)
-    if (answer) memory?.keep(...answer)
+    if (answer) memory?.set(...answer)
     return answer !== undefined || loads.restore(entry)
   })
 

@@ -45,11 +45,8 @@ export function searchCells(dialect: Dialect, reader: ColumnReader, domain: Doma
         chain.step(`keyed_${at + 2}`, { ...carried(names), ...outputs }, ...joins)
         names.push(...Object.keys(outputs))
       }
-      chain.step(
-        'labelled',
-        { ...cell, ...carried(Object.keys(others)) },
-        ...searches.flatMap(({ joins = [] }) => joins),
-      )
+      const joins = searches.flatMap((search) => search.joins ?? [])
+      chain.step('labelled', { ...cell, ...carried(Object.keys(others)) }, ...joins)
     },
   }
 }
@@ -76,7 +73,7 @@ function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dime
       return { keys: { [key]: `coalesce(${integer}, ${spelled})` }, found }
     }
     case 'time':
-      return searchTime(dialect, reader, dimension, key)
+      return searchTime(reader, dimension, key)
     case 'edges':
       return searchEdges(dialect, reader, dimension, key)
     default:
@@ -111,14 +108,10 @@ function searchList(dialect: Dialect, reader: ColumnReader, dimension: ListedDim
   const columns = dimension.columns.map((name, at) =>
     listedColumn(dialect, reader, name, dimension.keys[at], `${key}_${at}`),
   )
-  const tuples = Array.from({ length: dimension.size }, (_, index) => {
-    return { index, texts: columns.map(({ texts }) => texts[index]) }
-  })
-  const { joins, index } = dialect.lookUp(
-    key,
-    columns.map(({ bytes }) => bytes),
-    tuples.filter(({ texts }) => texts.every(isWellFormed)),
-  )
+  const tuples = dimension.keys[0].map((_, index) => ({ index, texts: columns.map(({ texts }) => texts[index]) }))
+  const wellFormed = tuples.filter(({ texts }) => texts.every(isWellFormed))
+  const spelled = columns.map(({ bytes }) => bytes)
+  const { joins, index } = dialect.lookUp(key, spelled, wellFormed)
   const keys = Object.assign({}, ...columns.map((column) => column.keys))
   return { keys, steps: columns.flatMap(({ steps = [] }) => steps), joins, found: index }
 }

@@ -1,7 +1,7 @@
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption, oneOf } from '../base/options.js'
-import { HISTOGRAM_OPTIONS, type HistogramOptions } from '../histogram/options.js'
-import { type HistogramPlan, planHistogram } from '../histogram/plan/histogram-plan.js'
+import type { HistogramOptions } from '../histogram/options.js'
+import { HISTOGRAM_OPTIONS, type HistogramPlan, planHistogram } from '../histogram/plan/histogram-plan.js'
 import type { Plan } from '../histogram/plan/plan.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
@@ -61,11 +61,7 @@ export function jobOf<Planned extends Plan>(
   const engine = oneOf('dialect', dialect, ['duckdb', 'trino'])
   const parts = partsOf(table)
   if (engine === 'duckdb') refuseSniffedFile(parts.join('.'))
-  return {
-    dialect: { duckdb, trino }[engine],
-    table: parts.map(identifier).join('.'),
-    plan: plan(rest),
-  }
+  return { dialect: { duckdb, trino }[engine], table: parts.map(identifier).join('.'), plan: plan(rest) }
 }
 
 /** DuckDB takes such a name for a file, and guesses its types: one row of text then turns every 1.5 into '1.50'. */

@@ -17,34 +17,29 @@ export class ColumnError extends LaplaceError {
   }
 }
 
-interface Refusal {
-  readonly fault: string
-  readonly isMissing: boolean
-}
+type Refusal = Pick<ColumnError, 'fault' | 'isMissing'>
 
 /** The refusals that one query may raise. */
 export class Refusals {
-  readonly #dialect: Dialect
-  readonly #name: string
   readonly #refusals: Refusal[] = []
 
   /** `name` is a word that tells them from the refusals of a view under the query. */
-  constructor(dialect: Dialect, name = 'refusal') {
-    this.#dialect = dialect
-    this.#name = name
-  }
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly name = 'refusal',
+  ) {}
 
   /** An expression that ends the query. `problem` finishes a sentence about the column. */
   raise(column: string, problem: string, isMissing = false): string {
     const number = this.#refusals.push({ fault: `The column ${JSON.stringify(column)} ${problem}`, isMissing })
     // In two pieces, so that a message which only quotes the query is not taken for it.
-    return this.#dialect.fail(`'laplace-dp ' || ${textLiteral(`${this.#name} ${number}: a column ${problem}`)}`)
+    return this.dialect.fail(`'laplace-dp ' || ${textLiteral(`${this.name} ${number}: a column ${problem}`)}`)
   }
 
   /** The error to throw for whatever the user's client threw. */
   explain(thrown: unknown): LaplaceError {
     const message = messageOf(thrown)
-    const refusal = this.#refusals[Number(message.match(`laplace-dp ${this.#name} (\\d+):`)?.[1]) - 1]
+    const refusal = this.#refusals[Number(message.match(`laplace-dp ${this.name} (\\d+):`)?.[1]) - 1]
     if (refusal !== undefined) return new ColumnError(refusal, thrown)
     return new LaplaceError('ENGINE_FAILED', `The query failed, so nothing was released: ${message}`, { cause: thrown })
   }

@@ -1,37 +1,15 @@
-import { describeType } from '../base/describe.js'
-import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
-import {
-  type ClippedColumn,
-  REPORT_OPTIONS,
-  type ReportOptions,
-  type ScaledColumn,
-  type SummedColumn,
-  type TableOptions,
-} from '../histogram/options.js'
-import { planReport } from '../histogram/plan/report-plan.js'
+import type { ClippedColumn, ReportOptions, ScaledColumn, SummedColumn, TableOptions } from '../histogram/options.js'
+import { planReport, REPORT_OPTIONS } from '../histogram/plan/report-plan.js'
 import { chargeAndNoise } from '../histogram/release/noising.js'
 import { reportResultOf } from '../histogram/release/report.js'
 import type { ReportResult } from '../histogram/release/report-types.js'
-import {
-  type HistogramResult,
-  type HistogramRow,
-  type OneLaw,
-  releaseCells,
-  type TwoLaws,
-} from '../histogram/release/result.js'
+import { releaseCells } from '../histogram/release/result.js'
+import type { HistogramResult, HistogramRow, OneLaw, TwoLaws } from '../histogram/release/result-types.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
-import {
-  type Job,
-  jobOf,
-  readJob,
-  type SqlOptions,
-  type SqlQueryOptions,
-  type SqlRows,
-  type SqlSource,
-} from './options.js'
-import { type Query, writeQuery } from './query.js'
-import { CellCollector, type Census, type FetchedCells } from './true-cells.js'
+import { jobOf, readJob, type SqlOptions, type SqlQueryOptions, type SqlSource } from './options.js'
+import { writeQuery } from './query.js'
+import { fetchTrueCells } from './true-cells.js'
 
 /**
  * Has a database cap and count the records of a table, and adds the noise here. The options and the result are those of
@@ -82,29 +60,4 @@ function runnerOf(options: SqlSource): SqlSource['run'] {
  */
 export function histogramSql(options: SqlQueryOptions & Partial<SqlOptions>): string {
   return writeQuery(readJob('histogramSql', options)).sql
-}
-
-/** Runs the one query. In DuckDB, it can take a census of the table from the same reading. */
-export function fetchTrueCells(job: Job, run: SqlOptions['run']): Promise<FetchedCells>
-export function fetchTrueCells(job: Job, run: SqlOptions['run'], also: { census: true }): Promise<FetchedCells & Census>
-export async function fetchTrueCells(job: Job, run: SqlOptions['run'], also?: { census: true }): Promise<FetchedCells> {
-  const query = writeQuery(job, also?.census)
-  const collector = new CellCollector(job.plan, query)
-  for await (const item of itemsOf(query, run)) collector.add(item)
-  return collector.finish()
-}
-
-/** What the client gives. Only its own errors pass through the `catch`, and leaving the loop early closes it. */
-async function* itemsOf({ sql, refusals }: Query, run: SqlOptions['run']): AsyncGenerator<unknown> {
-  let rows: SqlRows
-  try {
-    rows = await run(sql)
-    if (Symbol.asyncIterator in Object(rows) || (typeof rows === 'object' && Symbol.iterator in Object(rows))) {
-      return yield* rows
-    }
-  } catch (thrown) {
-    throw refusals.explain(thrown)
-  }
-  const message = `run must give an array or an iterable of rows, or a promise of one, but it gave ${describeType(rows)}.`
-  throw new LaplaceError('INVALID_OPTION', message)
 }

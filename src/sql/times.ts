@@ -10,12 +10,8 @@ import type { DimensionSearch } from './dimension-search.js'
 import { keyDialectOf } from './key-dialects.js'
 import { firstOf } from './syntax.js'
 
-export function searchTime(
-  dialect: Dialect,
-  reader: ColumnReader,
-  dimension: TimeDimension,
-  key: string,
-): DimensionSearch {
+export function searchTime(reader: ColumnReader, dimension: TimeDimension, key: string): DimensionSearch {
+  const { dialect } = reader
   const [second, isDate, time, local] = ['second', 'is_date', 'time', 'local'].map((name) => `${key}_${name}`)
   const { changes, offsets, repeats } = offsetsOf(dimension.zone, dimension.days)
   const inCycle = firstOf(
@@ -24,7 +20,7 @@ export function searchTime(
   )
   const { joins, index } = dialect.edgesUpTo(time, changes)
   const offset = changes.length > 0 ? keyDialectOf(dialect).integerAt(offsets, index) : `(${offsets[0]})`
-  const read = readSeconds(dialect, reader, dimension.column, key)
+  const read = readSeconds(reader, dimension.column, key)
   return {
     keys: { [second]: read.second, [isDate]: read.isDate },
     steps: [
@@ -36,12 +32,8 @@ export function searchTime(
 }
 
 /** A row's whole seconds since 1970 in UTC, as a bigint, and whether it is a date, which no zone moves. */
-function readSeconds(
-  dialect: Dialect,
-  reader: ColumnReader,
-  name: string,
-  key: string,
-): { second: string; isDate: string } {
+function readSeconds(reader: ColumnReader, name: string, key: string): { second: string; isDate: string } {
+  const { dialect } = reader
   const { seconds, text, milliseconds, isDate, refuse } = reader.time(name, key)
   const isRead = (second: string): string => `${second} >= ${FIRST_SECOND} AND ${second} < ${END_SECOND}`
   const ofMilliseconds = (double: string): string => {

@@ -1,4 +1,4 @@
-// Reads the result of a query, and proves that all of it came, once.
+// Runs a query, reads its result, and proves that all of it came, once.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { MOST_PLACES } from '../exact/run-selection.js'
@@ -7,7 +7,9 @@ import { isCoded, MOST_KEYS } from '../histogram/keys/domain.js'
 import type { Plan } from '../histogram/plan/plan.js'
 import { TrueCells } from '../histogram/tally/true-cells.js'
 import { namesOf } from './caps.js'
+import type { Job, SqlRows, SqlSource } from './options.js'
 import type { Query } from './query.js'
+import { writeQuery } from './query.js'
 
 const PAGE_ROWS = 4096
 
@@ -22,10 +24,33 @@ export interface Census {
   readonly rowsInDomain: number
 }
 
+/** Runs the one query. In DuckDB, it can take a census of the table from the same reading. */
+export function fetchTrueCells(job: Job, run: SqlSource['run']): Promise<FetchedCells>
+export function fetchTrueCells(job: Job, run: SqlSource['run'], also: { census: true }): Promise<FetchedCells & Census>
+export async function fetchTrueCells(job: Job, run: SqlSource['run'], also?: { census: true }): Promise<FetchedCells> {
+  const query = writeQuery(job, also?.census)
+  const collector = new CellCollector(job.plan, query)
+  for await (const item of itemsOf(query, run)) collector.add(item)
+  return collector.finish()
+}
+
+/** What the client gives. Only its own errors pass through the `catch`, and leaving the loop early closes it. */
+async function* itemsOf({ sql, refusals }: Query, run: SqlSource['run']): AsyncGenerator<unknown> {
+  let rows: SqlRows
+  try {
+    rows = await run(sql)
+    if (Symbol.asyncIterator in Object(rows) || (typeof rows === 'object' && Symbol.iterator in Object(rows))) {
+      return yield* rows
+    }
+  } catch (thrown) {
+    throw refusals.explain(thrown)
+  }
+  const message = `run must give an array or an iterable of rows, or a promise of one, but it gave ${describeType(rows)}.`
+  throw new LaplaceError('INVALID_OPTION', message)
+}
+
 /** Takes in the rows of a `Query`. */
-export class CellCollector {
-  readonly #plan: Plan
-  readonly #query: Query
+class CellCollector {
   readonly #columns: readonly string[]
   readonly #numbers: CellNumbers
   readonly #cells: TrueCells
@@ -39,10 +64,11 @@ export class CellCollector {
   #stated: readonly bigint[] | undefined
   #census: Census | undefined
 
-  constructor(plan: Plan, query: Query) {
+  constructor(
+    private readonly plan: Plan,
+    private readonly query: Query,
+  ) {
     const { domain } = plan
-    this.#plan = plan
-    this.#query = query
     this.#columns = [...namesOf(query.labels), ...query.totals, ...query.census]
     this.#numbers = new CellNumbers(domain)
     this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
@@ -72,13 +98,13 @@ export class CellCollector {
 
   #addRow(row: unknown): void {
     const fields = this.#fieldsOf(row)
-    const labels = fields.slice(0, this.#query.labels.length)
-    const totals = fields.slice(labels.length, labels.length + this.#query.totals.length).map(integerOf)
+    const labels = fields.slice(0, this.query.labels.length)
+    const totals = fields.slice(labels.length, labels.length + this.query.totals.length).map(integerOf)
     if (labels.every((label) => label === null)) {
       if (this.#stated !== undefined) throw repeated()
       this.#stated = totals
       const [rows, rowsInDomain] = fields.slice(labels.length + totals.length).map((field) => Number(integerOf(field)))
-      if (this.#query.census.length > 0) this.#census = { rows, rowsInDomain }
+      if (this.query.census.length > 0) this.#census = { rows, rowsInDomain }
       return
     }
     if (totals[0] !== 1n || totals[1] < 0n) throw foreign()
@@ -92,9 +118,9 @@ export class CellCollector {
   #addPage(): void {
     const page = this.#page.splice(0)
     const codesIn = (axis: number): Int32Array => Int32Array.from(page, ({ codes }) => codes[axis])
-    const cells = this.#plan.domain.isDense ? codesIn(0) : this.#numbers.find(page.length, codesIn)
+    const cells = this.plan.domain.isDense ? codesIn(0) : this.#numbers.find(page.length, codesIn)
     this.#cells.addTotals(cells, (part) => {
-      const column = this.#query.columnOf.get(part) as number
+      const column = this.query.columnOf.get(part) as number
       if (!part.countsPoints) return { totals: page.map(({ totals }) => totals[column]) }
       return { totals: page.map(({ totals }) => totals[1]), points: page.map(({ points }) => points[column]) }
     })
@@ -130,7 +156,7 @@ export class CellCollector {
 
   /** The cell of a dense domain, or else a code for each dimension. */
   #codesOf(labels: readonly unknown[]): number[] {
-    const { domain } = this.#plan
+    const { domain } = this.plan
     if (domain.isDense) return [indexOf(labels[0], domain.size)]
     return domain.dimensions.map((dimension, axis) => {
       const key = dimension.kind === 'unknown' ? textOf(labels[axis]) : indexOf(labels[axis], dimension.size)

@@ -1,4 +1,5 @@
 // One JSON object a line.
+import { parseJson } from '../base/json.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { describeColumns, follow, missingColumn, pathsIn, stepsOf } from './names.js'
 import type { Batch, Table } from './table.js'
@@ -64,18 +65,9 @@ function parseRecord(text: string, line: number, file: string): object {
       `Line ${line} of ${file} starts a JSON array, but each line must be one object. jq -c '.[]' converts an array.`,
     )
   }
-  const record = text[0] === '{' && (tryParse(text) ?? tryParse(withSafeNumbers(text)))
+  const record = text[0] === '{' && (parseJson(text) ?? parseJson(withSafeNumbers(text)))
   if (record) return record
   throw invalidFile(`Line ${line} of ${file} is not valid JSON, or not one whole object. Each line must be one.`)
-}
-
-function tryParse(text: string): object | undefined {
-  try {
-    return JSON.parse(text)
-  } catch {
-    // The parser's own message quotes the text, which is private.
-    return undefined
-  }
 }
 
 function isTooDeep(text: string): boolean {

@@ -48,14 +48,9 @@ function converterOf({ converted_type: old, logical_type: type, scale = 0 }: Sch
 function decimalReader(scale: number): (stored: Stored) => number | bigint {
   const power = 10n ** BigInt(scale)
   const divisor = Number(power)
+  const withByte = (sum: bigint, byte: number): bigint => (sum << 8n) | BigInt(byte)
   return (stored) => {
-    const digits =
-      stored instanceof Uint8Array
-        ? BigInt.asIntN(
-            8 * stored.length,
-            stored.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n),
-          )
-        : stored
+    const digits = stored instanceof Uint8Array ? BigInt.asIntN(8 * stored.length, stored.reduce(withByte, 0n)) : stored
     // Both numbers are exact here, so the division rounds once.
     if (scale <= 22 && Number.isSafeInteger(Number(digits))) return Number(digits) / divisor
     return BigInt(digits) % power === 0n ? BigInt(digits) / power : Number(`${digits}e-${scale}`)

@@ -1,5 +1,6 @@
 // One field as text or as a number. Each is read by itself: no other row has a say.
 import { isMissing, keyText } from '../histogram/keys/key-text.js'
+import { NUMERAL } from '../histogram/keys/numeral.js'
 import type { DecimalMark } from './table.js'
 import { utf8Text } from './text.js'
 
@@ -47,7 +48,6 @@ export interface NumberStyle {
 /** Given for a number such as 1,234, which is one value with a decimal comma and another with a decimal point. */
 export const AMBIGUOUS = 'ambiguous'
 
-const PLAIN = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 const ZERO = 48
 const POINT = 46
 const LONGEST_SPELLED = 400
@@ -73,7 +73,7 @@ export function plainNumber(text: string): number {
     else break
   }
   if (at === text.length && at > start) return (start ? -digits : digits) / (divisor || 1)
-  return PLAIN.test(text) ? Number(text) : Number.NaN
+  return NUMERAL.test(text) ? Number(text) : Number.NaN
 }
 
 /** A number as people write it, or NaN. */

@@ -3,7 +3,7 @@ import { DuckDBConnection } from '@duckdb/node-api'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { readJob } from '../../src/sql/options.js'
 import { writeQuery } from '../../src/sql/query.js'
-import { fetchTrueCells } from '../../src/sql/release.js'
+import { fetchTrueCells } from '../../src/sql/true-cells.js'
 import { cells, EXACT, scratch } from '../cli/command.js'
 import { openDuckdb } from './duckdb-engine.js'
 

@@ -2,7 +2,7 @@
 
 import { Tally } from '../../src/histogram/tally/tally.js'
 import { readJob } from '../../src/sql/options.js'
-import { fetchTrueCells } from '../../src/sql/release.js'
+import { fetchTrueCells } from '../../src/sql/true-cells.js'
 import { plainCells, planHistogram } from '../histogram/cases.js'
 
 export async function allRows(engine, sql) {

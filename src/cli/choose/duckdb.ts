@@ -5,9 +5,9 @@ import type { UnitSizes } from '../../histogram/choose/unit-sizes.js'
 import { ColumnReader } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { Refusals } from '../../sql/refusals.js'
-import { fetchTrueCells } from '../../sql/release.js'
 import { Chain, firstOf } from '../../sql/syntax.js'
 import type { FetchedCells } from '../../sql/true-cells.js'
+import { fetchTrueCells } from '../../sql/true-cells.js'
 import type { View } from '../duckdb/input.js'
 
 export function fetchBins({ plan }: BoundsRule, { table, run }: View): Promise<FetchedCells> {

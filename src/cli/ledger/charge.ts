@@ -34,17 +34,16 @@ export function addLedgerFlags(command: Command): void {
 /** To be awaited once the data has been read and checked, just before the release that is charged. */
 export type Settle = () => Promise<void>
 
-export interface Cost {
-  readonly epsilon: number
-  readonly delta?: number | undefined
-}
-
 type Work<Result> = (budget: PrivacyBudget | undefined, settle: Settle) => Promise<Result>
 
 const nothingToSettle: Settle = async () => {}
 
 /** Runs `work` with the ledger's budget, if there is one. A run that is sure to be refused never starts. */
-export async function withBudget<Result>(flags: LedgerFlags, cost: Cost, work: Work<Result>): Promise<Result> {
+export async function withBudget<Result>(
+  flags: LedgerFlags,
+  cost: { epsilon: number; delta?: number },
+  work: Work<Result>,
+): Promise<Result> {
   const { ledger, budget: epsilon, budgetDelta: delta, id, label } = flags
   if (ledger === undefined && epsilon === undefined && delta === undefined) {
     const stray = (['account', 'id', 'label'] as const).find((flag) => flags[flag] !== undefined)
@@ -59,8 +58,8 @@ export async function withBudget<Result>(flags: LedgerFlags, cost: Cost, work: W
   }
   const limits = { epsilon, delta: delta ?? 0 }
   // Opening a new ledger fixes its limits, so a release that could never fit them is refused first.
-  refuseOverLimit('ε', cost.epsilon, '--budget', limits.epsilon)
-  refuseOverLimit('δ', cost.delta ?? 0, '--budget-delta', limits.delta)
+  refuseUnfit('ε', cost.epsilon, limits.epsilon, 0, '--budget is')
+  refuseUnfit('δ', cost.delta ?? 0, limits.delta, 0, '--budget-delta is')
   const charge = {
     id: id === undefined ? undefined : readName('--id', id),
     label: label === undefined ? undefined : readLabel('--label', label),
@@ -93,31 +92,21 @@ async function withFile<Result>(path: string, limits: Amounts, charge: Charge, w
   try {
     const budget = privacyBudget({ ...limits, ledger })
     if (earlier) throw alreadySpent(`The ledger ${path}`, id, earlier.at)
-    refuseEarly('ε', charge.epsilon, budget.epsilonSpent, budget.epsilon, path)
-    refuseEarly('δ', charge.delta, budget.deltaSpent, budget.delta, path)
+    // This spares reading a large file for nothing.
+    const hasSpent = (spent: number): string => `the ledger ${path} has spent ${setting(spent)} of its budget of`
+    refuseUnfit('ε', charge.epsilon, budget.epsilon, budget.epsilonSpent, hasSpent(budget.epsilonSpent))
+    refuseUnfit('δ', charge.delta, budget.delta, budget.deltaSpent, hasSpent(budget.deltaSpent))
     return await work(budget, nothingToSettle)
   } finally {
     file.close()
   }
 }
 
-/** A close call is left to the budget's own exact arithmetic. */
-const mayFit = (total: number, limit: number): boolean => total <= limit * (1 + 4 * BUDGET_SLACK)
-
-function refuseOverLimit(name: string, cost: number, flag: string, limit: number): void {
-  if (mayFit(cost, limit)) return
-  const message = `This release needs ${name} = ${setting(cost)}, but ${flag} is ${setting(limit)}. Nothing was released or charged.`
+/** A close call is left to the budget's own exact arithmetic. `why` leads up to the limit in the message. */
+function refuseUnfit(name: string, cost: number, limit: number, spent: number, why: string): void {
+  if (spent + cost <= limit * (1 + 4 * BUDGET_SLACK)) return
+  const message = `This release needs ${name} = ${setting(cost)}, but ${why} ${setting(limit)}. Nothing was released or charged.`
   throw new LaplaceError('BUDGET_EXCEEDED', message)
-}
-
-/** Spares reading a large file for nothing. */
-function refuseEarly(name: string, cost: number, spent: number, limit: number, path: string): void {
-  if (mayFit(spent + cost, limit)) return
-  throw new LaplaceError(
-    'BUDGET_EXCEEDED',
-    `This release needs ${name} = ${setting(cost)}, but the ledger ${path} has spent ${setting(spent)} of its budget ` +
-      `of ${setting(limit)}. Nothing was released or charged.`,
-  )
 }
 
 /**

@@ -64,10 +64,7 @@ export function bound(value: number): string {
 
 /** A setting, with every digit. */
 export function setting(value: number): string {
-  return value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e9) ? shorter(value) : String(value)
-}
-
-function shorter(value: number): string {
+  if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e9)) return String(value)
   const exponential = value.toExponential().replace('+', '')
   return exponential.length < String(value).length ? exponential : String(value)
 }

@@ -1,7 +1,7 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
 import { chargeAndNoise } from '../../histogram/release/noising.js'
 import { duckdb } from '../../sql/duckdb.js'
-import { fetchTrueCells } from '../../sql/release.js'
+import { fetchTrueCells } from '../../sql/true-cells.js'
 import { NO_ROW_PASSED } from '../../table/records.js'
 import { withView } from '../duckdb/input.js'
 import type { Diagnostic } from '../output/summary.js'

@@ -7,6 +7,7 @@ import type { Plan } from '../../histogram/plan/plan.js'
 import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
 import { reportResultOf } from '../../histogram/release/report.js'
 import type { ReportResult } from '../../histogram/release/report-types.js'
+import type { Interval } from '../../noise/accuracy.js'
 import { usageError } from '../errors.js'
 import type { Format } from '../output/format.js'
 import type { Line } from '../output/summary.js'
@@ -35,7 +36,7 @@ export function withCountsAgreed(
   plan: Plan,
   columns: readonly (readonly ValueColumn[])[],
   names: readonly string[],
-): (readonly ValueColumn[])[] {
+): ValueColumn[][] {
   const agreed = new Map(Object.entries(consistentCounts(result, names)))
   return plan.tables.map(({ name, measures }, index) => {
     const values = agreed.get(name)?.values
@@ -46,15 +47,11 @@ export function withCountsAgreed(
 
 /** The interval is that of the count as it was drawn, widened where it would not hold the new one. */
 function replaced({ name, intervalAt }: ValueColumn, values: Float64Array): ValueColumn {
-  if (intervalAt === undefined) return { name, values }
-  return {
-    name,
-    values,
-    intervalAt(cell) {
-      const { lower, upper } = intervalAt(cell)
-      return { lower: Math.min(lower, values[cell]), upper: Math.max(upper, values[cell]) }
-    },
-  }
+  const widened = ({ lower, upper }: Interval, value: number): Interval => ({
+    lower: Math.min(lower, value),
+    upper: Math.max(upper, value),
+  })
+  return { name, values, intervalAt: intervalAt && ((cell) => widened(intervalAt(cell), values[cell])) }
 }
 
 export function consistentInWords(names: readonly string[]): Line {

@@ -1,5 +1,6 @@
 // A JSON file that a person wrote. Its faults are named by line and column, and never quoted: it may be the data.
 import { LaplaceError, messageOf } from '../../base/errors.js'
+import { parseJson } from '../../base/json.js'
 import type { Input } from '../../table/table.js'
 import { countLineEnds, openText } from '../../table/text.js'
 import { usageError } from '../errors.js'
@@ -22,10 +23,8 @@ export async function readJsonObject(input: Input, warnings: Set<string>): Promi
     const message = `${name} is over ${MOST_MIB} MiB, the limit of a plan. Move lists of keys to { "file": "keys.txt" }.`
     throw new LaplaceError('LIMIT_EXCEEDED', message)
   }
-  let parsed: Record<string, unknown>
-  try {
-    parsed = JSON.parse(text)
-  } catch {
+  const parsed = parseJson(text)
+  if (parsed === undefined) {
     const at = firstFault(text)
     const fault = at < text.length ? `at ${placeOf(text, at)}` : 'at its end'
     throw usageError(`${name} is not valid JSON, ${fault}. ${hintAt(text, at)}`)

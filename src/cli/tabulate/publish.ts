@@ -13,7 +13,7 @@ import { checkIntervals } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
 import { counted } from '../output/terminal.js'
 import type { Release } from '../release/carry-out.js'
-import { countShown, tableCsv, type ValueColumn, valueColumnsOf } from '../release/rows.js'
+import { countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 import type { Streams } from '../session.js'
 import { checkConsistent, withCountsAgreed } from './consistent.js'
 import { describeReport, type ReportFlags } from './describe.js'
@@ -54,9 +54,7 @@ export function preparePublishing(
   const writeFolder = isOneFile ? undefined : prepareFolder(output, names, ledger, kept, streams)
 
   function csvOf(tables: readonly NoisyTable[]): Iterable<string>[] {
-    let columns: (readonly ValueColumn[])[] = plan.tables.map((table, at) =>
-      valueColumnsOf(table, tables[at], intervals),
-    )
+    let columns = plan.tables.map((table, at) => valueColumnsOf(table, tables[at], intervals))
     if (consistent) columns = withCountsAgreed(reportResultOf(plan, tables), plan, columns, consistent)
     return plan.tables.map((table, at) => tableCsv(table, tables[at], columns[at], file?.isTerminal ?? false))
   }

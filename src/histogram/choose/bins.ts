@@ -4,13 +4,14 @@ import { powerOfTwo } from '../../exact/dyadic.js'
 import type { Interval } from '../../noise/accuracy.js'
 import { Counts, countPart } from '../measures/count.js'
 import type { Measure, Part, RowSql, Totals } from '../measures/measure.js'
+import { firstAtLeast } from '../measures/point-counts.js'
 import { ABSENT } from '../records/rows.js'
 
 /**
  * The edges on one side: 0, and 2⁻³⁰ to 2⁵⁰. Bounds much beyond them would give a sum a scale outside the range in
  * which noise is drawn.
  */
-const EDGES: readonly number[] = /* @__PURE__ */ Array.from({ length: 82 }, (_, at) => at && powerOfTwo(at - 31))
+const EDGES = /* @__PURE__ */ Float64Array.from({ length: 82 }, (_, at) => at && powerOfTwo(at - 31))
 /** The bin of 0 alone. The bin `rank` places from it holds magnitudes above edge `rank − 1`, up to edge `rank`. */
 const ZERO = 81
 export const BINS: number = 2 * ZERO + 1
@@ -27,14 +28,8 @@ export function edgesOf(bin: number): Interval {
 }
 
 function binOf(value: number): number {
-  const magnitude = Math.abs(value)
-  let [least, most] = [0, ZERO]
-  while (least < most) {
-    const middle = (least + most) >> 1
-    if (magnitude <= EDGES[middle]) most = middle
-    else least = middle + 1
-  }
-  return value < 0 ? ZERO - least : ZERO + least
+  const rank = Math.min(firstAtLeast(EDGES, Math.abs(value)), ZERO)
+  return value < 0 ? ZERO - rank : ZERO + rank
 }
 
 /** The same search. It only compares, since a logarithm could put a value at an edge in either bin. */
@@ -71,12 +66,10 @@ export function binCounts(column: string): Measure {
 
 function byBin(counts: Counts): Totals {
   return {
-    prepare: (cells, bins) =>
-      counts.prepare(
-        cells.map((cell, row) => (cell === ABSENT ? ABSENT : (bins as Float64Array)[row])),
-        undefined,
-        BINS,
-      ),
+    prepare(cells, bins: Float64Array) {
+      const places = cells.map((cell, row) => (cell === ABSENT ? ABSENT : bins[row]))
+      return counts.prepare(places, undefined, BINS)
+    },
     addTotal: (_, rows, bin) => counts.addTotal(bin, rows),
     noise: () => counts.noise(undefined),
   }

@@ -12,26 +12,24 @@ export type UnitSizes = ReadonlyMap<number, number>
 
 /** Counts the rows of each unit, and keeps none of them. */
 export class UnitCounter {
-  readonly #unit: string
-  readonly #skipsMissing: boolean
   readonly #units = new KeyTable(
     MOST_UNITS,
     `There are more than ${MOST_UNITS} units. Count them with laplace-dp choose-cap --engine duckdb.`,
   )
   #rows: Float64Array = new Float64Array(0)
 
-  constructor(unit: string, skipsMissing: boolean) {
-    this.#unit = unit
-    this.#skipsMissing = skipsMissing
-  }
+  constructor(
+    private readonly unit: string,
+    private readonly skipsMissing: boolean,
+  ) {}
 
   /** Takes in all of a batch, or throws and takes in none of it. */
   add(records: unknown): void {
-    const batch = readBatch(records, [this.#unit])
+    const batch = readBatch(records, [this.unit])
     allOrNone([this.#units], () => {
-      const ids = idsOf(this.#units, this.#unit, batch, true)
-      const missing = this.#skipsMissing ? -1 : ids.indexOf(ABSENT)
-      if (missing >= 0) throw new RowError(this.#unit, missing, 'is missing, so the row has no unit.', true)
+      const ids = idsOf(this.#units, this.unit, batch, true)
+      const missing = this.skipsMissing ? -1 : ids.indexOf(ABSENT)
+      if (missing >= 0) throw new RowError(this.unit, missing, 'is missing, so the row has no unit.', true)
       this.#rows = withRoom(this.#rows, this.#units.size)
       const rows = this.#rows
       for (let row = 0; row < ids.length; row++) if (ids[row] !== ABSENT) rows[ids[row]]++

@@ -66,7 +66,8 @@ export class PointCounts implements Totals {
   }
 }
 
-function firstAtLeast(sorted: Float64Array, least: number): number {
+/** The place of the first number that is at least `least`, or the length if there is none. */
+export function firstAtLeast(sorted: Float64Array, least: number): number {
   let [start, end] = [0, sorted.length]
   while (start < end) {
     const middle = (start + end) >>> 1

@@ -6,11 +6,13 @@ import { COUNT } from '../measures/count.js'
 import { CLIP_OPTIONS, type Measure, readClipped } from '../measures/measure.js'
 import { ratioMean } from '../measures/ratio-mean.js'
 import { readSum, SUM_OPTIONS } from '../measures/read-sum.js'
-import { HISTOGRAM_OPTIONS, type HistogramMeasure, type HistogramOptions } from '../options.js'
+import type { HistogramMeasure, HistogramOptions } from '../options.js'
 import type { Budgeting } from './plan.js'
-import { type Plan, planTables } from './plan.js'
+import { type Plan, planTables, SETTINGS } from './plan.js'
 
 export type HistogramPlan = Plan<HistogramMeasure>
+
+export const HISTOGRAM_OPTIONS: readonly string[] = ['by', 'sum', 'mean', 'hideBelow', ...SETTINGS]
 
 export function planHistogram(options: HistogramOptions, owner = 'histogram', budgeting?: Budgeting): HistogramPlan {
   checkOptions(owner, options, HISTOGRAM_OPTIONS)

@@ -41,6 +41,9 @@ export interface Plan<Terms = MeasureTerms> {
   readonly pool: EntropyPool
 }
 
+const CAPS = ['rowIsUnit', 'unit', 'maxContributions', 'maxCells', 'maxPerCell', 'counted']
+export const SETTINGS: readonly string[] = ['epsilon', 'delta', ...CAPS, 'missing', 'budget', 'backend', 'entropy']
+
 /** For a plan that is made without its budget, and so must be told whether to widen its noise for one. */
 export interface Budgeting {
   readonly isBudgeted: boolean

@@ -5,11 +5,12 @@ import { checkOptions, conflict, finiteNumber, invalidOption, oneOf, positiveNum
 import { checkFieldName, checkOwnFields, type Domain, readDomain } from '../keys/domain.js'
 import { keyColumnsOf, readProjection } from '../keys/projection.js'
 import { MEASURE_KINDS } from '../measures/kinds.js'
-import { REPORT_OPTIONS, type ReportOptions, type TableMeasure, type TableOptions } from '../options.js'
+import type { ReportOptions, TableMeasure, TableOptions } from '../options.js'
 import type { Budgeting } from './plan.js'
-import { type Plan, planTables } from './plan.js'
+import { type Plan, planTables, SETTINGS } from './plan.js'
 import type { MeasureRequest, TableRequest } from './table.js'
 
+export const REPORT_OPTIONS: readonly string[] = ['dimensions', 'tables', ...SETTINGS]
 const MOST_MEASURES = 1000
 /** A file name on every system: no separator, and no dot or space at either end. */
 const TABLE_NAME = /^[\p{L}\p{N}_]([\p{L}\p{M}\p{N}_ .-]{0,58}[\p{L}\p{M}\p{N}_-])?$/u
@@ -67,13 +68,8 @@ function readTable(name: string, given: TableOptions, crossed: Domain): TableReq
   const count = measures.findIndex(({ measure }) => measure.hasCount)
   if (count < 0)
     throw conflict(`${path}.hideBelow goes by the table's first count, but it has none. Add { kind: 'count' }.`)
-  return {
-    name,
-    path,
-    ...projection,
-    measures,
-    hide: { measure: count, least: finiteNumber(`${path}.hideBelow`, hideBelow) + 0 },
-  }
+  const hide = { measure: count, least: finiteNumber(`${path}.hideBelow`, hideBelow) + 0 }
+  return { name, path, ...projection, measures, hide }
 }
 
 function readMeasure(path: string, name: string, given: TableMeasure): MeasureRequest {
@@ -82,9 +78,6 @@ function readMeasure(path: string, name: string, given: TableMeasure): MeasureRe
   const { options, read } = MEASURE_KINDS[oneOf(`${path}.kind`, kind, Object.keys(MEASURE_KINDS))]
   checkOptions(path, given, ['kind', ...options, 'weight'])
   const measure = read(path, given)
-  return {
-    name,
-    measure: { ...measure, terms: { ...measure.terms, kind } },
-    weight: positiveNumber(`${path}.weight`, weight),
-  }
+  const terms = { ...measure.terms, kind }
+  return { name, measure: { ...measure, terms }, weight: positiveNumber(`${path}.weight`, weight) }
 }

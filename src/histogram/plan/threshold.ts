@@ -8,8 +8,14 @@ import { limitsOf, mostRowsOf, type Protection } from '../caps/protection.js'
 export function thresholdFor(protection: Protection, isCoarser: boolean, scale: number, delta: number): number {
   if (delta === 0) throw invalidOption('delta', 'large enough to be shrunk for a budget', Number.MIN_VALUE)
   const { maxRows, maxCells } = limitsOf(protection)
-  if (maxCells === undefined || isCoarser) return keyThresholdForRows(scale, delta, mostRowsOf(protection))
-  return keyThreshold({ scale, delta, maxCells, maxPerCell: maxRows })
+  if (maxCells !== undefined && !isCoarser) return keyThreshold({ scale, delta, maxCells, maxPerCell: maxRows })
+  // Minus the logarithm of a key's chance to stay hidden is convex in its count, so the worst spread of a unit's rows
+  // is one of the two extremes: every row on one key, or each on its own.
+  const rows = mostRowsOf(protection)
+  return Math.max(
+    keyThreshold({ scale, delta, maxCells: 1, maxPerCell: rows }),
+    keyThreshold({ scale, delta, maxCells: rows, maxPerCell: 1 }),
+  )
 }
 
 /** One way in which a unit can spread its rows over keys that nobody else holds. */
@@ -43,15 +49,4 @@ export function keyThreshold({ scale, delta, maxCells, maxPerCell }: KeySelectio
   const lnTail = lnBounds(multiply(toDyadic(2), eachShown), precision).lower - offsetBounds(scale, precision).upper
   const margin = -floor(multiply(toDyadic(scale), { mantissa: lnTail, exponent }))
   return toDouble(toDyadic(BigInt(maxPerCell) + (margin > 0n ? margin : 0n)), 'up')
-}
-
-/**
- * The threshold for a unit with `rows` rows in all. Minus the logarithm of a key's chance to stay hidden is convex in
- * its count, so the worst spread is one of the two extremes: every row on one key, or each on its own.
- */
-export function keyThresholdForRows(scale: number, delta: number, rows: number): number {
-  return Math.max(
-    keyThreshold({ scale, delta, maxCells: 1, maxPerCell: rows }),
-    keyThreshold({ scale, delta, maxCells: rows, maxPerCell: 1 }),
-  )
 }

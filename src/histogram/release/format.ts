@@ -6,16 +6,15 @@ import type { HistogramMeasure, HistogramOptions } from '../options.js'
 import { type HistogramPlan, planHistogram } from '../plan/histogram-plan.js'
 import type { NoisyTable } from './noisy-cells.js'
 import { readCells, storedCells } from './stored-cells.js'
+import { checkFollows, object } from './stored-shapes.js'
 import {
-  checkFollows,
-  checkSettings,
   type DimensionJson,
   dimensionJson,
   dimensionOptions,
-  object,
   type PartJson,
   partJson,
-  settingsOf,
+  readPlan,
+  settingsJson,
 } from './stored-terms.js'
 
 export const FORMAT = 'laplace-dp/histogram'
@@ -62,21 +61,17 @@ export interface ReleaseJson {
 }
 
 export function histogramJson(plan: HistogramPlan, noisy: NoisyTable): object {
-  const { epsilon, delta, domain, protection } = plan
   const [table] = plan.tables
   const { keys, measures } = storedCells(table, noisy)
   const [{ values, parts }] = measures
   return {
     format: FORMAT,
     version: versionFor(plan),
-    epsilon,
-    delta,
-    neighbours: 'add-remove',
-    protection,
+    ...settingsJson(plan),
     measure: table.measures[0].terms,
     ...calibrationJson(plan),
     ...(table.hide && { hideBelow: table.hide.least }),
-    by: domain.dimensions.map(dimensionJson),
+    by: plan.domain.dimensions.map(dimensionJson),
     ...(keys && { keys }),
     ...(parts.length > 1 && { counts: parts[0], sums: parts[1] }),
     values,
@@ -102,14 +97,14 @@ function calibrationJson(plan: HistogramPlan): Pick<ReleaseJson, (typeof CALIBRA
   }
 }
 
-export function readHistogram(file: ReleaseJson): { plan: HistogramPlan; tables: NoisyTable[] } {
+export function readHistogram(file: ReleaseJson): [HistogramPlan, NoisyTable[]] {
   const { kind, ...bounds } = object('measure', file.measure)
   const measure = kind === 'count' ? {} : kind === 'mean' ? { mean: bounds } : { sum: bounds }
-  const options = { ...settingsOf(file), ...measure, by: dimensionOptions('by', file.by), hideBelow: file.hideBelow }
-  const budgeting = { isBudgeted: wasBudgeted(file), isStored: true }
-  const plan = planHistogram(options as HistogramOptions, 'protection', budgeting)
+  const plan = readPlan(file, (settings) => {
+    const options = { ...settings, ...measure, by: dimensionOptions('by', file.by), hideBelow: file.hideBelow }
+    return planHistogram(options as HistogramOptions, 'protection', { isBudgeted: wasBudgeted(file), isStored: true })
+  })
   const [table] = plan.tables
-  checkSettings(file, plan)
   if (table.measures[0].terms.kind !== kind) throw new Error('measure does not have the fields of its kind.')
   const expected = calibrationJson(plan)
   for (const field of CALIBRATION_FIELDS) checkFollows(field, file[field], expected[field])
@@ -117,7 +112,7 @@ export function readHistogram(file: ReleaseJson): { plan: HistogramPlan; tables:
     const field = part === undefined ? 'values' : part === 0 ? 'counts' : 'sums'
     return [field, file[field]]
   })
-  return { plan, tables: [noisy] }
+  return [plan, [noisy]]
 }
 
 /** A budget widens the scale a little, and leaves no other mark on the file. */

@@ -1,10 +1,12 @@
 import { describeType } from '../../base/describe.js'
 import { LaplaceError, messageOf } from '../../base/errors.js'
+import { parseJson } from '../../base/json.js'
 import { FORMAT, NEWEST_VERSION, type ReleaseJson, readHistogram } from './format.js'
 import { reportResultOf } from './report.js'
 import { REPORT_FORMAT, REPORT_VERSION, type ReportJson, readReport } from './report-format.js'
 import type { ReportResult } from './report-types.js'
-import { type HistogramResult, resultOf } from './result.js'
+import { resultOf } from './result.js'
+import type { HistogramResult } from './result-types.js'
 
 /** Restores a report from its JSON. In TypeScript, say that it is one: `parseRelease<ReportResult>(json)`. */
 export function parseRelease<Result extends HistogramResult | ReportResult = HistogramResult>(
@@ -30,24 +32,16 @@ export function parseRelease(json: string | object): HistogramResult | ReportRes
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
   }
   try {
-    if (file.format === REPORT_FORMAT) {
-      const { plan, tables } = readReport(file)
-      return reportResultOf(plan, tables)
-    }
-    const { plan, tables } = readHistogram(file)
-    return resultOf(plan, tables)
+    return file.format === REPORT_FORMAT ? reportResultOf(...readReport(file)) : resultOf(...readHistogram(file))
   } catch (cause) {
     throw invalidRelease(messageOf(cause), cause)
   }
 }
 
 function parseText(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ''))
-  } catch {
-    // The parser's message quotes the text, which could be private data passed by mistake.
-    throw invalidRelease('it is not valid JSON. Is it cut short?')
-  }
+  const parsed = parseJson(text.replace(/^\uFEFF/, ''))
+  if (parsed === undefined) throw invalidRelease('it is not valid JSON. Is it cut short?')
+  return parsed
 }
 
 function invalidRelease(reason: string, cause?: unknown): LaplaceError {

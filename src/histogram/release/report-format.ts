@@ -8,18 +8,15 @@ import { planReport } from '../plan/report-plan.js'
 import type { PlannedMeasure, Table } from '../plan/table.js'
 import type { NoisyTable } from './noisy-cells.js'
 import { readCells, storedCells } from './stored-cells.js'
+import { byName, checkFollows, list } from './stored-shapes.js'
 import {
-  byName,
-  checkFollows,
-  checkSettings,
   type DimensionJson,
   dimensionJson,
   dimensionOptions,
-  list,
-  object,
   type PartJson,
   partJson,
-  settingsOf,
+  readPlan,
+  settingsJson,
 } from './stored-terms.js'
 
 export const REPORT_FORMAT = 'laplace-dp/report'
@@ -76,16 +73,12 @@ export interface ReportJson {
 }
 
 export function reportJson(plan: Plan, tables: readonly NoisyTable[]): object {
-  const { epsilon, delta, protection, isBudgeted, domain } = plan
   return {
     format: REPORT_FORMAT,
     version: REPORT_VERSION,
-    epsilon,
-    delta,
-    neighbours: 'add-remove',
-    protection,
-    budgeted: isBudgeted,
-    dimensions: domain.dimensions.map(dimensionJson),
+    ...settingsJson(plan),
+    budgeted: plan.isBudgeted,
+    dimensions: plan.domain.dimensions.map(dimensionJson),
     tables: plan.tables.map((table, index) => tableJson(table, storedCells(table, tables[index]))),
   }
 }
@@ -111,30 +104,24 @@ function calibrationOf({ epsilon, parts }: PlannedMeasure): PartJson {
   return { ...partJson(parts[0]), epsilon }
 }
 
-export function readReport(file: ReportJson): { plan: Plan; tables: NoisyTable[] } {
+export function readReport(file: ReportJson): [Plan, NoisyTable[]] {
   const tables = byName('tables', file.tables, ({ name, by, hideBelow, measures }: TableJson) => ({
     by,
     hideBelow,
     measures: byName(`tables.${name}.measures`, measures, ({ measure }: MeasureJson) => measure),
   }))
-  const options = { ...settingsOf(file), dimensions: dimensionOptions('dimensions', file.dimensions), tables }
-  const isBudgeted = oneOf('budgeted', JSON.stringify(file.budgeted), ['true', 'false']) === 'true'
-  const plan = planReport(options as ReportOptions, 'protection', { isBudgeted, isStored: true })
-  checkSettings(file, plan)
-  return {
-    plan,
-    tables: plan.tables.map((table) =>
-      readTable(
-        table,
-        file.tables.find(({ name }) => name === table.name),
-      ),
-    ),
-  }
+  const plan = readPlan(file, (settings) => {
+    const options = { ...settings, dimensions: dimensionOptions('dimensions', file.dimensions), tables }
+    const isBudgeted = oneOf('budgeted', JSON.stringify(file.budgeted), ['true', 'false']) === 'true'
+    return planReport(options as ReportOptions, 'protection', { isBudgeted, isStored: true })
+  })
+  return [plan, plan.tables.map((table) => readTable(table, file))]
 }
 
-function readTable(table: Table, found: TableJson | undefined): NoisyTable {
+function readTable(table: Table, file: ReportJson): NoisyTable {
   const { path } = table
-  const stored = object(path, found)
+  // The plan was made from these very tables, though it has those with numbers for names in another order.
+  const stored = file.tables.find(({ name }) => name === table.name) as TableJson
   checkFollows(`${path}.threshold`, stored.threshold, table.selection?.threshold)
   for (const [at, measure] of table.measures.entries()) {
     checkFollows(`${path}.measures.${measure.name}`, stored.measures[at], calibrationOf(measure))

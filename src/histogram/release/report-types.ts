@@ -3,7 +3,7 @@ import type { DiscreteLaplaceLaw, LaplaceLaw } from '../../noise/laws.js'
 import type { Protection } from '../caps/protection.js'
 import type { HistogramKey, TableMeasure, TableOptions } from '../options.js'
 import type { ReportJson } from './report-format.js'
-import type { HistogramPart, Reducible } from './result.js'
+import type { HistogramPart, Reducible } from './result-types.js'
 
 /** How sure a bound on a measure's error must be. */
 export interface ExpectedErrorOptions extends AccuracyOptions {

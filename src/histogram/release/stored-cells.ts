@@ -5,7 +5,7 @@ import type { Plan } from '../plan/plan.js'
 import type { Table } from '../plan/table.js'
 import type { KeyColumn } from '../tally/true-cells.js'
 import { compareKeys, keysOfCells, type NoisyTable, noisyTableOf, selectRows, shownRows } from './noisy-cells.js'
-import { list } from './stored-terms.js'
+import { list } from './stored-shapes.js'
 
 /** With more, the text could pass the longest string that JavaScript can hold. */
 export const MOST_STORED_VALUES: number = 2 ** 24

@@ -1,13 +1,13 @@
 // A release's settings and dimensions in JSON, for both formats. They are read back as options, to pass the same checks.
-import { describeSetting, describeType } from '../../base/describe.js'
 import { invalidOption, oneOf } from '../../base/options.js'
 import type { LawKind } from '../../kernel/sampler.js'
 import type { Protection } from '../caps/protection.js'
 import type { Dimension } from '../keys/domain.js'
 import { timeOptionsOf } from '../keys/time/dimension.js'
 import type { Part } from '../measures/measure.js'
-import type { HistogramKey, ReleaseSettings, TimeKeys } from '../options.js'
+import type { HistogramKey, TimeKeys } from '../options.js'
 import type { Plan } from '../plan/plan.js'
+import { byName, list, object } from './stored-shapes.js'
 
 /** A listed key. One of a type that JSON lacks is an object. */
 export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
@@ -36,6 +36,10 @@ interface SettingsJson {
   delta: number
   neighbours: string
   protection: Protection
+}
+
+export function settingsJson({ epsilon, delta, protection }: Plan): SettingsJson {
+  return { epsilon, delta, neighbours: 'add-remove', protection }
 }
 
 export function partJson({ epsilon, sensitivity, sampler }: Part): PartJson {
@@ -67,27 +71,15 @@ function keyJson(key: HistogramKey): KeyJson {
   return typeof key === 'object' ? { date: key.toISOString() } : key
 }
 
-export function settingsOf({ epsilon, delta, protection }: SettingsJson): ReleaseSettings {
-  const { kind, ...cap } = object('protection', protection)
+/** `planOf` makes a plan from the stored settings and the rest of its options. */
+export function readPlan<Planned extends Plan>(file: SettingsJson, planOf: (settings: object) => Planned): Planned {
+  const { kind, ...cap } = object('protection', file.protection)
   const who = kind === 'rowIsUnit' ? { rowIsUnit: true } : kind === 'counted' ? { counted: cap } : cap
-  return { ...who, epsilon, delta } as ReleaseSettings
-}
-
-export function checkSettings(file: SettingsJson, plan: Plan): void {
-  if (plan.protection.kind !== file.protection.kind) throw new Error('protection does not have the fields of its kind.')
+  const plan = planOf({ ...who, epsilon: file.epsilon, delta: file.delta })
+  if (plan.protection.kind !== kind) throw new Error('protection does not have the fields of its kind.')
   oneOf('neighbours', file.neighbours, ['add-remove'])
   if (plan.delta !== file.delta) throw invalidOption('delta', '0 for public keys', file.delta)
-}
-
-/** A file whose noise does not follow from its terms would report a false ε, or give false intervals. */
-export function checkFollows(path: string, stored: unknown, expected: unknown): void {
-  if (typeof expected === 'object' && expected !== null) {
-    const fields = object(path, stored) as Record<string, unknown>
-    for (const [field, value] of Object.entries(expected)) checkFollows(`${path}.${field}`, fields[field], value)
-  } else if (stored !== expected) {
-    const due = expected === undefined ? 'none' : JSON.stringify(expected)
-    throw new Error(`${path} is ${describeSetting(stored)}, but its epsilon, delta, caps and bounds call for ${due}.`)
-  }
+  return plan
 }
 
 export function dimensionOptions(path: string, stored: unknown): Record<string, unknown> {
@@ -101,10 +93,8 @@ function formOf(path: string, { name: _, ...form }: DimensionJson): unknown {
     return { edges: edges.map((edge) => (edge === 'Infinity' || edge === '-Infinity' ? Number(edge) : edge)) }
   }
   if (!('tuples' in form)) return form
-  return {
-    ...form,
-    tuples: list(`${path}.tuples`, form.tuples).map((tuple) => list<KeyJson>('A tuple', tuple).map(readKey)),
-  }
+  const tuples = list(`${path}.tuples`, form.tuples).map((tuple) => list<KeyJson>('A tuple', tuple).map(readKey))
+  return { ...form, tuples }
 }
 
 /** What it does not recognise is left for `readDomain` to refuse. */
@@ -116,30 +106,4 @@ function readKey(key: KeyJson): unknown {
   const date = new Date(key.date)
   if (date.toJSON() !== key.date) throw new Error('a date is not in the form 2026-08-19T00:00:00.000Z.')
   return date
-}
-
-/** Turns a stored list of named things into an object of options. */
-export function byName<Item extends { name: string }>(
-  path: string,
-  stored: unknown,
-  read: (item: Item) => unknown,
-): Record<string, unknown> {
-  const entries = list<Item>(path, stored).map((item, at) => {
-    const { name } = object(`${path}[${at}]`, item)
-    if (typeof name !== 'string') throw invalidOption(`${path}[${at}].name`, 'a string', name)
-    return [name, read(item)] as const
-  })
-  if (new Map(entries).size < entries.length) throw new Error(`two entries of ${path} have the same name.`)
-  return Object.fromEntries(entries)
-}
-
-export function list<Item>(name: string, value: unknown, length?: number): Item[] {
-  if (!Array.isArray(value)) throw invalidOption(name, 'a list', value)
-  if (length === undefined || value.length === length) return value
-  throw new Error(`${name} has ${value.length} entries, but it must have ${length}.`)
-}
-
-export function object<Value>(name: string, value: Value | undefined): Value {
-  if (describeType(value) !== 'an object') throw invalidOption(name, 'an object', value)
-  return value as Value
 }

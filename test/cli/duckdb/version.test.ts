@@ -1,6 +1,6 @@
 import * as installed from '@duckdb/node-api'
 import { expect, test } from 'vitest'
-import { checkDuckdbVersion } from '../../../src/cli/duckdb/version.js'
+import { checkDuckdbVersion } from '../../../src/cli/duckdb/database.js'
 
 const refusal = (found) =>
   expect.objectContaining({

@@ -114,7 +114,7 @@ export const FAULTS = [
   [
     "a server's charge that is not stored",
     'src/server/desk.ts',
-    'this.#record?.(toEntry(charge))',
+    'this.record?.(toEntry(charge))',
     '',
     MEMORY_TEST,
     'after a restart',
@@ -122,7 +122,7 @@ export const FAULTS = [
   [
     'an answer that is not stored',
     'src/server/desk.ts',
-    'this.#record?.(toAnswerEntry(key, released))',
+    'this.record?.(toAnswerEntry(key, released))',
     '',
     MEMORY_TEST,
     'after a restart',
@@ -130,7 +130,7 @@ export const FAULTS = [
   [
     'an answer remembered across ε',
     'src/server/desk.ts',
-    'share ?? this.#pricing.defaultShare(query)',
+    'share ?? this.pricing.defaultShare(query)',
     '1',
     MEMORY_TEST,
     'after a restart',

@@ -29,7 +29,7 @@ export const FAULTS = [
   ['no empty cell shown in a large domain', 'src/histogram/release/empty-cells.ts', '|| !isKept()', '|| true', LARGE, 'the first and the last'],
   ['marks that are not thinned', 'src/histogram/release/empty-cells.ts', ' || !isKept()', '', LARGE, 'at scale 1 and from 1,'],
   ['a threshold one lower', NOISING, 'shownPositions(counts, threshold)', 'shownPositions(counts, threshold - 1)', MEMORY, 'count, unknown keys, rowIsUnit: keys just under.*wasm, no'],
-  ["a fine table's threshold on a coarser one", 'src/histogram/plan/threshold.ts', ' || isCoarser', '', TABLES, 'δ is divided'],
+  ["a fine table's threshold on a coarser one", 'src/histogram/plan/threshold.ts', ' && !isCoarser', '', TABLES, 'δ is divided'],
   ['all of δ for each table', PLAN, ': delta, selecting.length)', ': delta, 1)', TABLES, 'δ is divided'],
   ['no share of ε set aside for an added count', PLAN, 'weight), addedCounts)', 'weight), 0)', TABLES, 'shares follow'],
   ['δ not shrunk for a budget', PLAN, 'shrunkForBudget(delta)', 'delta', MEMORY, 'count, unknown keys, rowIsUnit: a budget shrinks'],
