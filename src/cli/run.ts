@@ -14,6 +14,9 @@ import { loadLayout, paragraph, printable, widthOf } from './output/terminal.js'
 import { type Session, type Streams, startSession } from './session.js'
 import { defineTabulate } from './tabulate/command.js'
 
+/** Commander offers the root's --version for a flag that only shares its ending, such as --epsilon. */
+const FAR_HINT = /(unknown option '--[^v].*)\n\(Did you mean --version\?\)/i
+
 /** Runs the command, and gives its exit status. */
 export async function run(args: readonly string[], streams: Streams): Promise<number> {
   await loadLayout(streams.stderr)
@@ -37,7 +40,8 @@ function program(session: Session, args: readonly string[]): Command {
     .configureOutput({
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
-      outputError: (text, write) => write(withoutUrls(text, args).split('\n').map(printable).join('\n')),
+      outputError: (text, write) =>
+        write(withoutUrls(text.replace(FAR_HINT, '$1'), args).split('\n').map(printable).join('\n')),
       getOutHelpWidth: () => widthOf(stdout),
       getErrHelpWidth: () => widthOf(stderr),
     })

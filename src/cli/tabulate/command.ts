@@ -1,5 +1,5 @@
 // laplace-dp tabulate: a plan's file to a plan, then an engine, then the output.
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { columnsReadBy } from '../../histogram/keys/domain.js'
 import { planReport } from '../../histogram/plan/report-plan.js'
 import { usageError } from '../errors.js'
@@ -35,6 +35,7 @@ export function defineTabulate(command: Command, session: Session): void {
     )
     .argument('<plan>', 'a JSON file with the options of tabulate')
     .option('--explain', "print each measure's ε and the error to expect; reads no data and spends nothing")
+    .addOption(new Option('--epsilon <number>').hideHelp().argParser(refuseEpsilon))
   addInputFlags(command)
   addEngineFlag(command)
   command
@@ -52,6 +53,10 @@ export function defineTabulate(command: Command, session: Session): void {
       'tabulate plan.json events.csv -o out --consistent total,campaigns --intervals 0.05',
   })
   command.action((plan: string, file: string | undefined, flags: TabulateFlags) => tabulate(plan, file, flags, session))
+}
+
+function refuseEpsilon(): never {
+  throw usageError('tabulate has no --epsilon. Set "epsilon" in the plan.')
 }
 
 const SAMPLE_PLAN = `  { "epsilon": 1, "unit": "user", "maxContributions": 3,

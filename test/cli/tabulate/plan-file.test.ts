@@ -78,3 +78,9 @@ test('a file of keys that is absent is named by its path', async () => {
 test('the plan and the data cannot share standard input', async () => {
   expect(await failure(2, 'tabulate -', { input: pretty })).toContain('cannot both')
 })
+
+test('--epsilon is pointed to the plan, and is never taken for a slip for --version', async () => {
+  expect(await failure(2, [...project().args, '--epsilon 1'])).toContain('Set "epsilon" in the plan')
+  expect(await failure(2, 'ledger spent --epsilon 1')).toBe("error: unknown option '--epsilon'\n")
+  expect(await failure(2, '--verison')).toContain('Did you mean --version?')
+})

@@ -151,6 +151,9 @@ describe('a release over times', () => {
     [{ time: 'day', from: '2027-01-01', to: '2027-01' }, /by.at.to must be after from/],
     [{ time: 'hour', zone: 'Berlin' }, /by.at.zone must be the name of a time zone/],
     [{ time: 'hour', zones: 'UTC' }, /Did you mean "zone"/],
+    [{ time: 'hour', timezone: 'UTC' }, /by.at has no option "timezone". Did you mean "zone"/],
+    [{ time: 'hour', timeZone: 'UTC' }, /Did you mean "zone"/],
+    [{ time: 'hour', tz: 'UTC' }, /Did you mean "zone"/],
   ])('%j is refused', (form, message) => {
     expect(() => histogram({ ...EXACT, by: { at: form } })).toThrow(message)
   })

@@ -1,4 +1,5 @@
 // The options and the keys of a dimension over a time column.
+import { LaplaceError } from '../../../base/errors.js'
 import { checkOptions, conflict, invalidOption, oneOf } from '../../../base/options.js'
 import type { TimeKeys } from '../../options.js'
 import { dayOfText, monthOfDay, textOfDay, textOfMonth } from './calendar.js'
@@ -23,6 +24,9 @@ export interface TimeDimension {
 }
 
 export function readTimeDimension(path: string, name: string, column: string, form: TimeKeys): TimeDimension {
+  // By its spelling alone, `timezone` is nearest to `time`.
+  const alias = Object.keys(form).find((option) => /^(time[_-]?zone|tz)$/i.test(option))
+  if (alias) throw new LaplaceError('UNKNOWN_OPTION', `${path} has no option "${alias}". Did you mean "zone"?`)
   checkOptions(path, form, ['column', 'time', 'from', 'to', 'zone'])
   const time = oneOf(`${path}.time`, form.time, TIME_PARTS)
   const { zone = 'UTC' } = form
