@@ -4,7 +4,6 @@ import { dirname, resolve } from 'node:path'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { checkOptions, invalidOption } from '../../base/options.js'
-import { columnName } from '../../histogram/keys/domain.js'
 import type { ReportOptions } from '../../histogram/options.js'
 import { REPORT_OPTIONS } from '../../histogram/plan/report-plan.js'
 import { readKeyFile } from '../../table/key-file.js'
@@ -95,8 +94,7 @@ async function dimensionOf(name: string, form: unknown, readKeys: ReadKeys): Pro
     if ('columns' in form) throw usageError(`${at} takes its file of tuples as "tuples": { "file": "keys.csv" }.`)
     return (await readKeys(at, form, [name])).map(([key]) => key)
   }
-  const { edges, column, columns, tuples } = form
-  if (column !== undefined) columnName(`${at}.column`, column)
+  const { edges, columns, tuples } = form
   if (Array.isArray(edges)) return { ...form, edges: edges.map((edge, index) => edgeOf(`${at}.edges[${index}]`, edge)) }
   if (Array.isArray(tuples)) {
     const trimmed = tuples.map((tuple, index) =>

@@ -144,6 +144,7 @@ describe('a release over times', () => {
   test.each([
     [{ time: 'week' }, /by.at.time must be 'day', 'month', 'hour' or 'weekday'/],
     [{ column: 'at' }, /by.at.time must be/],
+    [{ column: null, time: 'hour' }, /by.at.column must be the name of a column, but it is null/],
     [{ time: 'day' }, /by.at needs from and to/],
     [{ time: 'hour', from: '2026-12-01' }, /by.at.to must be a date/],
     [{ time: 'day', from: '2026-02-30', to: '2027-01' }, /by.at.from must be a date/],

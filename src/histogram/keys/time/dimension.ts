@@ -28,6 +28,7 @@ export function readTimeDimension(path: string, name: string, column: string, fo
   const alias = Object.keys(form).find((option) => /^(time[_-]?zone|tz)$/i.test(option))
   if (alias) throw new LaplaceError('UNKNOWN_OPTION', `${path} has no option "${alias}". Did you mean "zone"?`)
   checkOptions(path, form, ['column', 'time', 'from', 'to', 'zone'])
+  if (form.column === null) throw invalidOption(`${path}.column`, 'the name of a column', null)
   const time = oneOf(`${path}.time`, form.time, TIME_PARTS)
   const { zone = 'UTC' } = form
   if (typeof zone !== 'string' || !isZone(zone)) {
