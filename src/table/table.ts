@@ -17,6 +17,8 @@ export interface Input {
   readonly start: Uint8Array
   /** Each is far shorter than the limit on a line. */
   readonly chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
+  /** What to do if its text is misread, where --encoding does not apply. */
+  readonly encodingAdvice?: string
   /** Absent if the bytes can only be read in order. */
   readonly randomAccess?: (() => Promise<AsyncBuffer>) | undefined
 }

@@ -70,7 +70,8 @@ export function utf8Text(bytes: Uint8Array): string | undefined {
 }
 
 async function* readBlocks(input: Input, dialect: Dialect, warnings: Set<string>): AsyncGenerator<Block> {
-  const { name } = input
+  const { name, encodingAdvice } = input
+  const remedy = encodingAdvice ?? '--encoding names another.'
   const encoding = encodingOf(input, dialect)
   let line = 1
 
@@ -81,7 +82,7 @@ async function* readBlocks(input: Input, dialect: Dialect, warnings: Set<string>
       yield encoder.encode(decoder.decode())
     } catch (error) {
       if (error instanceof LaplaceError) throw error
-      throw invalidFile(`${name} is not valid ${encoding}, at or after line ${line}. --encoding names another.`, error)
+      throw invalidFile(`${name} is not valid ${encoding}, at or after line ${line}. ${remedy}`, error)
     }
   }
 
@@ -96,12 +97,13 @@ async function* readBlocks(input: Input, dialect: Dialect, warnings: Set<string>
       const part = utf8Text(block.subarray(start, end))
       if (part === undefined && encoding) {
         const at = line + countLineEnds(withLineFeeds(decodeUtf8(block.subarray(0, ascii))))
-        throw invalidFile(`Line ${at} of ${name} is not valid UTF-8. --encoding names another.`)
+        throw invalidFile(`Line ${at} of ${name} is not valid UTF-8. ${remedy}`)
       }
       // Without `stream`, Node 20 takes Windows-1252 for Latin-1.
       text += part ?? western.decode(block.subarray(start, end), { stream: true })
     }
-    warnings.add(`Lines of ${name} that are not UTF-8 were read as Windows-1252. If that is wrong, give --encoding.`)
+    const advice = encodingAdvice ?? 'If that is wrong, give --encoding.'
+    warnings.add(`Lines of ${name} that are not UTF-8 were read as Windows-1252. ${advice}`)
     return text
   }
 

@@ -12,7 +12,7 @@ const NAME_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g
 export async function readJsonObject(input: Input, warnings: Set<string>): Promise<Record<string, unknown>> {
   const { name } = input
   let text = ''
-  for await (const block of (await openText(input, {}, warnings)).from(1)) {
+  for await (const block of (await openText({ ...input, encodingAdvice: 'Save it as UTF-8.' }, {}, warnings)).from(1)) {
     text += block.text
     if (text.length > MOST_MIB * 2 ** 20) break
   }

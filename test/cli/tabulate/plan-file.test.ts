@@ -84,3 +84,13 @@ test('--epsilon is pointed to the plan, and is never taken for a slip for --vers
   expect(await failure(2, 'ledger spent --epsilon 1')).toBe("error: unknown option '--epsilon'\n")
   expect(await failure(2, '--verison')).toContain('Did you mean --version?')
 })
+
+test('a plan that is not UTF-8 is to be saved anew, since --encoding is for the data', async () => {
+  const western = Buffer.from(JSON.stringify({ $schema: 'é', ...PLAN }), 'latin1')
+  const warned = await project(western).release()
+  const refused = await failure(1, project(Buffer.concat([Buffer.from('\ufeff'), western])).args)
+  for (const message of [warned, refused]) {
+    expect(message).toContain('Save it as UTF-8.')
+    expect(message).not.toContain('--encoding')
+  }
+})
