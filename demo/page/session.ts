@@ -29,6 +29,7 @@ export class Session {
   private piecesInHand = 0
   private isSpending = false
   private published: Published | undefined
+  private publishedName = ''
 
   constructor(
     private readonly worker: FileWorker,
@@ -69,6 +70,8 @@ export class Session {
       await this.budget.spend(settings.epsilon, deltaOf(settings), 'release')
       const published = await this.worker.ask('publish', settings)
       this.published = published
+      // The time tells releases apart. No name comes from the file, whose name or first line may be private.
+      this.publishedName = `release-${settings.statistic}-${new Date().toISOString().replace(/[-:.]/g, '')}`
       this.showDraw(published, settings, true)
       const size = published.keysReleased > 0 ? counted(published.keysReleased, 'row') : 'no rows, as no key had enough'
       show(
@@ -105,7 +108,7 @@ export class Session {
   }
 
   download(format: 'csv' | 'json'): void {
-    if (this.published) download(`release.${format}`, this.published[format])
+    if (this.published) download(`${this.publishedName}.${format}`, this.published[format])
   }
 
   private async payForChoice(settings: Settings, label: string): Promise<void> {

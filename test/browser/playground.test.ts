@@ -222,6 +222,19 @@ describe('the release', () => {
     expect(await download(page, 'Download CSV')).toBe(`key,count\n${rows.join('\n')}\n`)
   })
 
+  test('the downloads of each release have a name of their own', async () => {
+    const page = await open()
+    const names = []
+    page.on('download', (file) => names.push(file.suggestedFilename()))
+    for (let release = 0; release < 2; release++) {
+      await press(page, /^Release, and spend/)
+      for (const button of ['Download CSV', 'Download JSON']) await download(page, button)
+    }
+    expect(new Set(names).size).toBe(4)
+    expect(names[0]).toMatch(/^release-count-\d{8}T\d{9}Z\.csv$/)
+    expect(names[1]).toBe(names[0].replace('.csv', '.json'))
+  })
+
   test('keys that hold HTML or formulas stay text, a rare key is withheld, and nothing is sent', async () => {
     const page = await open()
     const requests = []
