@@ -1,9 +1,10 @@
 // Checks on what every analysis is given: released values, and the law of their noise.
-import { checkAttached, type TypedArray, typedArrayName } from '../base/arrays.js'
+import type { TypedArray } from '../base/arrays.js'
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
+import { checkList } from '../sensitivity/vectors.js'
 
 /** The law of a release's noise, of either kind. */
 export type Law = LaplaceLaw | DiscreteLaplaceLaw
@@ -49,10 +50,7 @@ export function readValue(name: string, value: unknown, law?: Law): number {
 
 /** Checks at least one value, as released under `law` if there is one, and copies them. */
 export function readCells(name: string, cells: Cells, law?: Law): Float64Array<ArrayBuffer> {
-  if (typedArrayName(cells)) checkAttached(name, cells as TypedArray)
-  else if (!Array.isArray(cells)) {
-    throw new LaplaceError('INVALID_INPUT', `${name} must be an array of numbers, but it is ${describeType(cells)}.`)
-  }
+  checkList(name, cells)
   if (cells.length === 0) throw new LaplaceError('INVALID_INPUT', `${name} is empty.`)
   const copy = new Float64Array(cells.length)
   for (let index = 0; index < copy.length; index++) {

@@ -16,7 +16,7 @@ export interface PrivacyBudgetOptions {
 }
 
 /** One of a budget's two running totals. */
-class Allowance {
+export class Allowance {
   units = 0
   // A mechanism charges the same amount every time, and exact division is slow.
   #lastAmount = 0
@@ -25,7 +25,7 @@ class Allowance {
   constructor(
     private readonly name: string,
     readonly limit: number,
-    private readonly mostUnits: number,
+    private readonly mostUnits: number = MAX_UNITS,
   ) {}
 
   get spent(): number {
@@ -63,8 +63,8 @@ export function privacyBudget(options: PrivacyBudgetOptions): PrivacyBudget {
   checkOptions('privacyBudget', options, ['epsilon', 'delta', 'ledger'])
   const epsilon = positiveNumber('epsilon', options.epsilon)
   const delta = readDelta(options.delta)
-  const epsilons = new Allowance('epsilon', epsilon, MAX_UNITS)
-  const deltas = new Allowance('delta', delta, MAX_UNITS)
+  const epsilons = new Allowance('epsilon', epsilon)
+  const deltas = new Allowance('delta', delta)
   const record = readLedger(options.ledger)?.[RESUME](
     { owner: 'privacyBudget', epsilon, delta },
     (entry) => epsilons.restore(entry.epsilon) && deltas.restore(entry.delta),

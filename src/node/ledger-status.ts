@@ -3,7 +3,8 @@ import { closeSync, openSync } from 'node:fs'
 import type { PrivacyBudget } from '../base/spending.js'
 import type { AccountEntry, Amounts } from '../budget/account-record.js'
 import type { LedgerEntry } from '../budget/ledger.js'
-import { amountOf, isUnits, MAX_UNITS } from '../budget/units.js'
+import { Allowance } from '../budget/privacy-budget.js'
+import { amountOf } from '../budget/units.js'
 import { Loads } from '../server/loads.js'
 import { fromAnswerEntry } from '../server/memory.js'
 import { orIoFailure, resolveLinks } from './file-ledger.js'
@@ -48,28 +49,18 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 
 function replayBudget(epsilon: number, delta: number): Replay {
   const entries: ShownCharge[] = []
-  const units = { epsilon: 0, delta: 0 }
+  const [epsilons, deltas] = [new Allowance('epsilon', epsilon), new Allowance('delta', delta)]
   return {
     add(entry) {
-      if (!isUnits(entry.epsilon) || !isUnits(entry.delta)) return false
-      units.epsilon += entry.epsilon
-      units.delta += entry.delta
-      entries.push({
-        id: textOf(entry.id),
-        label: textOf(entry.label),
-        epsilon: amountOf(entry.epsilon, epsilon),
-        delta: amountOf(entry.delta, delta),
-        at: textOf(entry.at),
-      })
-      return units.epsilon <= MAX_UNITS && units.delta <= MAX_UNITS
+      if (!epsilons.restore(entry.epsilon) || !deltas.restore(entry.delta)) return false
+      const cost = {
+        epsilon: amountOf(entry.epsilon as number, epsilon),
+        delta: amountOf(entry.delta as number, delta),
+      }
+      entries.push({ id: textOf(entry.id), label: textOf(entry.label), ...cost, at: textOf(entry.at) })
+      return true
     },
-    status: () => ({
-      epsilon,
-      delta,
-      epsilonSpent: amountOf(units.epsilon, epsilon),
-      deltaSpent: amountOf(units.delta, delta),
-      entries,
-    }),
+    status: () => ({ epsilon, delta, epsilonSpent: epsilons.spent, deltaSpent: deltas.spent, entries }),
   }
 }
 

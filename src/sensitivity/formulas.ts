@@ -1,5 +1,4 @@
-import { LaplaceError } from '../base/errors.js'
-import { checkOptions, finiteNumber, invalidOption, positiveNumber, wholeNumber } from '../base/options.js'
+import { checkOptions, conflict, finiteNumber, invalidOption, positiveNumber, wholeNumber } from '../base/options.js'
 import { multiply, subtract, toDouble, toDyadic } from '../exact/dyadic.js'
 import { multiplyUp } from '../exact/rounding.js'
 import type { JointSensitivityOptions } from './joint.js'
@@ -101,12 +100,8 @@ export const sensitivity: Sensitivity = /* @__PURE__ */ Object.freeze({
     checkOptions('sensitivity.histogram', options, ['maxContributions', 'maxCells', 'maxPerCell', 'neighbours'])
     const { maxContributions, maxCells, maxPerCell } = options
     if (maxCells === undefined && maxPerCell === undefined) return recordsChanged(options)
-    if (maxContributions !== undefined) {
-      throw new LaplaceError(
-        'INVALID_OPTION',
-        'Give either maxContributions, or maxCells and maxPerCell, but not both.',
-      )
-    }
+    if (maxContributions !== undefined)
+      throw conflict('Give either maxContributions, or maxCells and maxPerCell, but not both.')
     const records = multiplyUp(wholeNumber('maxCells', maxCells, 1), wholeNumber('maxPerCell', maxPerCell, 1))
     return records * recordsChanged(options)
   },

@@ -3,12 +3,17 @@ import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
 import { isList } from './queries.js'
 
-/** Copies a private list of finite numbers. An error names the position, never the value. */
-export function copyReals(name: string, list: unknown): Float64Array<ArrayBuffer> {
+/** Refuses anything but an array, or a typed array that still has its buffer. */
+export function checkList(name: string, list: unknown, items = 'numbers'): asserts list is ArrayLike<unknown> {
   if (!isList(list)) {
-    throw new LaplaceError('INVALID_INPUT', `${name} must be an array of numbers, but it is ${describeType(list)}.`)
+    throw new LaplaceError('INVALID_INPUT', `${name} must be an array of ${items}, but it is ${describeType(list)}.`)
   }
   if (!Array.isArray(list)) checkAttached(name, list as TypedArray)
+}
+
+/** Copies a private list of finite numbers. An error names the position, never the value. */
+export function copyReals(name: string, list: unknown): Float64Array<ArrayBuffer> {
+  checkList(name, list)
   const { length } = list
   const copy = allocateOrRefuse(length, () => new Float64Array(length))
   for (let index = 0; index < length; index++) {

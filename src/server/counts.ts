@@ -1,9 +1,9 @@
-import { allocateOrRefuse, checkAttached, type TypedArray } from '../base/arrays.js'
-import { describeType } from '../base/describe.js'
+import { allocateOrRefuse } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
 import { exactDotProduct } from '../exact/dot-product.js'
 import type { Dyadic } from '../exact/dyadic.js'
-import { checkCellCount, isList, type Spans } from '../sensitivity/queries.js'
+import { checkCellCount, type Spans } from '../sensitivity/queries.js'
+import { checkList } from '../sensitivity/vectors.js'
 
 /** Running totals carry here, so that adding any safe count to the remainder stays exact. */
 const CARRY = 2 ** 52
@@ -17,11 +17,7 @@ export class Counts {
   readonly #carries: Uint32Array | undefined
 
   constructor(counts: unknown) {
-    if (!isList(counts)) {
-      const message = `counts must be an array of whole numbers, but it is ${describeType(counts)}.`
-      throw new LaplaceError('INVALID_INPUT', message)
-    }
-    if (!Array.isArray(counts)) checkAttached('counts', counts as TypedArray)
+    checkList('counts', counts, 'whole numbers')
     const length = checkCellCount(counts.length)
     if (length === 0) throw new LaplaceError('INVALID_INPUT', 'counts is empty. A server needs at least one cell.')
     const totals = allocateOrRefuse(length, () => new Float64Array(length + 1))

@@ -1,5 +1,4 @@
-import { LaplaceError } from '../base/errors.js'
-import { checkOptions, invalidOption, oneOf } from '../base/options.js'
+import { checkOptions, conflict, invalidOption, oneOf } from '../base/options.js'
 import type { HistogramOptions } from '../histogram/options.js'
 import { HISTOGRAM_OPTIONS, type HistogramPlan, planHistogram } from '../histogram/plan/histogram-plan.js'
 import type { Plan } from '../histogram/plan/plan.js'
@@ -67,8 +66,7 @@ export function jobOf<Planned extends Plan>(
 /** DuckDB takes such a name for a file, and guesses its types: one row of text then turns every 1.5 into '1.50'. */
 function refuseSniffedFile(name: string): void {
   if (!/\.(csv|tsv|json|jsonl|ndjson|xlsx)(\?|(\.gz|\.zst)?$)/i.test(name)) return
-  throw new LaplaceError(
-    'INVALID_OPTION',
+  throw conflict(
     `table cannot be ${JSON.stringify(name)}: DuckDB would read that file with types guessed from its rows, so one ` +
       'person could change how all others are read. Give a view that states the types, such as one of ' +
       "read_csv(path, auto_detect = false, header = true, columns = {user_id: 'VARCHAR'}).",

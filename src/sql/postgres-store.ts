@@ -1,5 +1,6 @@
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { conflict } from '../base/options.js'
 import type { BudgetRecord, BudgetStore } from '../budget/store.js'
 
 /** A `pg` Pool or Client, or anything else that runs one statement with parameters in the same way. */
@@ -80,8 +81,7 @@ export function postgresStore(client: PostgresClient): BudgetStore {
   async function checkCommitted([{ transaction }]: readonly Row[]): Promise<void> {
     const [{ status }] = await rowsOf('SELECT txid_status($1::bigint) AS status', transaction)
     if (status === 'committed') return
-    throw new LaplaceError(
-      'INVALID_OPTION',
+    throw conflict(
       'The client of postgresStore is inside a transaction, where a charge could be rolled back after its release. ' +
         'Give the store a pool, or a connection of its own.',
     )

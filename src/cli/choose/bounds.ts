@@ -1,7 +1,7 @@
 // laplace-dp choose-bounds: `chooseBounds` on a file.
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
-import { outermostEdge } from '../../histogram/choose/bins.js'
+import { OUTERMOST_EDGE } from '../../histogram/choose/bins.js'
 import type { ChooseBoundsOptions } from '../../histogram/choose/bounds.js'
 import { boundsRule, type ChosenBounds } from '../../histogram/choose/bounds.js'
 import { usageError } from '../errors.js'
@@ -75,7 +75,7 @@ function boundsInWords({ lower, upper }: ChosenBounds, column: string, enough: s
   if (upper === 2 * lower || lower === 2 * upper) {
     lines.push(['Note', 'Only one range held enough values, so most may lie outside it. Consider wider bounds.'])
   }
-  if (Math.max(-lower, upper) === outermostEdge()) {
+  if (Math.max(-lower, upper) === OUTERMOST_EDGE) {
     lines.push(['Note', 'No bound goes beyond 2^50, and the values may. If they do, give them in a larger unit.'])
   }
   return lines

@@ -45,13 +45,14 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
   const destination = prepareDestination(flags, kept, session.streams)
 
   async function count(rule: Rule): Promise<Truth> {
+    const scan = { source, inputs: job.inputs, session }
     if (files === undefined) {
       const counter = rule.newCounter()
-      await feed(source, job.inputs, session, counter)
+      await feed(scan, counter)
       return counter.total()
     }
     const { withView } = await import('../duckdb/input.js')
-    const { truth, isEmpty } = await withView(files, source, job.inputs, session, (view) => job.fetch(rule, view))
+    const { truth, isEmpty } = await withView(files, scan, (view) => job.fetch(rule, view))
     if (isEmpty) session.warnings.add(source.where.length > 0 ? NO_ROW_PASSED : `${source.path} has no rows to use.`)
     return truth
   }

@@ -6,9 +6,8 @@ import { formatOf } from '../../table/format.js'
 import { columnsOf } from '../../table/records.js'
 import { usageError } from '../errors.js'
 import { STANDARD_INPUT, withBytes } from '../input/bytes.js'
-import type { Inputs, Source } from '../input/source.js'
+import type { Scan, Source } from '../input/source.js'
 import { isSameFile, statsOf } from '../output/destination.js'
-import type { Session } from '../session.js'
 import { type Database, withDatabase } from './database.js'
 import { readDelimited } from './delimited.js'
 import { inWordsOfFlags } from './failures.js'
@@ -40,11 +39,10 @@ export async function filesOf({ path, dialect }: Source, keyFiles: readonly stri
 /** Runs `work` on a database in which the view `table` has the `inputs`, and words its failures for the command. */
 export function withView<Result>(
   files: readonly string[],
-  source: Source,
-  inputs: Inputs,
-  session: Session,
+  scan: Scan,
   work: (view: View) => Promise<Result>,
 ): Promise<Result> {
+  const { source, inputs, session } = scan
   return withDatabase(async (database) => {
     const refusals = new Refusals(duckdb, 'fault')
     try {

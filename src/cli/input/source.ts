@@ -14,6 +14,13 @@ export interface Source extends ReadOptions {
 /** The field behind each column that the library reads, by the name that the library knows it by. */
 export type Inputs = ReadonlyMap<string, Field>
 
+/** One reading of the input, by either engine. */
+export interface Scan {
+  readonly source: Source
+  readonly inputs: Inputs
+  readonly session: Session
+}
+
 export function readSource(
   source: Source,
   fields: readonly Field[],
@@ -27,12 +34,7 @@ export function readSource(
 }
 
 /** Adds every batch to `sink`. A row that it refuses is named by its place in the file. */
-export function feed(
-  source: Source,
-  inputs: Inputs,
-  session: Session,
-  sink: { add(records: object): unknown },
-): Promise<Tally> {
+export function feed({ source, inputs, session }: Scan, sink: { add(records: object): unknown }): Promise<Tally> {
   const names = [...inputs.keys()]
   const fields = [...inputs.values()]
   const watches = fields.map((field) => field.listed && nearMissWatch(field.column, field.listed, session.warnings))

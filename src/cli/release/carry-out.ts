@@ -52,10 +52,11 @@ export function carryOut(release: Release, flags: LedgerFlags & OutputFlags, ses
   const { inputs, names } = fieldsOf(dimensions, unit, plan.valueColumns)
   return withBudget(flags, plan, async (budget, settle) => {
     if (plan.isBudgeted !== (budget !== undefined)) throw new Error('The noise was not planned for this budget.')
-    const reading = { plan: withValueColumns({ ...plan, budget: readBudget(budget) }, names), inputs, source, settle }
+    const budgeted = withValueColumns({ ...plan, budget: readBudget(budget) }, names)
+    const scan = { source, inputs, session }
     const { tables, diagnostics, mostMatchedNoKey } = await (files
-      ? (await import('./duckdb-engine.js')).duckdbEngine(reading, files, session)
-      : streamingEngine(reading, session))
+      ? (await import('./duckdb-engine.js')).duckdbEngine(budgeted, scan, settle, files)
+      : streamingEngine(budgeted, scan, settle))
     const summary = await release.publish(tables)
     if (summary === undefined) return
     if (mostMatchedNoKey) {

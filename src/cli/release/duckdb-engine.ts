@@ -1,16 +1,18 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
+import type { Plan } from '../../histogram/plan/plan.js'
 import { chargeAndNoise } from '../../histogram/release/noising.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { fetchTrueCells } from '../../sql/true-cells.js'
 import { NO_ROW_PASSED } from '../../table/records.js'
 import { withView } from '../duckdb/input.js'
+import type { Scan } from '../input/source.js'
+import type { Settle } from '../ledger/charge.js'
 import type { Diagnostic } from '../output/summary.js'
-import type { Session } from '../session.js'
-import type { Outcome, Reading } from './engine.js'
+import type { Outcome } from './engine.js'
 
-export async function duckdbEngine(reading: Reading, files: readonly string[], session: Session): Promise<Outcome> {
-  const { plan, inputs, source, settle } = reading
-  const cells = await withView(files, source, inputs, session, ({ table, run }) =>
+export async function duckdbEngine(plan: Plan, scan: Scan, settle: Settle, files: readonly string[]): Promise<Outcome> {
+  const { source, session } = scan
+  const cells = await withView(files, scan, ({ table, run }) =>
     fetchTrueCells({ plan, dialect: duckdb, table }, run, { census: true }),
   )
   const { rows, rowsInDomain } = cells

@@ -1,20 +1,10 @@
-// What an engine takes and gives. Every command that releases tables from records runs its plan on one.
+// What an engine gives. Every command that releases tables from records runs its plan on one.
 import type { Part } from '../../histogram/measures/measure.js'
 import type { Plan } from '../../histogram/plan/plan.js'
 import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
-import type { Inputs, Source } from '../input/source.js'
-import type { Settle } from '../ledger/charge.js'
 import type { Diagnostic } from '../output/summary.js'
 
-/** An engine reads the data, settles the ledger, charges the plan's budget and adds the noise. */
-export interface Reading {
-  readonly plan: Plan
-  /** The field of the file behind each column that the plan reads. */
-  readonly inputs: Inputs
-  readonly source: Source
-  readonly settle: Settle
-}
-
+/** What an engine gives, once it has read the data, settled the ledger, charged the plan's budget and added the noise. */
 export interface Outcome {
   readonly tables: readonly NoisyTable[]
   /** Secret. It is printed only under --diagnostics. */

@@ -1,13 +1,15 @@
 // The default engine: streams the file through the library, in this process.
+import type { Plan } from '../../histogram/plan/plan.js'
 import { releaseOnce } from '../../histogram/release/once.js'
+import type { Scan } from '../input/source.js'
 import { feed } from '../input/source.js'
+import type { Settle } from '../ledger/charge.js'
 import type { Diagnostic } from '../output/summary.js'
-import type { Session } from '../session.js'
-import type { Outcome, Reading } from './engine.js'
+import type { Outcome } from './engine.js'
 
-export async function streamingEngine({ plan, inputs, source, settle }: Reading, session: Session): Promise<Outcome> {
+export async function streamingEngine(plan: Plan, scan: Scan, settle: Settle): Promise<Outcome> {
   const counter = releaseOnce(plan, 'release', {}, (tables) => tables)
-  const tally = await feed(source, inputs, session, counter)
+  const tally = await feed(scan, counter)
   await settle()
   const tables = counter.release()
   const secret = counter.diagnostics()
@@ -23,6 +25,6 @@ export async function streamingEngine({ plan, inputs, source, settle }: Reading,
     diagnostics.push(['values clipped', secret.valuesClipped])
   }
   if ('unit' in plan.protection) diagnostics.push(['units', secret.units], ['units capped', secret.unitsCapped])
-  if (secret.rowsMissing > 0 && secret.rowsKept === 0) session.warnings.add('--skip-missing left out every row.')
+  if (secret.rowsMissing > 0 && secret.rowsKept === 0) scan.session.warnings.add('--skip-missing left out every row.')
   return { tables, diagnostics, mostMatchedNoKey: 2 * secret.rowsOutsideDomain > secret.rows }
 }

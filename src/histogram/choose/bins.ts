@@ -17,9 +17,7 @@ const ZERO = 81
 export const BINS: number = 2 * ZERO + 1
 
 /** The edge of the outermost bins. They also hold every value beyond it. */
-export function outermostEdge(): number {
-  return EDGES[ZERO]
-}
+export const OUTERMOST_EDGE: number = 2 ** 50
 
 export function edgesOf(bin: number): Interval {
   const rank = Math.abs(bin - ZERO)

@@ -6,16 +6,10 @@ import type { HistogramMeasure, HistogramOptions } from '../options.js'
 import { type HistogramPlan, planHistogram } from '../plan/histogram-plan.js'
 import type { NoisyTable } from './noisy-cells.js'
 import { readCells, storedCells } from './stored-cells.js'
+import type { DimensionJson } from './stored-dimensions.js'
+import { dimensionJson, dimensionOptions } from './stored-dimensions.js'
 import { checkFollows, object } from './stored-shapes.js'
-import {
-  type DimensionJson,
-  dimensionJson,
-  dimensionOptions,
-  type PartJson,
-  partJson,
-  readPlan,
-  settingsJson,
-} from './stored-terms.js'
+import { type PartJson, partJson, readPlan, settingsJson } from './stored-terms.js'
 
 export const FORMAT = 'laplace-dp/histogram'
 export const NEWEST_VERSION = 2

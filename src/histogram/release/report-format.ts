@@ -8,16 +8,10 @@ import { planReport } from '../plan/report-plan.js'
 import type { PlannedMeasure, Table } from '../plan/table.js'
 import type { NoisyTable } from './noisy-cells.js'
 import { readCells, storedCells } from './stored-cells.js'
+import type { DimensionJson } from './stored-dimensions.js'
+import { dimensionJson, dimensionOptions } from './stored-dimensions.js'
 import { byName, checkFollows, list } from './stored-shapes.js'
-import {
-  type DimensionJson,
-  dimensionJson,
-  dimensionOptions,
-  type PartJson,
-  partJson,
-  readPlan,
-  settingsJson,
-} from './stored-terms.js'
+import { type PartJson, partJson, readPlan, settingsJson } from './stored-terms.js'
 
 export const REPORT_FORMAT = 'laplace-dp/report'
 export const REPORT_VERSION = 1

@@ -1,25 +1,10 @@
-// A release's settings and dimensions in JSON, for both formats. They are read back as options, to pass the same checks.
+// A release's settings in JSON, for both formats. They are read back as options, to pass the same checks.
 import { invalidOption, oneOf } from '../../base/options.js'
 import type { LawKind } from '../../kernel/sampler.js'
 import type { Protection } from '../caps/protection.js'
-import type { Dimension } from '../keys/domain.js'
-import { timeOptionsOf } from '../keys/time/dimension.js'
 import type { Part } from '../measures/measure.js'
-import type { HistogramKey, TimeKeys } from '../options.js'
 import type { Plan } from '../plan/plan.js'
-import { byName, list, object } from './stored-shapes.js'
-
-/** A listed key. One of a type that JSON lacks is an object. */
-export type KeyJson = string | number | boolean | { bigint: string } | { date: string }
-
-/** A dimension, in the form of its option. An infinite edge is a string. */
-export type DimensionJson = { name: string } & (
-  | { keys: KeyJson[] | 'unknown' }
-  | { count: number }
-  | { edges: (number | string)[] }
-  | { columns: string[]; tuples: KeyJson[][] }
-  | TimeKeys
-)
+import { object } from './stored-shapes.js'
 
 /** The noise on one total. */
 export interface PartJson {
@@ -46,31 +31,6 @@ export function partJson({ epsilon, sensitivity, sampler }: Part): PartJson {
   return { epsilon, sensitivity, noise: { kind: sampler.kind, scale: sampler.scale } }
 }
 
-export function dimensionJson(dimension: Dimension): DimensionJson {
-  const { name } = dimension
-  switch (dimension.kind) {
-    case 'unknown':
-      return { name, keys: 'unknown' }
-    case 'count':
-      return { name, count: dimension.size }
-    case 'edges':
-      return { name, edges: dimension.edges.map((edge) => (Number.isFinite(edge) ? edge : String(edge))) }
-    case 'time':
-      return { name, ...timeOptionsOf(dimension) }
-    case 'keys':
-      return { name, keys: dimension.keys[0].map(keyJson) }
-    case 'tuples': {
-      const tuples = dimension.keys[0].map((_, index) => dimension.keys.map((column) => keyJson(column[index])))
-      return { name, columns: [...dimension.columns], tuples }
-    }
-  }
-}
-
-function keyJson(key: HistogramKey): KeyJson {
-  if (typeof key === 'bigint') return { bigint: String(key) }
-  return typeof key === 'object' ? { date: key.toISOString() } : key
-}
-
 /** `planOf` makes a plan from the stored settings and the rest of its options. */
 export function readPlan<Planned extends Plan>(file: SettingsJson, planOf: (settings: object) => Planned): Planned {
   const { kind, ...cap } = object('protection', file.protection)
@@ -80,30 +40,4 @@ export function readPlan<Planned extends Plan>(file: SettingsJson, planOf: (sett
   oneOf('neighbours', file.neighbours, ['add-remove'])
   if (plan.delta !== file.delta) throw invalidOption('delta', '0 for public keys', file.delta)
   return plan
-}
-
-export function dimensionOptions(path: string, stored: unknown): Record<string, unknown> {
-  return byName(path, stored, (dimension: DimensionJson) => formOf(`${path}.${dimension.name}`, dimension))
-}
-
-function formOf(path: string, { name: _, ...form }: DimensionJson): unknown {
-  if ('keys' in form) return form.keys === 'unknown' ? form.keys : list<KeyJson>(path, form.keys).map(readKey)
-  if ('edges' in form) {
-    const edges = list(`${path}.edges`, form.edges)
-    return { edges: edges.map((edge) => (edge === 'Infinity' || edge === '-Infinity' ? Number(edge) : edge)) }
-  }
-  if (!('tuples' in form)) return form
-  const tuples = list(`${path}.tuples`, form.tuples).map((tuple) => list<KeyJson>('A tuple', tuple).map(readKey))
-  return { ...form, tuples }
-}
-
-/** What it does not recognise is left for `readDomain` to refuse. */
-function readKey(key: KeyJson): unknown {
-  if (typeof key !== 'object' || key === null) return key
-  if ('bigint' in key && typeof key.bigint === 'string' && /^-?\d+$/.test(key.bigint)) return BigInt(key.bigint)
-  if (!('date' in key) || typeof key.date !== 'string') return key
-  // `Date` reads much else, and some of it by the local time zone.
-  const date = new Date(key.date)
-  if (date.toJSON() !== key.date) throw new Error('a date is not in the form 2026-08-19T00:00:00.000Z.')
-  return date
 }
