@@ -1,220 +1,202 @@
-// V8 checks an array once for a whole loop only if the loop holds no other loop and no call. So the loops that every
-// row passes through, here and in the rest of the cap, are kept flat.
 import { withRoom } from '../../base/growth.js'
 import { NO_KEY, type PackedKeys, sizeOf } from '../keys/packed-keys.js'
 import { ABSENT, type Rows } from '../records/rows.js'
+import { NO_INTEGERS, NO_REALS, scatterValues } from './moves.js'
 
 /** Rows whose units are still packed keys, end to end in `words`. */
 export interface KeyedRows extends Rows {
   readonly words: Int32Array
 }
 
+/** Why dealing stopped: the shard whose buffer was full, and the word at which the key that did not fit starts. */
+export interface Stop {
+  shard: number
+  keyAt: number
+}
+
+/** The words of a shard's cursor: where its next cell goes, where its next key does, and where its keys must end. */
+const CELL = 0
+const KEY = 1
+const KEYS_END = 2
+const CURSOR = 4
+
 /**
- * One buffer of a fixed size for each shard, all in the same few arrays. A row waits here until there are enough to
- * repay fetching its shard's table of units into the cache.
+ * One buffer of a fixed size for each shard. A row waits here until there are enough to repay fetching its shard's
+ * table of units into the cache. Dealing stops at a row whose buffer is full, so that the caller can empty it.
  */
 export class Buffers {
-  readonly rowRoom: number
-  readonly wordRoom: number
+  readonly stop: Stop = { shard: 0, keyAt: 0 }
+  readonly #shards: number
+  readonly #rowRoom: number
+  /** All the cursors, then the cells, then the keys. V8 checks each array that a loop uses at every turn. */
   readonly #words: Int32Array
-  readonly #cells: Int32Array
+  /** A row's values have the same index as its cell. Index 0 takes those of rows that are left out. */
   readonly #values: readonly Float64Array[]
-  /** For each shard, where its next row goes and where its next key does. */
-  readonly #next: Int32Array
+  /** The cursors at the last `mark`. */
   readonly #marked: Int32Array
-  /** Where each row of a block went, and where its key did. */
-  #places: Int32Array = new Int32Array(0)
+  /** The index that each row of a deal was given, if there are values. */
+  #places: Int32Array = NO_INTEGERS
 
-  constructor(shards: number, rowRoom: number, wordRoom: number, valueColumns: number) {
-    this.rowRoom = rowRoom
-    this.wordRoom = wordRoom
-    this.#words = withRoom(this.#places, shards * wordRoom)
-    // One more place takes the values of rows that have no unit.
-    this.#cells = withRoom(this.#places, shards * rowRoom + 1)
-    this.#values = Array.from({ length: valueColumns }, () => withRoom(new Float64Array(0), this.#cells.length))
-    this.#next = new Int32Array(2 * shards)
-    for (let shard = 0; shard < shards; shard++) this.empty(shard)
-    this.#marked = this.#next.slice()
+  /** A buffer has two words of keys for each row, which is the least that a key takes, so its keys fill it first. */
+  constructor(shards: number, rowRoom: number, valueColumns: number) {
+    this.#shards = shards
+    this.#rowRoom = rowRoom
+    this.#words = withRoom(NO_INTEGERS, this.#firstKeyOf(shards))
+    this.#values = Array.from({ length: valueColumns }, () => withRoom(NO_REALS, this.#firstCellOf(shards)))
+    this.#marked = new Int32Array(CURSOR * shards)
+    for (let shard = 0; shard < shards; shard++) {
+      this.#marked.set([this.#firstCellOf(shard), this.#firstKeyOf(shard), this.#firstKeyOf(shard + 1)], CURSOR * shard)
+    }
+    this.rollBack()
   }
 
   lengthOf(shard: number): number {
-    return this.#next[2 * shard] - shard * this.rowRoom
+    return this.#words[CURSOR * shard + CELL] - this.#firstCellOf(shard)
   }
 
-  /** The first shard from `start` on whose buffer lacks room for this many rows and words, or −1. */
-  firstFull(start: number, rows: number, words: number): number {
-    const { rowRoom, wordRoom } = this
-    const next = this.#next
-    for (let shard = start; 2 * shard < next.length; shard++) {
-      if (next[2 * shard] + rows > (shard + 1) * rowRoom || next[2 * shard + 1] + words > (shard + 1) * wordRoom)
-        return shard
-    }
-    return -1
-  }
-
-  /**
-   * Copies each row from `start` to `end` that has a key to its shard's buffer, and returns how many had none. Every
-   * buffer must have room for them all.
-   */
-  deal(keys: PackedKeys, { cells, values }: Rows, start: number, end: number): number {
-    this.#places = withRoom(this.#places, 2 * (end - start))
-    const keyless = this.#dealKeys(keys, cells, start, end)
-    if (keys.used > 2 * (end - start)) copyTexts(keys.words, end - start, this.#places, this.#words)
-    this.#dealValues(values, start, end)
-    return keyless
+  /** Deals the rows from `start` to `end` that have a key, the first at `keyAt`. Returns the row at which it stopped. */
+  deal({ words, seed }: PackedKeys, { cells, values }: Rows, start: number, end: number): number {
+    const places = this.#placesFor(end - start)
+    const stop =
+      start + dealKeys(words, cells.subarray(start, end), this.#words, places, this.#shards - 1, seed, this.stop)
+    this.#dealValues(values, start, stop)
+    return stop
   }
 
   /** The same for the commonest units, which are packed on the way. That of row `start` is the first of `units`. */
-  dealInt32(units: Int32Array, seed: number, { cells, values }: Rows, start: number): number {
-    this.#places = withRoom(this.#places, 2 * units.length)
-    const keyless = this.#dealIntegers(units, seed, cells.subarray(start, start + units.length))
-    this.#dealValues(values, start, start + units.length)
-    return keyless
+  dealInt32(units: Int32Array, factor: number, { cells, values }: Rows, start: number): number {
+    const places = this.#placesFor(units.length)
+    const own = cells.subarray(start, start + units.length)
+    const stop = start + dealIntegers(units, own, this.#words, places, this.#shards - 1, factor, this.stop)
+    this.#dealValues(values, start, stop)
+    return stop
   }
 
-  /** The same for units that have been numbered, each given by `addressOf`. In place of a key, a row gets its id. */
-  dealNumbered(addresses: Int32Array, { cells, values }: Rows, start: number): number {
-    this.#places = withRoom(this.#places, 2 * addresses.length)
-    const keyless = this.#dealAddresses(addresses, cells.subarray(start, start + addresses.length))
-    this.#dealValues(values, start, start + addresses.length)
-    return keyless
-  }
-
-  rowsOf(shard: number): KeyedRows {
-    const [start, end] = [shard * this.rowRoom, this.#next[2 * shard]]
-    return {
-      words: this.#words.subarray(shard * this.wordRoom, this.#next[2 * shard + 1]),
-      cells: this.#cells.subarray(start, end),
-      values: this.#values.map((column) => column.subarray(start, end)),
-    }
-  }
-
-  empty(shard: number): void {
-    this.#next[2 * shard] = shard * this.rowRoom
-    this.#next[2 * shard + 1] = shard * this.wordRoom
+  /**
+   * Hands `take` a shard's rows from before the last `mark`, or all if there are none such, and says which. Unless it
+   * throws, they then leave the buffer.
+   */
+  drain(shard: number, take: (rows: KeyedRows, areMarked: boolean) => void): void {
+    const words = this.#words
+    const cursor = CURSOR * shard
+    const [firstCell, firstKey] = [this.#firstCellOf(shard), this.#firstKeyOf(shard)]
+    const areMarked = this.#marked[cursor + CELL] > firstCell
+    const [cell, key] = (areMarked ? this.#marked : words).subarray(cursor)
+    const values = this.#values.map((column) => column.subarray(firstCell, cell))
+    take({ words: words.subarray(firstKey, key), cells: words.subarray(firstCell, cell), values }, areMarked)
+    for (const column of [words, ...this.#values]) column.copyWithin(firstCell, cell, words[cursor + CELL])
+    words.copyWithin(firstKey, key, words[cursor + KEY])
+    words[cursor + CELL] -= cell - firstCell
+    words[cursor + KEY] -= key - firstKey
+    this.#marked.set([firstCell, firstKey], cursor)
   }
 
   mark(): void {
-    this.#marked.set(this.#next)
+    this.#marked.set(this.#words.subarray(0, this.#marked.length))
   }
 
-  /** Forgets the rows dealt to a shard since `mark`. It must not have been emptied since. */
-  rollBack(shard: number): void {
-    this.#next.set(this.#marked.subarray(2 * shard, 2 * shard + 2), 2 * shard)
+  /** Forgets the rows dealt since `mark`. */
+  rollBack(): void {
+    this.#words.set(this.#marked)
+  }
+
+  #firstCellOf(shard: number): number {
+    return CURSOR * this.#shards + shard * this.#rowRoom
+  }
+
+  #firstKeyOf(shard: number): number {
+    return this.#firstCellOf(this.#shards) + 2 * shard * this.#rowRoom
+  }
+
+  #placesFor(count: number): Int32Array | undefined {
+    if (this.#values.length === 0) return undefined
+    this.#places = withRoom(this.#places, count).fill(0, 0, count)
+    return this.#places
   }
 
   #dealValues(values: readonly Float64Array[], start: number, end: number): void {
-    for (const [column, given] of values.entries()) scatter(given, start, end, this.#places, this.#values[column])
+    for (let column = 0; column < values.length; column++) {
+      scatterValues(values[column].subarray(start, end), this.#places, this.#values[column])
+    }
   }
+}
 
-  #dealIntegers(units: Int32Array, seed: number, cells: Int32Array): number {
-    const allWords = this.#words
-    const allCells = this.#cells
-    const next = this.#next
-    const places = this.#places
-    const mask = next.length - 2
-    const hasValues = this.#values.length > 0
-    let keyless = 0
-    for (let row = 0; row < units.length; row++) {
-      const cell = cells[row]
-      if (cell <= ABSENT) {
-        places[2 * row] = allCells.length - 1
-        keyless++
-        continue
+function dealKeys(
+  keys: Int32Array,
+  cells: Int32Array,
+  words: Int32Array,
+  places: Int32Array | undefined,
+  mask: number,
+  seed: number,
+  stop: Stop,
+): number {
+  const count = cells.length | 0
+  let at = stop.keyAt | 0
+  let shard = 0
+  let row = 0
+  for (; row < count; row++) {
+    const tag = keys[at]
+    const word = keys[(at + 1) | 0]
+    const size = sizeOf(tag)
+    if (tag > NO_KEY) {
+      shard = shardOf(tag, word, seed) & mask
+      const cursor = shard << 2
+      const to = words[cursor | KEY]
+      if (((to + size) | 0) > words[cursor | KEYS_END]) break
+      const place = words[cursor | CELL]
+      words[cursor | CELL] = place + 1
+      words[cursor | KEY] = to + size
+      words[place] = cells[row]
+      if (places !== undefined) places[row] = place
+      words[to] = tag
+      words[(to + 1) | 0] = word
+      for (let low = 2, high = (size - 1) | 0; low <= high; low++, high--) {
+        words[(to + low) | 0] = keys[(at + low) | 0]
+        words[(to + high) | 0] = keys[(at + high) | 0]
       }
-      const unit = units[row]
-      const cursor = (shardOf(unit >> 31, unit, seed) << 1) & mask
-      const place = next[cursor]
-      const to = next[cursor | 1]
-      next[cursor] = place + 1
-      next[cursor | 1] = to + 2
-      if (hasValues) places[2 * row] = place
-      allCells[place] = cell
-      allWords[to] = unit >> 31
-      allWords[(to + 1) | 0] = unit
     }
-    return keyless
+    at = (at + size) | 0
   }
-
-  #dealAddresses(addresses: Int32Array, cells: Int32Array): number {
-    const allWords = this.#words
-    const allCells = this.#cells
-    const next = this.#next
-    const places = this.#places
-    let keyless = 0
-    for (let row = 0; row < addresses.length; row++) {
-      if (cells[row] <= ABSENT) {
-        places[2 * row] = allCells.length - 1
-        keyless++
-        continue
-      }
-      const cursor = (addresses[row] & 127) << 1
-      const place = next[cursor]++
-      places[2 * row] = place
-      allCells[place] = cells[row]
-      allWords[next[cursor | 1]++] = addresses[row] >>> 7
-    }
-    return keyless
-  }
-
-  /** Copies the cells, and the first two words of each key. */
-  #dealKeys({ words, seed }: PackedKeys, cells: Int32Array, start: number, end: number): number {
-    const allWords = this.#words
-    const allCells = this.#cells
-    const next = this.#next
-    const places = this.#places
-    const mask = next.length - 2
-    let keyless = 0
-    for (let row = start | 0, at = 0, dealt = 0; row < end; row++, dealt = (dealt + 2) | 0) {
-      const tag = words[at]
-      const word = words[(at + 1) | 0]
-      const size = sizeOf(tag)
-      at = (at + size) | 0
-      if (tag <= NO_KEY) {
-        places[dealt] = allCells.length - 1
-        keyless++
-        continue
-      }
-      const cursor = (shardOf(tag, word, seed) << 1) & mask
-      const place = next[cursor]
-      const to = next[cursor | 1]
-      next[cursor] = place + 1
-      next[cursor | 1] = to + size
-      places[dealt] = place
-      places[dealt | 1] = to
-      allCells[place] = cells[row]
-      allWords[to] = tag
-      allWords[(to + 1) | 0] = word
-    }
-    return keyless
-  }
+  stop.shard = shard
+  stop.keyAt = at
+  return row
 }
 
-/** Copies the rest of each key. One loop steps through the words of all. */
-function copyTexts(words: Int32Array, rows: number, places: Int32Array, target: Int32Array): void {
-  for (let at = 0, end = 0, shift = 0, row = 0; at < end || row < rows; ) {
-    if (at < end) {
-      target[(at + shift) | 0] = words[at]
-      at++
-    } else {
-      end = (at + sizeOf(words[at])) | 0
-      shift = (places[2 * row++ + 1] - at) | 0
-      at += 2
-    }
+function dealIntegers(
+  units: Int32Array,
+  cells: Int32Array,
+  words: Int32Array,
+  places: Int32Array | undefined,
+  shardMask: number,
+  factor: number,
+  stop: Stop,
+): number {
+  const count = cells.length | 0
+  const mask = shardMask | 0
+  const salt = factor | 0
+  let shard = 0
+  let row = 0
+  for (; row < count; row++) {
+    const cell = cells[row]
+    if (cell === ABSENT) continue
+    const unit = units[row]
+    shard = (Math.imul(unit, salt) >>> 25) & mask
+    const cursor = shard << 2
+    const to = words[cursor | KEY]
+    if (((to + 2) | 0) > words[cursor | KEYS_END]) break
+    const place = words[cursor | CELL]
+    words[cursor | CELL] = place + 1
+    words[cursor | KEY] = to + 2
+    words[place] = cell
+    words[to] = unit >> 31
+    words[(to + 1) | 0] = unit
+    if (places !== undefined) places[row] = place
   }
+  stop.shard = shard
+  return row
 }
 
-/** One word for a unit: its shard, which is below 2⁷, and its id there, which is below 2²⁵. */
-export function addressOf(shard: number, id: number): number {
-  return (id << 7) | shard
-}
-
-/** A hash from 0 to 255 of a key's first two words, unlike the one by which the shard's table finds it. */
-export function shardOf(tag: number, word: number, seed: number): number {
-  const hash = Math.imul(word ^ seed, 0x2c1b3c6d) ^ Math.imul(tag, seed | 1)
-  return Math.imul(hash ^ (hash >>> 15), 0x297a2d39) >>> 24
-}
-
-function scatter(values: Float64Array, start: number, end: number, places: Int32Array, target: Float64Array): void {
-  for (let row = start; row < end; row++) target[places[2 * (row - start)]] = values[row]
+/** Multiply-shift hashing, to 7 bits. For a 32-bit integer only the first product counts. */
+function shardOf(tag: number, word: number, seed: number): number {
+  return (Math.imul(word, seed | 1) + Math.imul(tag ^ (word >> 31), Math.imul(seed | 1, seed ^ 0x2c1b3c6c) | 1)) >>> 25
 }

@@ -2,9 +2,10 @@
 import type { EntropyPool } from '../../base/entropy.js'
 import type { Batch } from '../records/columns.js'
 import type { Rows } from '../records/rows.js'
-import { blocksOf, type Limits, NO_SAMPLE, resample, type Sample, sizeOfSample } from './sample.js'
-import { tooManyRows } from './shard.js'
-import { Shards, type UnitColumn } from './shards.js'
+import { Choices } from './choices.js'
+import { type Limits, NO_SAMPLE, RowSampler, type Sample, sizeOfSample } from './sample.js'
+import { Shards, tooManyRows, type UnitColumn } from './shards.js'
+import { MOST_SLOTS, Slots } from './slots.js'
 
 /** Up to this many rows go to one shard, which costs little to make. */
 const FEW_ROWS = 2 ** 15
@@ -26,11 +27,9 @@ interface Sampled {
   readonly size: number
   /** How many rows they were drawn from. */
   readonly rows: number
-  /** How many of those rows are still in the shards. A lone shard keeps all, so that they can be dealt out to many. */
-  readonly rowsRetained: number
 }
 
-const NOTHING_SAMPLED: Sampled = { samples: [], size: 0, rows: 0, rowsRetained: 0 }
+const NOTHING_SAMPLED: Sampled = { samples: [], size: 0, rows: 0 }
 
 /**
  * Chooses which of each unit's rows to keep, at random and by that unit's rows alone. Rows wait, and are sampled many
@@ -49,12 +48,13 @@ export class Cap {
 
   /** Takes in all of a batch, or throws and takes in none. A row that is skipped for having no unit loses its cell. */
   add(batch: Batch, rows: Rows): void {
-    const isOutgrown = this.#shards.count === 1 && this.#shards.length + batch.rows > FEW_ROWS
+    const isOutgrown = this.#shards.count === 1 && this.#shards.added + batch.rows > FEW_ROWS
     const shards = isOutgrown ? this.#manyShards() : this.#shards
     const sampled = isOutgrown ? NOTHING_SAMPLED : this.#sampled
     shards.allOrNone(() => {
       shards.add(batch.chunks(this.#settings.unit), rows)
-      const waiting = shards.length - sampled.rowsRetained
+      if (shards.hasSlots) return
+      const waiting = shards.added - sampled.rows
       if (sampled.size + waiting > MOST_HELD) throw tooManyRows()
       this.#sampled = waiting >= longestWait(sampled) ? this.#sample(shards, sampled) : sampled
     })
@@ -62,35 +62,43 @@ export class Cap {
   }
 
   /**
-   * The rows kept so far, some whole units at a time, and the same rows until the next batch. A block is a copy, whose
-   * arrays last until the next is asked for.
+   * The rows kept so far, some whole units at a time, and the same rows until the next batch. A reader may change
+   * `isCapped`, and nothing else.
    */
-  kept(): Generator<Required<Rows>> {
-    if (this.#shards.length > this.#sampled.rowsRetained) this.#sampled = this.#sample(this.#shards, this.#sampled)
-    return blocksOf(this.#sampled.samples, this.#settings.maxCells)
+  *kept(): Generator<Required<Rows>> {
+    if (this.#shards.hasSlots) {
+      for (const { slots, units } of this.#shards.flushed()) if (slots && units.size > 0) yield slots.kept(units.size)
+      return
+    }
+    if (this.#shards.added > this.#sampled.rows) this.#sampled = this.#sample(this.#shards, this.#sampled)
+    for (const { cells, values, units } of this.#sampled.samples) {
+      if (cells.length > 0) yield { cells, values, units: { ends: units.ends, isCapped: units.isCapped.slice() } }
+    }
   }
 
   /** Offers the waiting rows to their samples. If it throws, they still wait. */
   #sample(shards: Shards, before: Sampled): Sampled {
-    const arrivals = shards.flushed().map((shard, index) => ({
-      sample: before.samples[index] ?? NO_SAMPLE,
-      rows: shard.from(before.rowsRetained),
-      unitCount: shard.units.size,
-    }))
-    const samples = resample(arrivals, this.#settings, this.#settings.pool, shards.seed)
-    const rows = before.rows + shards.length - before.rowsRetained
-    if (shards.count > 1) shards.clear()
-    const size = samples.reduce((sum, sample) => sum + sizeOfSample(sample), 0)
-    return { samples, size, rows, rowsRetained: shards.length }
+    // A lone shard keeps all of its rows, so that they can be dealt out to many, and samples them afresh each time.
+    const earlier = shards.count > 1 ? before.samples : []
+    const sampler = new RowSampler(this.#settings, shards.added, shards.seed)
+    try {
+      const samples = shards.flushed().map((shard, index) => sampler.resample(earlier[index] ?? NO_SAMPLE, shard))
+      if (shards.count > 1) shards.clear()
+      return { samples, size: samples.reduce((sum, sample) => sum + sizeOfSample(sample), 0), rows: shards.added }
+    } finally {
+      sampler.wipe()
+    }
   }
 
   /** New shards with all the rows of the lone one. Their seed is drawn, so that seeded entropy repeats a release. */
   #manyShards(): Shards {
-    const [lone] = this.#shards.flushed()
-    const rows = lone.from(0)
-    const texts = Array.from({ length: lone.units.size }, (_, id) => lone.units.textOf(id))
-    const shards = new Shards(SHARDS, this.#settings, this.#settings.pool.int32())
-    shards.add([{ rows: rows.groups.length, entries: texts, indices: rows.groups }], rows)
+    const [{ units, waiting }] = this.#shards.flushed()
+    const texts = Array.from({ length: units.size }, (_, id) => units.textOf(id))
+    const { maxRows, maxCells, valueColumns, pool } = this.#settings
+    const isSmall = maxRows <= MOST_SLOTS && maxCells === undefined
+    const inSlots = { slots: new Slots(isSmall ? maxRows : 0, valueColumns), choices: new Choices(pool, 1024) }
+    const shards = new Shards(SHARDS, this.#settings, pool.int32(), isSmall ? inSlots : undefined)
+    for (const rows of waiting) shards.add([{ rows: rows.ids.length, entries: texts, indices: rows.ids }], rows)
     return shards
   }
 }

@@ -1,9 +1,10 @@
-// Under `maxCells`, each unit keeps a uniform sample of its distinct cells, by Algorithm R again. A cell is offered
-// once, when its first row comes, so every cell that a unit has had is remembered, though only the chosen keep rows.
+// Under `maxCells`, each unit keeps a uniform sample of its distinct cells. A cell is offered once, when its first row
+// comes, so every cell that a unit has had is remembered, though only the chosen keep rows.
 import { withRoom } from '../../base/growth.js'
 import { hashOf } from '../keys/packed-keys.js'
 import type { Choices } from './choices.js'
-import { type GroupedRows, NEW_GROUP } from './reservoirs.js'
+import { copyOf, NO_INTEGERS } from './moves.js'
+import type { Reservoirs } from './reservoirs.js'
 
 /** Unit u has had the cells from `starts[u]` to `starts[u + 1]`. The first `maxCells` of them are the chosen. */
 export interface UnitCells {
@@ -11,17 +12,20 @@ export interface UnitCells {
   readonly cells: Int32Array
 }
 
-/** Each chosen cell of a unit is a group, and groups are numbered in the order of `UnitCells`. */
-export interface CellChoice {
+/** What a shard's units had before, and how many rows each of their chosen cells had been offered. */
+interface Earlier {
   readonly unitCells: UnitCells
-  /** The number that each group had before, or `NEW_GROUP`. */
-  readonly origins: Int32Array
-  /** The new rows of the chosen cells. */
-  readonly rows: GroupedRows
+  readonly seen: Int32Array
 }
 
-const NO_INTEGERS = /* @__PURE__ */ new Int32Array(0)
-const NOT_CHOSEN = -1
+/** The words of a slot: the cell's place in the list before the choice, plus 1, the cell, and the last of its rows. */
+const PLACE = 0
+const CELL = 1
+const LAST_ROW = 2
+const SLOT = 4
+const NO_ROW = -1
+/** A unit with more rows than this may have far fewer cells, which is worth finding out. */
+const MANY_ROWS = 1024
 
 export const NO_UNIT_CELLS: UnitCells = { starts: NO_INTEGERS, cells: NO_INTEGERS }
 
@@ -29,165 +33,109 @@ export const NO_UNIT_CELLS: UnitCells = { starts: NO_INTEGERS, cells: NO_INTEGER
 export class CellChooser {
   readonly #maxCells: number
   readonly #choices: Choices
+  readonly #reservoirs: Reservoirs
   readonly #seed: number
-  /** The new rows, sorted by unit, and where each unit's end. */
-  #order: Int32Array = NO_INTEGERS
-  #ends: Int32Array = NO_INTEGERS
-  /** The cells of all units, and for each its group or `NOT_CHOSEN`. */
+  #before: Earlier = { unitCells: NO_UNIT_CELLS, seen: NO_INTEGERS }
+  /** Where the next unit's chosen cells are in `#before.seen`. */
+  #earlierGroup = 0
+  #rowCells: Int32Array = NO_INTEGERS
+  /** The new `UnitCells`, and how many cells are listed so far. */
+  #starts: Int32Array = NO_INTEGERS
   #cells: Int32Array = NO_INTEGERS
-  #groupAt: Int32Array = NO_INTEGERS
-  /** For each row of `#order`, its cell's place in `#cells`. */
-  #places: Int32Array = NO_INTEGERS
-  /** A hash table of one unit's places plus 1. Those of earlier units are lower, and count as empty. */
+  #listed = 0
+  /** A hash table of one unit's cells. The places of earlier units are lower, and count as empty. */
   #slots: Int32Array = NO_INTEGERS
-  /** For each group, which of its unit's cells it is. */
-  #holders: Int32Array = NO_INTEGERS
+  #mask = 0
+  /** For each row, the one before it of the same unit and cell, or `NO_ROW`. */
+  #previous: Int32Array = NO_INTEGERS
+  /** The rows of one cell. */
+  #rows: Int32Array = NO_INTEGERS
 
-  constructor(maxCells: number, choices: Choices, seed: number) {
+  constructor(maxCells: number, choices: Choices, reservoirs: Reservoirs, seed: number) {
     this.#maxCells = maxCells
     this.#choices = choices
+    this.#reservoirs = reservoirs
     this.#seed = seed
   }
 
-  /** Offers the cells of `rows`, which are grouped by unit. Of the result, only `unitCells` outlasts the next call. */
-  choose(before: UnitCells, unitCount: number, rows: GroupedRows): CellChoice {
-    const most = before.cells.length + rows.groups.length
-    this.#order = withRoom(this.#order, rows.groups.length)
-    this.#places = withRoom(this.#places, rows.groups.length)
-    this.#ends = withRoom(this.#ends, unitCount + 1).fill(0)
-    this.#cells = withRoom(this.#cells, most)
-    this.#groupAt = withRoom(this.#groupAt, most)
-    this.#holders = withRoom(this.#holders, Math.min(most, unitCount * this.#maxCells) + 1)
-    const cellBound = this.#sortByUnit(rows, unitCount)
-    const starts = this.#listCells(before, unitCount, rows.cells, cellBound)
-    this.#groupAt.fill(NOT_CHOSEN, 0, starts[unitCount])
-    const groupCount = this.#sampleCells(before.starts, starts)
-    const cells = withRoom(NO_INTEGERS, starts[unitCount])
-    cells.set(this.#cells.subarray(0, cells.length))
-    return {
-      unitCells: { starts, cells },
-      origins: this.#holders.subarray(0, groupCount),
-      rows: this.#chosenRows(rows),
-    }
-  }
-
-  /** These arrays tell which cells were chosen. */
-  wipe(): void {
-    for (const array of [this.#order, this.#cells, this.#groupAt, this.#places, this.#holders]) array.fill(0)
-  }
-
-  /** A counting sort. Returns a number that no cell exceeds. */
-  #sortByUnit({ groups, cells }: GroupedRows, unitCount: number): number {
-    const order = this.#order
-    const ends = this.#ends
-    let bound = 0
-    for (let row = 0; row < groups.length; row++) ends[groups[row] + 1]++
-    for (let unit = 0; unit < unitCount; unit++) ends[unit + 1] += ends[unit]
-    for (let row = 0; row < groups.length; row++) {
-      order[ends[groups[row]]++] = row
-      bound |= cells[row]
-    }
-    return bound
-  }
-
-  /** Lists each unit's earlier cells and then its new ones, and returns where each unit's list starts. */
-  #listCells(before: UnitCells, unitCount: number, rowCells: Int32Array, cellBound: number): Int32Array {
-    const order = this.#order
-    const ends = this.#ends
-    const cells = this.#cells
-    const places = this.#places
-    const starts = withRoom(NO_INTEGERS, unitCount + 1)
+  /** Starts on a shard, whose rows have these cells. */
+  begin(before: Earlier, rowCells: Int32Array, unitCount: number): void {
+    this.#before = before
+    this.#rowCells = rowCells
+    this.#starts = withRoom(NO_INTEGERS, unitCount + 1)
+    this.#cells = withRoom(this.#cells, before.unitCells.cells.length + rowCells.length)
+    this.#previous = withRoom(this.#previous, rowCells.length)
+    this.#rows = withRoom(this.#rows, rowCells.length)
     this.#slots.fill(0)
-    for (let unit = 0, next = 0, used = 0; unit < unitCount; unit++) {
-      const start = used
-      const end = ends[unit]
-      if (unit + 1 < before.starts.length) {
-        for (let from = before.starts[unit]; from < before.starts[unit + 1]; from++) cells[used++] = before.cells[from]
-      }
-      if (next < end) {
-        const mask = this.#maskFor(used - start + Math.min(end - next - 1, cellBound) + 1)
-        const slots = this.#slots
-        for (let place = start; place < used; place++) slots[this.#slotOf(cells[place], start, mask)] = place + 1
-        for (; next < end; next++) {
-          const cell = rowCells[order[next]]
-          const slot = this.#slotOf(cell, start, mask)
-          if (slots[slot] <= start) {
-            cells[used++] = cell
-            slots[slot] = used
-          }
-          places[next] = slots[slot] - 1
-        }
-      }
-      starts[unit + 1] = used
+    this.#earlierGroup = this.#listed = 0
+  }
+
+  /** Chooses the cells of the next unit, which has the rows of `order` from `start` to `end`, and keeps rows of each. */
+  keep(unit: number, order: Int32Array, start: number, end: number): void {
+    const { unitCells, seen } = this.#before
+    const first = this.#listed
+    const from = unit + 1 < unitCells.starts.length ? unitCells.starts[unit] : 0
+    const earlier = unit + 1 < unitCells.starts.length ? unitCells.starts[unit + 1] - from : 0
+    const rowCells = this.#rowCells
+    this.#makeRoom(earlier + (end - start > MANY_ROWS ? mostCells(rowCells, order.subarray(start, end)) : end - start))
+    const slots = this.#slots
+    const previous = this.#previous
+    for (let at = 0; at < earlier; at++) this.#slotOf(unitCells.cells[from + at], first)
+    for (let at = start; at < end; at++) {
+      const row = order[at]
+      const slot = this.#slotOf(rowCells[row], first)
+      previous[row] = slots[slot + LAST_ROW]
+      slots[slot + LAST_ROW] = row
     }
-    return starts
+    const last = this.#listed
+    this.#starts[unit + 1] = last
+    this.#choices.sample(this.#cells, first, first + earlier, last, earlier, this.#maxCells)
+
+    const rows = this.#rows
+    for (let at = first; at < last && at - first < this.#maxCells; at++) {
+      const slot = this.#slotOf(this.#cells[at], first)
+      let firstRow = end - start
+      for (let row = slots[slot + LAST_ROW]; row !== NO_ROW; row = previous[row]) rows[--firstRow] = row
+      // A cell that was not chosen before never is again, so an earlier one has its count at its earlier rank.
+      const rank = slots[slot + PLACE] - 1 - first
+      this.#reservoirs.keep(rows, firstRow, end - start, rank < earlier ? seen[this.#earlierGroup + rank] : 0)
+    }
+    this.#earlierGroup += Math.min(earlier, this.#maxCells)
+  }
+
+  unitCells(): UnitCells {
+    return { starts: this.#starts, cells: copyOf(this.#cells, this.#listed) }
+  }
+
+  /** These arrays tell which cells and rows were chosen. */
+  wipe(): void {
+    this.#cells.fill(0)
+    this.#rows.fill(0)
   }
 
   /** Makes the hash table roomy enough for one unit's cells. A small one is left very sparse, as probes cost most. */
-  #maskFor(cellCount: number): number {
-    const mask = -1 >>> Math.clz32(cellCount + Math.min(15 * cellCount, 512))
-    if (2 * mask + 2 > this.#slots.length) this.#slots = withRoom(NO_INTEGERS, 2 * mask + 2)
-    return 2 * mask + 1
+  #makeRoom(cellCount: number): void {
+    const slotCount = (cellCount < 64 ? 32 : 4) << (31 - Math.clz32(cellCount))
+    if (SLOT * slotCount > this.#slots.length) this.#slots = withRoom(NO_INTEGERS, SLOT * slotCount)
+    this.#mask = SLOT * (slotCount - 1)
   }
 
-  /** The slot that holds a cell of the unit whose list begins at `start`, or else the empty one that would. */
-  #slotOf(cell: number, start: number, mask: number): number {
+  /** The slot of a cell of the unit whose list begins at `first`. A new cell is listed. */
+  #slotOf(cell: number, first: number): number {
     const slots = this.#slots
-    let slot = hashOf(0, cell, this.#seed) & mask
-    while (slots[slot] > start && this.#cells[slots[slot] - 1] !== cell) slot = (slot + 1) & mask
+    let slot = hashOf(0, cell, this.#seed) & this.#mask
+    for (; slots[slot + PLACE] > first; slot = (slot + SLOT) & this.#mask) if (slots[slot + CELL] === cell) return slot
+    slots[slot + PLACE] = this.#listed + 1
+    slots[slot + CELL] = cell
+    slots[slot + LAST_ROW] = NO_ROW
+    this.#cells[this.#listed++] = cell
     return slot
   }
+}
 
-  /** Chooses each unit's cells and moves them to the front. Leaves the origins in `#holders`, and returns how many. */
-  #sampleCells(earlierStarts: Int32Array, starts: Int32Array): number {
-    const maxCells = this.#maxCells
-    const choices = this.#choices
-    const cells = this.#cells
-    const groupAt = this.#groupAt
-    const holders = this.#holders
-    let group = 0
-    for (let unit = 0, earlierGroup = 0; unit + 1 < starts.length; unit++) {
-      const start = starts[unit]
-      const count = starts[unit + 1] - start
-      const earlier = unit + 1 < earlierStarts.length ? earlierStarts[unit + 1] - earlierStarts[unit] : 0
-      const kept = Math.min(count, maxCells)
-      for (let slot = 0; slot < kept; slot++) holders[group + slot] = slot
-      // A cell that is dropped goes to the place after the unit's last, which is not yet in use.
-      for (let index = Math.max(earlier, kept); index < count; index++) {
-        const past = choices.below(index + 1) - kept
-        holders[group + kept + (past & (past >> 31))] = index
-      }
-      for (let slot = 0; slot < kept; slot++, group++) {
-        const index = holders[group]
-        const cell = cells[start + index]
-        cells[start + index] = cells[start + slot]
-        cells[start + slot] = cell
-        groupAt[start + index] = group
-        holders[group] = index < earlier ? earlierGroup + index : NEW_GROUP
-      }
-      earlierGroup += Math.min(earlier, maxCells)
-    }
-    return group
-  }
-
-  /** It reuses the arrays that it reads, never writing ahead of its reading. */
-  #chosenRows({ cells, values }: GroupedRows): GroupedRows {
-    const order = this.#order
-    const groups = this.#places
-    const groupAt = this.#groupAt
-    let count = 0
-    for (let next = 0; next < cells.length; next++) {
-      const group = groupAt[groups[next]]
-      groups[count] = group
-      order[count] = order[next]
-      count += 1 + (group >> 31)
-    }
-    const chosenValues = values.map((column) => {
-      const chosen = withRoom(new Float64Array(0), count)
-      for (let at = 0; at < count; at++) chosen[at] = column[order[at]]
-      return chosen
-    })
-    for (let at = 0; at < count; at++) order[at] = cells[order[at]]
-    return { groups: groups.subarray(0, count), cells: order.subarray(0, count), values: chosenValues }
-  }
+/** A bound on how many distinct cells some rows have. */
+function mostCells(cells: Int32Array, rows: Int32Array): number {
+  let bits = 0
+  for (let at = 0; at < rows.length; at++) bits |= cells[rows[at]]
+  return Math.min(bits + 1, rows.length)
 }

@@ -1,5 +1,6 @@
 import { type EntropyPool, entropyFailure } from '../../base/entropy.js'
 import { withRoom } from '../../base/growth.js'
+import { NO_INTEGERS } from './moves.js'
 
 /** Each try passes with a probability above 1/2, so fair bits never need this many. */
 const MOST_TRIES = 1000
@@ -10,7 +11,8 @@ export class Choices {
   readonly #pool: EntropyPool
   readonly #halves: Uint16Array
   #next: number
-  #room: Int32Array = new Int32Array(0)
+  #rowBits: Int32Array = NO_INTEGERS
+  #places: Int32Array = NO_INTEGERS
 
   /** Nothing is drawn before the first choice. `expected` only sizes the buffer. */
   constructor(pool: EntropyPool, expected: number) {
@@ -31,46 +33,47 @@ export class Choices {
     throw notRandom()
   }
 
-  /** Room for `length` choices, which lasts until more is asked for and is wiped with the rest. */
-  room(length: number): Int32Array {
-    if (length > this.#room.length) this.#room = withRoom(this.#room.fill(0), length)
-    return this.#room.subarray(0, length)
+  /**
+   * Finishes a choice below `count` whose first try was made elsewhere: `product` is `count` times 16 fresh bits. There
+   * is no need if its lower half is at least `count`, which a large count never allows.
+   */
+  settle(product: number, count: number): number {
+    return count <= 2 ** 16 && (product & 0xffff) >= 0x10000 % count ? product >>> 16 : this.below(count)
   }
 
-  /** Replaces each number n that is at least `least` by a uniform integer from 0 to n. */
-  upToEach(numbers: Int32Array, least: number): void {
-    for (let at = this.#upToMost(numbers, 0, least); at < numbers.length; at = this.#upToMost(numbers, at + 1, least)) {
-      if (numbers[at] >= least) numbers[at] = this.below(numbers[at] + 1)
+  /** 16 fresh bits for each of some rows, and room for where they send it. Both last until `wipe`. */
+  forRows(length: number): { halves: Uint16Array; places: Int32Array } {
+    this.#rowBits = withRoom(this.#rowBits, (length + 1) >> 1)
+    this.#places = withRoom(this.#places, length)
+    const { buffer } = this.#rowBits
+    this.#pool.fill(new Uint8Array(buffer, 0, 2 * length))
+    return { halves: new Uint16Array(buffer, 0, length), places: this.#places }
+  }
+
+  /**
+   * Moves a uniform sample of `cap` items to the front of those from `start` to `end`. The items from `firstNew` on
+   * are new. Before them came `earlier` others, of which a uniform sample of up to `cap` is at the front already.
+   */
+  sample(items: Int32Array, start: number, firstNew: number, end: number, earlier: number, cap: number): void {
+    if (end - start <= cap) return
+    if (earlier === 0) {
+      // The start of a Fisher–Yates shuffle: each place takes any of the remaining items with the same chance.
+      for (let at = start; at < start + cap; at++) swap(items, at, at + this.below(end - at))
+      return
+    }
+    // Algorithm R (Vitter, 1985): the nth item draws one of n slots, and takes it if the sample has such a slot.
+    for (let at = Math.max(firstNew, start + cap); at < end; at++) {
+      const slot = this.below(earlier + (at - firstNew) + 1)
+      // All ones if it has. A branch on that could not be predicted.
+      const isTaken = (slot - cap) >> 31
+      swap(items, at, ((start + slot) & isTaken) | (at & ~isTaken))
     }
   }
 
   wipe(): void {
-    this.#room.fill(0)
-    this.#halves.fill(0)
+    for (const secrets of [this.#halves, this.#rowBits, this.#places]) secrets.fill(0)
     this.#next = this.#halves.length
     this.#pool.wipeUsed()
-  }
-
-  /**
-   * The first try of `below`, for each number from `start` on. It stops at one that is large, that finds no bits left,
-   * or whose try might fail. Those bits are left for `below` to judge.
-   */
-  #upToMost(numbers: Int32Array, start: number, least: number): number {
-    const halves = this.#halves
-    let next = this.#next | 0
-    let at = start | 0
-    for (; at < numbers.length; at++) {
-      const most = numbers[at]
-      if (next === halves.length) break
-      // All ones if a draw is needed. A branch on that could not be predicted.
-      const isDrawn = ~((most - least) >> 31)
-      const product = Math.imul(halves[next], most + 1)
-      if ((((32_767 - most) | ((product & 0xffff) - most - 1)) & isDrawn) < 0) break
-      numbers[at] = ((product >> 16) & isDrawn) | (most & ~isDrawn)
-      next = (next - isDrawn) | 0
-    }
-    this.#next = next
-    return at
   }
 
   #belowLarge(count: number): number {
@@ -90,6 +93,12 @@ export class Choices {
     }
     return this.#halves[this.#next++]
   }
+}
+
+function swap(items: Int32Array, first: number, second: number): void {
+  const item = items[first]
+  items[first] = items[second]
+  items[second] = item
 }
 
 function notRandom(): Error {

@@ -42,3 +42,16 @@ export function lookUp(table: Int32Array, indices: Int32Array, found: Int32Array
   }
   return found.subarray(0, indices.length)
 }
+
+/** The factor by which an address hashes to its own shard. */
+export const BY_ADDRESS: number = 1 << 25
+
+/** One word for a unit: its shard, which is below 2⁷, and its id there, which is below 2²⁵. */
+export function addressOf(shard: number, id: number): number {
+  return (id << 7) | shard
+}
+
+/** Sets `ids` to those in some addresses, which are packed as integers. */
+export function idsAt(words: Int32Array, ids: Int32Array): void {
+  for (let row = 0; row < ids.length; row++) ids[row] = words[2 * row + 1] >>> 7
+}

@@ -1,10 +1,14 @@
-// What the units of one shard keep, under either kind of cap.
+// What the units of one shard keep. Their new rows are put after those kept so far, all are sorted by unit, and each
+// unit then chooses among its own.
 import type { EntropyPool } from '../../base/entropy.js'
 import { withRoom } from '../../base/growth.js'
 import type { Rows } from '../records/rows.js'
 import { CellChooser, NO_UNIT_CELLS, type UnitCells } from './cell-chooser.js'
 import { Choices } from './choices.js'
-import { type GroupedRows, NO_RESERVOIRS, offer, type Reservoirs } from './reservoirs.js'
+import { Log } from './log.js'
+import { copyRows, gatherRows, NO_INTEGERS, type NumberedRows } from './moves.js'
+import { Reservoirs } from './reservoirs.js'
+import type { Shard } from './shards.js'
 
 export interface Limits {
   /** The most rows that a unit keeps in all, or in each cell if there is `maxCells`. It may be infinite. */
@@ -12,86 +16,135 @@ export interface Limits {
   readonly maxCells: number | undefined
 }
 
-export interface Sample {
-  readonly unitCount: number
-  readonly reservoirs: Reservoirs
+/** The rows that each unit keeps. It is never changed, so a batch that fails has nothing to undo. */
+export interface Sample extends Required<Rows> {
+  /** How many rows each group has been offered. A group is a unit, or under `maxCells` one of its chosen cells. */
+  readonly seen: Int32Array
   /** Empty without `maxCells`. */
   readonly unitCells: UnitCells
 }
 
-/** New rows for a sample, grouped by unit. */
-export interface Arrivals {
-  readonly sample: Sample
-  readonly unitCount: number
-  readonly rows: GroupedRows
-}
-
-export const NO_SAMPLE: Sample = { unitCount: 0, reservoirs: NO_RESERVOIRS, unitCells: NO_UNIT_CELLS }
-
+const NO_FLAGS = /* @__PURE__ */ new Uint8Array(0)
 /** No count reaches this, so it stands for any larger limit. */
 const NO_LIMIT = 2 ** 31 - 1
 
-/** What each sample becomes with its new rows. Nothing is changed, and the random bits are wiped even if it throws. */
-export function resample(all: readonly Arrivals[], limits: Limits, pool: EntropyPool, seed: number): Sample[] {
-  const maxRows = Math.min(limits.maxRows, NO_LIMIT) | 0
-  const choices = new Choices(
-    pool,
-    all.reduce((count, { rows }) => count + rows.groups.length, 0),
-  )
-  const chooser =
-    limits.maxCells === undefined ? undefined : new CellChooser(Math.min(limits.maxCells, NO_LIMIT) | 0, choices, seed)
-  try {
-    return all.map(({ sample, unitCount, rows }) => {
-      if (rows.groups.length === 0) return sample
-      if (chooser === undefined) {
-        const reservoirs = offer(sample.reservoirs, undefined, unitCount, rows, maxRows, choices)
-        return { unitCount, reservoirs, unitCells: NO_UNIT_CELLS }
-      }
-      const { unitCells, origins, rows: chosen } = chooser.choose(sample.unitCells, unitCount, rows)
-      const reservoirs = offer(sample.reservoirs, origins, origins.length, chosen, maxRows, choices)
-      return { unitCount, reservoirs, unitCells }
-    })
-  } finally {
-    choices.wipe()
-    chooser?.wipe()
+export const NO_SAMPLE: Sample = {
+  cells: NO_INTEGERS,
+  values: [],
+  units: { ends: NO_INTEGERS, isCapped: NO_FLAGS },
+  seen: NO_INTEGERS,
+  unitCells: NO_UNIT_CELLS,
+}
+
+/** It has room to work in, which serves one shard after another. Call `wipe` after the last. */
+export class RowSampler {
+  readonly #choices: Choices
+  readonly #reservoirs: Reservoirs
+  readonly #chooser: CellChooser | undefined
+  readonly #room: Log
+  /** Rows by their index, sorted by unit. Those that are kept then move to the front. */
+  #order: Int32Array = NO_INTEGERS
+
+  /** `rowCount` only sizes the buffer of random bits. */
+  constructor(settings: Limits & { pool: EntropyPool; valueColumns: number }, rowCount: number, seed: number) {
+    const { maxRows, maxCells, pool, valueColumns } = settings
+    this.#choices = new Choices(pool, rowCount)
+    this.#reservoirs = new Reservoirs(Math.min(maxRows, NO_LIMIT) | 0, this.#choices)
+    if (maxCells !== undefined) {
+      this.#chooser = new CellChooser(Math.min(maxCells, NO_LIMIT) | 0, this.#choices, this.#reservoirs, seed)
+    }
+    this.#room = new Log(valueColumns)
+  }
+
+  /** What a sample becomes with the rows that wait in its shard. */
+  resample(before: Sample, { units, waiting }: Shard): Sample {
+    if (waiting.length === 0) return before
+    const rows = this.#joined(before, waiting)
+    const ends = withRoom(NO_INTEGERS, units.size)
+    const isCapped = withRoom(NO_FLAGS, units.size)
+    isCapped.set(before.units.isCapped)
+    const order = withRoom(this.#order, rows.ids.length)
+    this.#order = order
+    // A counting sort, so each unit's rows stay in order.
+    countRows(rows.ids, ends)
+    countsToStarts(ends)
+    placeRows(rows.ids, ends, order)
+    const reservoirs = this.#reservoirs
+    const chooser = this.#chooser
+    reservoirs.begin(order, chooser ? rows.ids.length : units.size)
+    chooser?.begin(before, rows.cells, units.size)
+    this.#keepRows(before.seen, ends, isCapped)
+    return {
+      ...gatherRows(rows, order.subarray(0, reservoirs.keptCount)),
+      units: { ends, isCapped },
+      seen: reservoirs.seen(),
+      unitCells: chooser?.unitCells() ?? NO_UNIT_CELLS,
+    }
+  }
+
+  /** The random bits and the orders that they made tell which rows were kept. */
+  wipe(): void {
+    this.#order.fill(0)
+    this.#choices.wipe()
+    this.#chooser?.wipe()
+  }
+
+  /** Moves each unit's end to that of the rows that it keeps, and marks it if those are not all. */
+  #keepRows(seen: Int32Array, ends: Int32Array, isCapped: Uint8Array): void {
+    const order = this.#order
+    const reservoirs = this.#reservoirs
+    const chooser = this.#chooser
+    for (let unit = 0, start = 0; unit < ends.length; unit++) {
+      const end = ends[unit]
+      const keptBefore = reservoirs.keptCount
+      if (chooser) chooser.keep(unit, order, start, end)
+      else reservoirs.keep(order, start, end, unit < seen.length ? seen[unit] : 0)
+      ends[unit] = reservoirs.keptCount
+      isCapped[unit] |= (reservoirs.keptCount - keptBefore - (end - start)) >>> 31
+      start = end
+    }
+  }
+
+  #joined(before: Sample, waiting: readonly NumberedRows[]): NumberedRows {
+    if (before === NO_SAMPLE && waiting.length === 1) return waiting[0]
+    let at = before.cells.length
+    const length = waiting.reduce((sum, { ids }) => sum + ids.length, at)
+    // The shards are of about one size, so a little more than the first needs serves them all.
+    const rows = this.#room.rewind().take(length, length + (length >> 3))
+    copyRows(before, rows, 0)
+    spreadIds(before.units.ends, rows.ids)
+    for (const some of waiting) {
+      copyRows(some, rows, at)
+      rows.ids.set(some.ids, at)
+      at += some.ids.length
+    }
+    return rows
   }
 }
 
 /** How many rows and cells a sample holds, which is about what it costs to make it anew. */
-export function sizeOfSample({ reservoirs, unitCells }: Sample): number {
-  return reservoirs.cells.length + unitCells.cells.length
+export function sizeOfSample({ cells, unitCells }: Sample): number {
+  return cells.length + unitCells.cells.length
 }
 
-/** Copies of the samples' rows, a sample at a time. A block's arrays last until the next is asked for. */
-export function* blocksOf(samples: readonly Sample[], maxCells: number | undefined): Generator<Required<Rows>> {
-  let cellRoom = new Int32Array(0)
-  const valueRoom: Float64Array[] = []
-  for (const sample of samples) {
-    if (sample.unitCount === 0) continue
-    const ends = new Int32Array(sample.unitCount)
-    const isCapped = new Uint8Array(sample.unitCount)
-    describeUnits(sample, maxCells, ends, isCapped)
-    const length = ends[ends.length - 1]
-    cellRoom = withRoom(cellRoom, length)
-    cellRoom.set(sample.reservoirs.cells.subarray(0, length))
-    const values = sample.reservoirs.values.map((kept, column) => {
-      valueRoom[column] = withRoom(valueRoom[column] ?? new Float64Array(0), length)
-      valueRoom[column].set(kept.subarray(0, length))
-      return valueRoom[column].subarray(0, length)
-    })
-    yield { cells: cellRoom.subarray(0, length), values, units: { ends, isCapped } }
+/** Gives each kept row its unit's id. */
+function spreadIds(ends: Int32Array, ids: Int32Array): void {
+  for (let unit = 0, row = 0; unit < ends.length; unit++) while (row < ends[unit]) ids[row++] = unit
+}
+
+function countRows(ids: Int32Array, counts: Int32Array): void {
+  for (let row = 0; row < ids.length; row++) counts[ids[row]]++
+}
+
+function countsToStarts(counts: Int32Array): void {
+  for (let unit = 0, start = 0; unit < counts.length; unit++) {
+    const count = counts[unit]
+    counts[unit] = start
+    start += count
   }
 }
 
-function describeUnits(sample: Sample, maxCells: number | undefined, ends: Int32Array, isCapped: Uint8Array): void {
-  const { seen, starts } = sample.reservoirs
-  const cellStarts = sample.unitCells.starts
-  for (let unit = 0, group = 0; unit < ends.length; unit++) {
-    const groupsSeen = maxCells === undefined ? 1 : cellStarts[unit + 1] - cellStarts[unit]
-    const end = group + Math.min(groupsSeen, maxCells ?? 1)
-    let lost = groupsSeen - (end - group)
-    for (; group < end; group++) lost |= seen[group] - (starts[group + 1] - starts[group])
-    ends[unit] = starts[end]
-    isCapped[unit] = (0 - lost) >>> 31
-  }
+/** Each unit's start moves on to its end. */
+function placeRows(ids: Int32Array, starts: Int32Array, order: Int32Array): void {
+  for (let row = 0; row < ids.length; row++) order[starts[ids[row]]++] = row
 }

@@ -2,22 +2,30 @@
 // each small enough for the cache, and a row waits in a buffer until its shard has many to deal with at once. All the
 // rows of a unit go to one shard, and nothing but speed depends on which.
 import { LaplaceError } from '../../base/errors.js'
+import { withRoom } from '../../base/growth.js'
 import { KeyTable } from '../keys/key-table.js'
 import { whyNoKey } from '../keys/key-text.js'
-import { BLOCK, int32sOf, packChunk } from '../keys/pack-column.js'
+import { int32sOf, packChunk } from '../keys/pack-column.js'
 import { BAD_KEY, NO_KEY, PackedKeys, sizeOf } from '../keys/packed-keys.js'
 import { type ByteStrings, type Chunk, valueAt } from '../records/chunks.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT, type Rows } from '../records/rows.js'
-import { addressOf, Buffers, shardOf } from './buffers.js'
-import { entriesInUse, lookUp, sharedDictionary } from './dictionary.js'
-import { Shard } from './shard.js'
+import { Buffers, type KeyedRows } from './buffers.js'
+import type { Choices } from './choices.js'
+import { addressOf, BY_ADDRESS, entriesInUse, idsAt, lookUp, sharedDictionary } from './dictionary.js'
+import { Log } from './log.js'
+import { copyRows, NO_INTEGERS, type NumberedRows } from './moves.js'
+import type { Slots } from './slots.js'
 
 const MOST_UNITS = 2 ** 25
 const TOO_MANY_UNITS = `There are more than ${MOST_UNITS} units. Cap and count them in a database, with laplace-dp/sql.`
-/** Each shard's buffer. Powers of two would make all the buffers compete for the same few lines of the cache. */
+/** So that every count of a shard's rows, and every place among them, is a 32-bit integer. */
+const MOST_ROWS = 2 ** 31 - 2
+/** Each shard's buffer. A power of two would make all the buffers compete for the same few lines of the cache. */
 const ROW_ROOM = 16_400
-const WORD_ROOM = 49_200
+const LONE_ROW_ROOM = 256
+/** How many integer units are dealt in one call. */
+const BLOCK = 4096
 
 export interface UnitColumn {
   readonly unit: string
@@ -25,184 +33,193 @@ export interface UnitColumn {
   readonly skipsMissing: boolean
 }
 
+/** Some of the units, numbered, and their rows. */
+export interface Shard {
+  readonly units: KeyTable
+  /** If it has these, rows go straight to them, and none wait. */
+  slots: Slots | undefined
+  /** The rows that wait to be sampled. */
+  readonly waiting: NumberedRows[]
+  /** How many rows it has ever been given. */
+  given: number
+}
+
+/** For rows that are sampled as they come: the empty slots that each shard copies, and what chooses among them. */
+export interface SlotSettings {
+  readonly slots: Slots
+  readonly choices: Choices
+}
+
 /** Sends each row to the shard of its unit. */
 export class Shards {
   readonly count: number
   readonly seed: number
-  /** How many rows there are, in the shards and in their buffers. */
-  length = 0
+  readonly hasSlots: boolean
+  /** How many rows have ever been added. */
+  added = 0
   readonly #shards: readonly Shard[]
   readonly #column: UnitColumn
   readonly #keys: PackedKeys
-  #buffers: Buffers
-  /** Whether the buffers hold ids in place of keys, as they do only within `#addByEntry`. */
+  readonly #buffers: Buffers
+  readonly #choices: Choices | undefined
+  #ids: Int32Array = NO_INTEGERS
+  #log: Log
+  /** How many rows the log has yet to take, at most, from the buffers and from the batch. */
+  #expected = 0
+  /** Whether the buffers hold addresses in place of keys, as they do only within `#addByEntry`. */
   #areNumbered = false
-  /** Three numbers a shard, as they were before the batch: its rows, those in its buffer, and its units. */
-  readonly #marks: Int32Array
+  /** While the rows in the buffers are the entries of a dictionary, where their addresses go. */
+  #addresses: Int32Array | undefined
+  /** For each shard that the batch has changed, what puts it back. */
+  readonly #undoings: Map<Shard, () => void> = new Map()
 
-  /** `count` is a power of two, up to 128. A lone shard's buffer is only as large as it needs to be. */
-  constructor(count: number, column: UnitColumn, seed: number) {
-    const { valueColumns } = column
+  /** `count` is a power of two, up to 128. */
+  constructor(count: number, column: UnitColumn, seed: number, inSlots?: SlotSettings) {
     this.count = count
     this.seed = seed
-    this.#shards = Array.from(
-      { length: count },
-      () => new Shard(new KeyTable(MOST_UNITS, TOO_MANY_UNITS, seed), valueColumns),
-    )
+    this.hasSlots = inSlots !== undefined
+    this.#shards = Array.from({ length: count }, () => ({
+      units: new KeyTable(MOST_UNITS, TOO_MANY_UNITS, seed),
+      slots: inSlots?.slots.copy(),
+      waiting: [],
+      given: 0,
+    }))
     this.#column = column
     this.#keys = new PackedKeys(seed)
-    this.#buffers =
-      count > 1 ? new Buffers(count, ROW_ROOM, WORD_ROOM, valueColumns) : new Buffers(1, 0, 0, valueColumns)
-    this.#marks = new Int32Array(3 * count)
+    this.#buffers = new Buffers(count, count > 1 ? ROW_ROOM : LONE_ROW_ROOM, column.valueColumns)
+    this.#choices = inSlots?.choices
+    this.#log = new Log(column.valueColumns)
   }
 
   /** Runs `work`. If it throws, the shards forget whatever it added to them. */
   allOrNone(work: () => void): void {
-    const { length } = this
-    const buffers = this.#buffers
-    const marks = this.#marks
-    buffers.mark()
-    for (let index = 0; index < this.count; index++) {
-      marks[3 * index] = this.#shards[index].length
-      marks[3 * index + 1] = buffers.lengthOf(index)
-      marks[3 * index + 2] = this.#shards[index].units.size
-    }
     try {
       work()
+      this.#buffers.mark()
     } catch (error) {
-      for (const [index, shard] of this.#shards.entries()) {
-        const [rows, buffered, units] = marks.subarray(3 * index)
-        // A buffer that was flushed gave all of its older rows to the shard.
-        if (shard.length > rows) this.#buffers.empty(index)
-        else this.#buffers.rollBack(index)
-        shard.truncate(rows + buffered, units)
-      }
-      this.length = length
+      for (const undo of this.#undoings.values()) undo()
+      this.#buffers.rollBack()
+      this.#count()
       throw error
+    } finally {
+      this.#undoings.clear()
     }
   }
 
-  /** Adds the rows that have a cell. A row that is skipped for having no unit loses its cell. */
+  /** Adds the rows that have a cell, within `allOrNone`. A row that is skipped for having no unit loses its cell. */
   add(units: Iterable<Chunk>, rows: Rows): void {
-    const share = Math.ceil(rows.cells.length / this.count)
-    if (share > ROW_ROOM) Shard.makeRoom(this.#shards, share + (share >> 3))
     const chunks = [...units]
     const dictionary = rows.cells.length > ROW_ROOM ? sharedDictionary(chunks, rows.cells.length) : undefined
+    this.#expected += rows.cells.length
     if (dictionary) {
       this.#addByEntry(chunks, dictionary, rows)
     } else {
       for (let at = 0, first = 0; at < chunks.length; first += chunks[at++].rows) {
         const integers = int32sOf(chunks[at])
         if (integers) this.#addIntegers(integers, rows, first)
-        else this.length += this.#addChunk(chunks[at], rows, first)
+        else this.#addChunk(chunks[at], rows, first)
       }
     }
+    this.#count()
     this.#checkLimits()
   }
 
   /** The shards, once they have taken every row from their buffers. */
   flushed(): readonly Shard[] {
-    for (let index = 0; index < this.count; index++) this.#flush(index)
+    for (let index = 0; index < this.count; index++) while (this.#buffers.lengthOf(index) > 0) this.#flush(index)
     return this.#shards
   }
 
-  /** Forgets the rows, and keeps their units. */
+  /** Forgets the rows that have been flushed, and keeps their units. */
   clear(): void {
-    for (const shard of this.flushed()) shard.clear()
-    this.length = 0
+    for (const { waiting } of this.#shards) waiting.length = 0
+    this.#log = new Log(this.#column.valueColumns)
   }
 
   #flush(index: number): void {
-    if (this.#buffers.lengthOf(index) === 0) return
-    this.#shards[index].add(this.#buffers.rowsOf(index), this.#areNumbered)
-    this.#buffers.empty(index)
+    this.#buffers.drain(index, (rows, areEarlier) => this.#give(index, rows, areEarlier))
+  }
+
+  /** The rows of earlier batches come before any of this one, and stay whatever becomes of it. */
+  #give(index: number, rows: KeyedRows, areEarlier: boolean): void {
+    const shard = this.#shards[index]
+    if (!areEarlier && !this.#undoings.has(shard)) this.#undoings.set(shard, undoingOf(shard))
+    const { length } = rows.cells
+    this.#ids = withRoom(this.#ids, length)
+    const ids = this.#ids.subarray(0, length)
+    if (this.#areNumbered) idsAt(rows.words, ids)
+    else shard.units.findPacked(rows.words, ids, 0, length, true)
+    if (this.#addresses) {
+      for (let row = 0; row < length; row++) this.#addresses[rows.cells[row]] = addressOf(index, ids[row])
+      return
+    }
+    if (shard.slots) {
+      shard.slots.offer(ids, rows, shard.units.size, this.#choices as Choices)
+    } else {
+      const logged = this.#log.take(length, this.#expected)
+      logged.ids.set(ids)
+      copyRows(rows, logged, 0)
+      shard.waiting.push(logged)
+    }
+    shard.given += length
+    this.#expected -= length
   }
 
   #addIntegers(units: Int32Array, rows: Rows, first: number): void {
-    for (let from = 0; from < units.length; from += BLOCK) {
+    const factor = this.#areNumbered ? BY_ADDRESS : this.seed | 1
+    for (let from = 0; from < units.length; ) {
       const block = units.subarray(from, from + BLOCK)
-      this.#makeRoom(block.length, 2 * block.length)
-      this.length += block.length - this.#buffers.dealInt32(block, this.seed, rows, first + from)
+      const dealt = this.#buffers.dealInt32(block, factor, rows, first + from) - (first + from)
+      if (dealt < block.length) this.#flush(this.#buffers.stop.shard)
+      from += dealt
     }
   }
 
-  /** Numbers the entries of a dictionary, and then deals each row by its entry. */
+  /** Numbers the entries of a dictionary, and then deals each row by the address of its entry. */
   #addByEntry(chunks: readonly Chunk[], entries: ByteStrings, rows: Rows): void {
     const addresses = entriesInUse(chunks, entries.length, rows.cells, (row) => this.#skip(rows.cells, row))
-    // Each entry in use goes to its shard as a row whose cell is its index. Its id is noted, and the row taken back.
-    const lengths = this.flushed().map(({ length }) => length)
-    this.#addChunk({ rows: entries.length, entries }, { cells: addresses, values: [] }, 0)
-    for (const [index, shard] of this.flushed().entries()) {
-      const { groups, cells } = shard.from(lengths[index])
-      for (let row = 0; row < cells.length; row++) addresses[cells[row]] = addressOf(index, groups[row])
-      shard.length = lengths[index]
-    }
     const found = new Int32Array(BLOCK)
-    this.#areNumbered = true
+    this.flushed()
     try {
+      // Each entry in use goes to its shard as a row whose cell is its index.
+      this.#addresses = addresses
+      this.#addChunk({ rows: entries.length, entries }, { cells: addresses, values: [] }, 0)
+      this.flushed()
+      this.#addresses = undefined
+      this.#areNumbered = true
       for (let at = 0, first = 0; at < chunks.length; first += chunks[at++].rows) {
         for (let from = 0; from < chunks[at].rows; from += BLOCK) {
-          const block = lookUp(addresses, (chunks[at].indices as Int32Array).subarray(from, from + BLOCK), found)
-          this.#makeRoom(block.length, block.length)
-          this.length += block.length - this.#buffers.dealNumbered(block, rows, first + from)
+          const indices = (chunks[at].indices as Int32Array).subarray(from, from + BLOCK)
+          this.#addIntegers(lookUp(addresses, indices, found), rows, first + from)
         }
       }
       this.flushed()
     } finally {
+      this.#addresses = undefined
       this.#areNumbered = false
     }
   }
 
-  /** Returns how many rows it added. */
-  #addChunk(chunk: Chunk, rows: Rows, first: number): number {
-    let added = 0
+  #addChunk(chunk: Chunk, rows: Rows, first: number): void {
     const keys = this.#keys
+    const buffers = this.#buffers
     packChunk(chunk, first, rows.cells, keys, (start, end) => {
-      const fits = this.#makeRoom(end - start, keys.used)
-      const keyless = fits ? this.#buffers.deal(keys, rows, start, end) : this.#addSingly(rows, start, end)
-      if (keyless > 0) this.#checkKeyless(rows.cells, start, end, (row) => valueAt(chunk, row - first))
-      added += end - start - keyless
+      if (keys.hasGaps) this.#checkKeyless(rows.cells, start, end, (row) => valueAt(chunk, row - first))
+      buffers.stop.keyAt = 0
+      for (let row = buffers.deal(keys, rows, start, end); row < end; row = buffers.deal(keys, rows, row, end)) {
+        if (buffers.lengthOf(buffers.stop.shard) > 0) this.#flush(buffers.stop.shard)
+        else this.#addLongKey(rows, row++)
+      }
       return true
     })
-    return added
   }
 
-  /** Makes room in every buffer for a whole block, and says whether it could. If not, all the buffers are empty. */
-  #makeRoom(rows: number, words: number): boolean {
-    const buffers = this.#buffers
-    for (let full = buffers.firstFull(0, rows, words); full >= 0; full = buffers.firstFull(full + 1, rows, words)) {
-      this.#flush(full)
-    }
-    if (rows <= buffers.rowRoom && words <= buffers.wordRoom) return true
-    if (this.count > 1 || words > WORD_ROOM) return false
-    this.#buffers = new Buffers(
-      1,
-      Math.max(rows, buffers.rowRoom),
-      Math.max(words, buffers.wordRoom),
-      this.#column.valueColumns,
-    )
-    return true
-  }
-
-  /** As `Buffers.deal`, for keys too long for a buffer. */
-  #addSingly({ cells, values }: Rows, start: number, end: number): number {
-    const { words } = this.#keys
-    let keyless = 0
-    for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
-      if (words[at] <= NO_KEY) {
-        keyless++
-        continue
-      }
-      this.#shards[shardOf(words[at], words[at + 1], this.seed) & (this.count - 1)].add(
-        {
-          words: words.subarray(at),
-          cells: cells.subarray(row, row + 1),
-          values: values.map((column) => column.subarray(row, row + 1)),
-        },
-        false,
-      )
-    }
-    return keyless
+  /** Takes a row whose key is too long even for an empty buffer straight to its shard. */
+  #addLongKey({ cells, values }: Rows, row: number): void {
+    const words = this.#keys.words.subarray(this.#buffers.stop.keyAt)
+    this.#buffers.stop.keyAt += sizeOf(words[0])
+    const own = values.map((column) => column.subarray(row, row + 1))
+    this.#give(this.#buffers.stop.shard, { words, cells: cells.subarray(row, row + 1), values: own }, false)
   }
 
   /** Refuses or skips each row of the block that has a cell but no unit. */
@@ -221,16 +238,37 @@ export class Shards {
     cells[row] = ABSENT
   }
 
-  /** Near the limit on units no row is left in a buffer, so the batch that is refused is the one that passes it. */
-  #checkLimits(): void {
-    let mostUnits = 0
+  #count(): void {
+    this.added = this.#expected = 0
     for (let index = 0; index < this.count; index++) {
-      const buffered = this.#buffers.lengthOf(index)
-      this.#shards[index].checkRoomFor(buffered)
-      mostUnits += this.#shards[index].units.size + buffered
+      this.#expected += this.#buffers.lengthOf(index)
+      this.added += this.#shards[index].given + this.#buffers.lengthOf(index)
     }
-    if (mostUnits <= MOST_UNITS) return
-    const units = this.flushed().reduce((count, shard) => count + shard.units.size, 0)
-    if (units > MOST_UNITS) throw new LaplaceError('LIMIT_EXCEEDED', TOO_MANY_UNITS)
   }
+
+  /** Near a limit no row is left in a buffer, so the batch that is refused is the one that passes it. */
+  #checkLimits(): void {
+    if (this.added <= MOST_UNITS) return
+    const unitCount = (): number => this.#shards.reduce((count, { units }) => count + units.size, 0)
+    if (this.#shards.some(({ given }, index) => given + this.#buffers.lengthOf(index) > MOST_ROWS)) throw tooManyRows()
+    if (unitCount() + this.#expected > MOST_UNITS) this.flushed()
+    if (unitCount() > MOST_UNITS) throw new LaplaceError('LIMIT_EXCEEDED', TOO_MANY_UNITS)
+  }
+}
+
+/** What puts a shard back as it is now. Slots are changed in place, so the shard goes on with a copy. */
+function undoingOf(shard: Shard): () => void {
+  const { units, slots, waiting, given } = shard
+  const [unitCount, waitingCount] = [units.size, waiting.length]
+  shard.slots = slots?.copy()
+  return () => {
+    units.truncate(unitCount)
+    waiting.length = waitingCount
+    Object.assign(shard, { slots, given })
+  }
+}
+
+export function tooManyRows(): LaplaceError {
+  const message = 'There are too many rows to hold in memory. Lower the cap, or use laplace-dp/sql.'
+  return new LaplaceError('LIMIT_EXCEEDED', message)
 }

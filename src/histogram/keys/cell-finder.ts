@@ -1,6 +1,6 @@
 import { typedArrayName } from '../../base/arrays.js'
 import { describeType } from '../../base/describe.js'
-import type { Batch, Column } from '../records/columns.js'
+import { type Batch, borrowed, type Column } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT } from '../records/rows.js'
 import { CellNumbers, pairUp, TOO_MANY_KEYS } from './cell-numbers.js'
@@ -36,7 +36,13 @@ export class CellFinder {
     this.tables = [...this.#keys, ...this.numbers.joins]
   }
 
-  find(batch: Batch): Int32Array {
+  /** If the cells will only be read, and only until the batch is given back, they may be the caller's own column. */
+  find(batch: Batch, areOnlyRead = false): Int32Array {
+    const [first, second] = this.#dimensions
+    if (areOnlyRead && first?.kind === 'count' && !second && !isCoded(first)) {
+      const column = borrowed(batch.column(first.name), 'Int32Array') as Int32Array | undefined
+      if (column && areAllBelow(first.size, column)) return column
+    }
     return this.numbers.find(batch.rows, (axis, among) => {
       const dimension = this.#dimensions[axis]
       if (dimension.kind === 'unknown') return idsOf(this.#keys[axis], dimension.name, batch, true, among)
@@ -120,6 +126,12 @@ function integerIndices(name: string, column: Column, size: number): Int32Array 
     indices[row] = integer >= 0 && integer < size ? integer : ABSENT
   }
   return indices
+}
+
+function areAllBelow(size: number, indices: Int32Array): boolean {
+  let row = 0
+  while (row < indices.length && indices[row] >>> 0 < size) row++
+  return row === indices.length
 }
 
 function keptBelow(size: number, indices: Int32Array): Int32Array {

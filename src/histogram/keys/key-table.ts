@@ -16,8 +16,6 @@ const CACHED_KEYS = 2 ** 15
 const SPARSE_KEYS = 2 ** 14
 /** Fewer keys than this come a block at a time, to a table that is in the cache already if it fits. */
 const SWEPT_KEYS = 2 ** 10
-/** In place of a slot: the key is a text among integers, or an integer among texts. */
-const OTHER_KIND = -1
 const ONE_ID = /* @__PURE__ */ new Int32Array(1)
 const NO_WORDS = /* @__PURE__ */ new Int32Array(0)
 
@@ -40,9 +38,8 @@ export class KeyTable {
   #texts: Int32Array = NO_WORDS
   #textsUsed = 0
   #sought: PackedKeys | undefined
-  /** Where a search stopped: the word at which the key starts, and the empty slot that would hold it or `OTHER_KIND`. */
+  /** The word at which the next of the packed keys starts. */
   #at = 0
-  #emptySlot = 0
 
   /**
    * `refusal` is the message for an entry past `limit`. Ids never depend on the seed. It varies so that no file can be
@@ -105,19 +102,14 @@ export class KeyTable {
     else if (this.size > CACHED_KEYS) this.#prefetch(words, ids, start, end)
     this.#at = 0
     for (let row = start; row < end; row++) {
-      row = words[this.#at] < TEXT ? this.#findIntegers(words, ids, row, end) : this.#findTexts(words, ids, row, end)
+      if (words[this.#at] < TEXT) row = this.#findIntegers(words, ids, row, end, mayAdd)
+      if (row < end && words[this.#at] >= TEXT) row = this.#findTexts(words, ids, row, end, mayAdd)
       if (row === end) break
-      const at = this.#at
-      const tag = words[at]
-      const slot = this.#emptySlot
-      if (slot === OTHER_KIND) {
-        row--
-        continue
-      }
-      this.#at += sizeOf(tag)
-      if (tag <= NO_KEY || !mayAdd) ids[row] = tag === BAD_KEY ? NOT_A_KEY : ABSENT
-      else ids[row] = tag < TEXT ? this.#add(slot, words[at + 1], tag) : this.#addText(slot, words, at)
+      // What those leave: an integer that follows a text or needs more room, and what is no key.
+      const tag = words[this.#at]
+      ids[row] = tag > NO_KEY ? this.idOfPair(words[this.#at + 1], tag, mayAdd) : tag === NO_KEY ? ABSENT : NOT_A_KEY
       if (tag === BAD_KEY) return false
+      this.#at += 2
     }
     return true
   }
@@ -148,8 +140,7 @@ export class KeyTable {
 
   #emptyKeys(): PackedKeys {
     this.#sought ??= new PackedKeys(this.#seed)
-    this.#sought.used = 0
-    return this.#sought
+    return this.#sought.clear()
   }
 
   /** Looks each entry of a dictionary up once, when a row first holds it. */
@@ -170,65 +161,70 @@ export class KeyTable {
   }
 
   /**
-   * Finds integers from `#at` on, and returns the row of the first that is not in the table or is a text. Each turn
-   * of the loop is one probe: with no inner loop and no call, V8 checks each array only once.
+   * Finds integers from `#at` on. Returns the row of the first key that is none, or that it lacks the room or the leave
+   * to add. Each turn of the loop is one probe, which is faster than a loop within a loop.
    */
-  #findIntegers(words: Int32Array, ids: Int32Array, start: number, end: number): number {
+  #findIntegers(words: Int32Array, ids: Int32Array, start: number, stop: number, mayAdd: boolean): number {
     const slots = this.#slots
     const entries = this.#entries
     const seed = this.#seed | 0
-    const mask = slots.length - 1
-    let at = this.#at | 0
+    const mask = (slots.length - 1) | 0
+    const room = mayAdd ? Math.min(entries.length >> 1, this.#limit) | 0 : 0
+    const end = stop | 0
+    let size = this.size | 0
     let row = start | 0
-    let slot = 0
+    let at = this.#at | 0
     for (let probes = 0; row < end; ) {
       const tag = words[at]
       const word = words[(at + 1) | 0]
-      slot = tag < TEXT ? (hashOf(tag, word, seed) + probes) & mask : OTHER_KIND
-      if (slot < 0) break
-      const id = (slots[slot] - 1) | 0
-      if (id < 0) break
-      if (entries[id << 1] === word && entries[(id << 1) | 1] === tag) {
-        ids[row++] = id
-        at = (at + 2) | 0
-        probes = 0
-      } else {
+      if (tag >= TEXT || tag <= NO_KEY) break
+      const slot = (hashOf(tag, word, seed) + probes) & mask
+      let id = (slots[slot] - 1) | 0
+      if (id < 0) {
+        if (size >= room) break
+        id = size
+        slots[slot] = ++size
+        entries[id << 1] = word
+        entries[(id << 1) | 1] = tag
+      } else if (entries[id << 1] !== word || entries[(id << 1) | 1] !== tag) {
         probes++
+        continue
       }
+      ids[row++] = id
+      at = (at + 2) | 0
+      probes = 0
     }
+    this.size = size
     this.#at = at
-    this.#emptySlot = slot
     return row
   }
 
-  /** The same for texts. */
-  #findTexts(words: Int32Array, ids: Int32Array, start: number, end: number): number {
-    const slots = this.#slots
-    const entries = this.#entries
-    const texts = this.#texts
-    const seed = this.#seed | 0
-    const mask = slots.length - 1
+  /** The same for texts. It stops only at another kind of key. */
+  #findTexts(words: Int32Array, ids: Int32Array, start: number, stop: number, mayAdd: boolean): number {
+    const end = stop | 0
     let at = this.#at | 0
     let row = start | 0
-    let slot = 0
     for (let probes = 0; row < end; ) {
       const tag = words[at]
       const hash = words[(at + 1) | 0]
-      slot = tag >= TEXT ? (hashOf(TEXT, hash, seed) + probes) & mask : OTHER_KIND
-      if (slot < 0) break
-      const id = (slots[slot] - 1) | 0
-      if (id < 0) break
-      const text = entries[id << 1] === hash ? entries[(id << 1) | 1] - TEXT : -1
-      if (text >= 0 && isSameText(texts, text, words, at, sizeOf(tag))) {
-        ids[row++] = id
-        at = (at + sizeOf(tag)) | 0
-        probes = 0
-      } else {
+      if (tag < TEXT) break
+      const slots = this.#slots
+      const slot = (hash + probes) & (slots.length - 1)
+      let id = (slots[slot] - 1) | 0
+      if (id < 0) {
+        id = mayAdd ? this.#addText(slot, words, at) : ABSENT
+      } else if (
+        this.#entries[id << 1] !== hash ||
+        !isSameText(this.#texts, (this.#entries[(id << 1) | 1] - TEXT) | 0, words, at)
+      ) {
         probes++
+        continue
       }
+      ids[row++] = id
+      at = (at + sizeOf(tag)) | 0
+      probes = 0
     }
     this.#at = at
-    this.#emptySlot = slot
     return row
   }
 
@@ -248,7 +244,7 @@ export class KeyTable {
     const entries = this.#entries
     const texts = this.#texts
     for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
-      ids[row] = hashOf(Math.min(words[at], TEXT), words[at + 1], this.#seed) & (slots.length - 1)
+      ids[row] = (words[at] < TEXT ? hashOf(words[at], words[at + 1], this.#seed) : words[at + 1]) & (slots.length - 1)
     }
     for (let row = start; row < end; row++) ids[row] = slots[ids[row]] - 1
     // An empty slot stands in for id 0, and an integer for the first text.
@@ -277,8 +273,7 @@ export class KeyTable {
   #add(slot: number, first: number, second: number): number {
     const id = this.size
     if (id === this.#limit) throw new LaplaceError('LIMIT_EXCEEDED', this.#refusal)
-    const isFull = (id < SPARSE_KEYS ? 4 : 2) * id >= this.#slots.length
-    if (2 * id === this.#entries.length) this.#entries = withRoom(this.#entries, 4 * id)
+    const isFull = 2 * id === this.#entries.length
     if (isFull) this.#grow()
     this.#entries[2 * id] = first
     this.#entries[2 * id + 1] = second
@@ -287,7 +282,9 @@ export class KeyTable {
   }
 
   #grow(): void {
-    const slots = withRoom(NO_WORDS, 2 * this.#slots.length)
+    const room = (this.size < SPARSE_KEYS / 2 ? 4 : 2) * this.size
+    const slots = withRoom(NO_WORDS, (room <= SPARSE_KEYS ? 4 : 2) * room)
+    this.#entries = withRoom(this.#entries, 2 * room)
     this.#slots = slots
     for (let id = 0; id < this.size; id++) slots[this.#slotHolding(id, 0)] = id + 1
   }
@@ -301,7 +298,8 @@ export class KeyTable {
   #slotHolding(id: number, content: number): number {
     const slots = this.#slots
     const mask = slots.length - 1
-    let slot = hashOf(this.#textStartOf(id) < 0 ? this.secondOf(id) : TEXT, this.firstOf(id), this.#seed) & mask
+    const first = this.firstOf(id)
+    let slot = (this.#textStartOf(id) < 0 ? hashOf(this.secondOf(id), first, this.#seed) : first) & mask
     while (slots[slot] !== content) slot = (slot + 1) & mask
     return slot
   }
@@ -314,10 +312,14 @@ function touch(words: Int32Array, length: number): number {
   return sum
 }
 
-/** Whether the text stored at `start` is that of the packed key at `at`. The tags, which hold the lengths, go first. */
-function isSameText(texts: Int32Array, start: number, words: Int32Array, at: number, size: number): boolean {
-  if (texts[start] !== words[at]) return false
-  for (let word = 2; word < size; word++) if (texts[start + word - 1] !== words[at + word]) return false
+/** Whether there is a text at `start`, and it is that of the packed key at `at`. The tags hold the lengths. */
+function isSameText(texts: Int32Array, start: number, words: Int32Array, at: number): boolean {
+  if (start < 0 || texts[start] !== words[at]) return false
+  const shift = (start - at - 1) | 0
+  // From both ends at once, since a turn of a loop costs more than a comparison.
+  for (let low = (at + 2) | 0, high = (at + sizeOf(words[at]) - 1) | 0; low <= high; low++, high--) {
+    if (texts[(low + shift) | 0] !== words[low] || texts[(high + shift) | 0] !== words[high]) return false
+  }
   return true
 }
 

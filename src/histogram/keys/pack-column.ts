@@ -6,7 +6,7 @@ import { ABSENT } from '../records/rows.js'
 import { NO_KEY, type PackedKeys } from './packed-keys.js'
 
 /** A block's keys should stay in the first-level cache. */
-export const BLOCK = 1024
+const BLOCK = 1024
 
 /** Packs the entries at the first `count` of `indices`. */
 type Packer = (keys: PackedKeys, indices: Int32Array, count: number) => void
@@ -27,7 +27,7 @@ export function packChunk(
   const indices = new Int32Array(integers ? 0 : Math.min(BLOCK, chunk.rows))
   for (let from = 0; from < chunk.rows; from += BLOCK) {
     const count = Math.min(BLOCK, chunk.rows - from)
-    keys.used = 0
+    keys.clear()
     if (integers) packInt32(keys, integers, from, count, among, first + from)
     else pack(keys, listEntries(indices, count, chunk.indices, from, among, first + from), count)
     if (!take(first + from, first + from + count)) return false
@@ -77,7 +77,7 @@ function packerOf({ entries, indices: stored }: Chunk): Packer {
 
 function packValues(keys: PackedKeys, values: Column, indices: Int32Array, count: number): void {
   for (let at = 0; at < count; at++) {
-    if (indices[at] === NULL) keys.addWords(NO_KEY, 0)
+    if (indices[at] === NULL) keys.addGap(NO_KEY)
     else keys.addValue(values[indices[at]])
   }
 }
@@ -98,12 +98,13 @@ function packInt32(
     words[2 * at + 1] = integer
   }
   keys.used = 2 * count
+  keys.hasGaps = among !== undefined
 }
 
 function packInt64(keys: PackedKeys, halves: Int32Array, isSigned: boolean, indices: Int32Array, count: number): void {
   for (let at = 0; at < count; at++) {
     const index = indices[at]
-    if (index === NULL) keys.addWords(NO_KEY, 0)
+    if (index === NULL) keys.addGap(NO_KEY)
     else keys.addInt64(halves[2 * index + 1], halves[2 * index], isSigned)
   }
 }
@@ -114,7 +115,7 @@ function packBytes(keys: PackedKeys, strings: ByteStrings, view: DataView, indic
   for (let at = 0; at < count; at++) {
     const index = indices[at]
     if (index === NULL) {
-      keys.addWords(NO_KEY, 0)
+      keys.addGap(NO_KEY)
       continue
     }
     const start = offsets[index]

@@ -54,6 +54,14 @@ export function hashOf(tag: number, word: number, seed: number): number {
   return hash ^ (hash >>> 16)
 }
 
+/** Takes one more word into the hash of a text. */
+function mixed(hash: number, word: number): number {
+  // Two rounds, since a difference in the top bit passes through one product whatever the seed.
+  const once = Math.imul(hash ^ word, 0x9e3779b1)
+  const twice = Math.imul(once ^ (once >>> 15), 0x85ebca6b)
+  return twice ^ (twice >>> 13)
+}
+
 /** The `keyText` of a text whose bytes start at word `at`. */
 export function unpackText(tag: number, words: Int32Array, at: number): string {
   if (tag > TEXT && (words[at] === WIDE || words[at] === WIDE_NEGATIVE)) {
@@ -77,6 +85,8 @@ export function unpackText(tag: number, words: Int32Array, at: number): string {
 export class PackedKeys {
   words: Int32Array = new Int32Array(16)
   used = 0
+  /** Whether some have `NO_KEY` or `BAD_KEY`. */
+  hasGaps = false
   /** Keys can be compared only with those packed under the same seed. */
   readonly seed: number
 
@@ -92,15 +102,27 @@ export class PackedKeys {
 
   addValue(value: unknown): void {
     if (typeof value === 'string') this.#addString(value, false)
-    else if (Number.isSafeInteger(value)) this.addWords(Math.floor((value as number) / 2 ** 32), value as number)
+    else if (Number.isSafeInteger(value)) this.#addWords(Math.floor((value as number) / 2 ** 32), value as number)
     else if (typeof value === 'bigint' && BigInt.asIntN(64, value) === value) this.#addBigInt(value)
     else if (isBytes(value)) this.addBinary(value, 0, value.length)
-    else if (isMissing(value)) this.addWords(NO_KEY, 0)
+    else if (isMissing(value)) this.addGap(NO_KEY)
     else if (isDataKey(value)) this.#addString(keyText(value), true)
-    else this.addWords(BAD_KEY, 0)
+    else this.addGap(BAD_KEY)
   }
 
-  addWords(tag: number, word: number): void {
+  clear(): this {
+    this.used = 0
+    this.hasGaps = false
+    return this
+  }
+
+  /** Adds `NO_KEY` or `BAD_KEY`. */
+  addGap(tag: number): void {
+    this.hasGaps = true
+    this.#addWords(tag, 0)
+  }
+
+  #addWords(tag: number, word: number): void {
     const words = this.reserve(2)
     words[this.used] = tag
     words[this.used + 1] = word
@@ -123,15 +145,17 @@ export class PackedKeys {
     const words = this.reserve(3 + (length >> 2))
     let at = this.used + 2
     let flags = 0
+    let hash = this.seed
     for (let from = start; from < end; from += 4) {
       const past = from + 4 - end
       const word = view.getInt32(from, true) & (-1 >>> ((past & ~(past >> 31)) << 3))
       // An ASCII byte is 0 after the exclusive or only if it is a backslash, and then taking 1 sets its top bit.
       flags |= word | ((word ^ 0x5c5c5c5c) - 0x01010101)
       words[at++] = word
+      hash = mixed(hash, word)
     }
     if ((flags & 0x80808080) !== 0) return false
-    this.#endText(length)
+    this.#endText(length, hash)
     return true
   }
 
@@ -163,7 +187,7 @@ export class PackedKeys {
   /** `sign` is −1 or 0, and the halves are those of the magnitude. */
   #addInteger(sign: number, upper: number, lower: number): void {
     if (upper >>> 21 === 0) {
-      this.addWords((upper ^ sign) - (lower === 0 ? sign : 0), (lower ^ sign) - sign)
+      this.#addWords((upper ^ sign) - (lower === 0 ? sign : 0), (lower ^ sign) - sign)
       return
     }
     const words = this.reserve(5)
@@ -185,13 +209,16 @@ export class PackedKeys {
     let at = this.used + 2
     let seen = 0
     let next = 0
+    let hash = this.seed
     for (; next + 4 <= length; next += 4) {
       const a = text.charCodeAt(next)
       const b = text.charCodeAt(next + 1)
       const c = text.charCodeAt(next + 2)
       const d = text.charCodeAt(next + 3)
       seen |= a | b | c | d
-      words[at++] = a | (b << 8) | (c << 16) | (d << 24)
+      const word = a | (b << 8) | (c << 16) | (d << 24)
+      words[at++] = word
+      hash = mixed(hash, word)
     }
     let tail = 0
     for (let shift = 0; next < length; shift += 8) {
@@ -200,7 +227,7 @@ export class PackedKeys {
       tail |= code << shift
     }
     words[at] = tail
-    if (seen < 0x80) this.#endText(length)
+    if (seen < 0x80) this.#endText(length, (length & 3) === 0 ? hash : mixed(hash, tail))
     else if (isNormal || seen < FIRST_COMBINING) this.#addEscaped(text)
     else this.#addString(normalized(text), true)
   }
@@ -225,10 +252,10 @@ export class PackedKeys {
   }
 
   /** Ends an ASCII text whose bytes are in place, unless it spells an integer, which is added in its stead. */
-  #endText(length: number): void {
+  #endText(length: number, hash: number): void {
     const first = this.words[this.used + 2] & 0xff
     const mayBeInteger = length > 0 && length <= 21 && first >= MINUS && first <= ZERO + 9
-    if (!(mayBeInteger && this.#addSpeltInteger(length, first === MINUS ? -1 : 0))) this.#seal(length)
+    if (!(mayBeInteger && this.#addSpeltInteger(length, first === MINUS ? -1 : 0))) this.#label(length, hash)
   }
 
   /** Only the text that `String` gives counts, so `'012'` and `'-0'` stay text. */
@@ -252,19 +279,18 @@ export class PackedKeys {
     return true
   }
 
-  /** Puts the tag and the hash before `length` bytes that are in place. */
+  /** Ends a text of `length` bytes that are in place, and have yet to be hashed. */
   #seal(length: number): void {
     const { words, used } = this
-    const end = used + sizeOf(TEXT + length)
     let hash = this.seed
-    for (let at = used + 2; at < end; at++) {
-      // Two rounds, since a difference in the top bit passes through one product whatever the seed.
-      hash = Math.imul(hash ^ words[at], 0x9e3779b1)
-      hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b)
-      hash ^= hash >>> 13
-    }
+    for (let at = 2; at < sizeOf(TEXT + length); at++) hash = mixed(hash, words[used + at])
+    this.#label(length, hash)
+  }
+
+  #label(length: number, hash: number): void {
+    const { words, used } = this
     words[used] = TEXT + length
     words[used + 1] = hash
-    this.used = end
+    this.used = used + sizeOf(TEXT + length)
   }
 }

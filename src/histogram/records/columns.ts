@@ -1,5 +1,5 @@
 // Reads a batch of records, in any of its three forms, as columns.
-import { checkAttached, type TypedArray, typedArrayName } from '../../base/arrays.js'
+import { checkAttached, type TypedArray, typedArrayName, viewOf } from '../../base/arrays.js'
 import { describeType, listInWords, nearestName } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import {
@@ -64,6 +64,12 @@ export function readBatch(records: unknown, names: readonly string[]): Batch {
   throw invalidInput(
     `add takes an object of columns, an array of row objects or an Arrow table, but got ${describeType(records)}.`,
   )
+}
+
+/** A view of a column, if it is an array of this type that no other thread can change once it has been checked. */
+export function borrowed(column: Column, type: 'Int32Array' | 'Float64Array'): Column | undefined {
+  const isPrivate = typedArrayName(column) === type && (column as TypedArray).buffer instanceof ArrayBuffer
+  return isPrivate ? viewOf(column as TypedArray, 0, column.length) : undefined
 }
 
 function fromRows(rows: readonly Record<string, unknown>[], names: readonly string[]): Batch {

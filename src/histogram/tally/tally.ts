@@ -123,7 +123,7 @@ export class Tally {
 
   #addBatch(batch: Batch): void {
     const { protection, valueColumns, skipsMissing, tables } = this.#plan
-    const cells = this.#finder.find(batch)
+    const cells = this.#finder.find(batch, !skipsMissing)
     const rowsInDomain = countPresent(cells)
     const areCounts = protection.kind === 'counted'
     const values = valueColumns.map((column) => readValues({ column, areCounts, skipsMissing }, batch, cells))

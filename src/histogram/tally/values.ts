@@ -1,7 +1,7 @@
 import { describeType } from '../../base/describe.js'
 import type { Interval } from '../../noise/accuracy.js'
 import { isMissing } from '../keys/key-text.js'
-import type { Batch } from '../records/columns.js'
+import { type Batch, borrowed } from '../records/columns.js'
 import { RowError } from '../records/row-error.js'
 import { ABSENT } from '../records/rows.js'
 
@@ -13,9 +13,11 @@ export interface ValueRule {
   readonly skipsMissing: boolean
 }
 
-/** Checks and copies the value of each row that has a cell. A row that is skipped loses its cell. */
+/** Checks the value of each row that has a cell. A row that is skipped loses its cell. */
 export function readValues(rule: ValueRule, batch: Batch, cells: Int32Array): Float64Array {
   const column = batch.column(rule.column)
+  const own = rule.areCounts ? undefined : (borrowed(column, 'Float64Array') as Float64Array | undefined)
+  if (own && areAllFinite(own)) return own
   const values = new Float64Array(batch.rows)
   for (let row = 0; row < values.length; row++) {
     if (cells[row] === ABSENT) continue
@@ -31,6 +33,12 @@ export function readValues(rule: ValueRule, batch: Batch, cells: Int32Array): Fl
     }
   }
   return values
+}
+
+function areAllFinite(values: Float64Array): boolean {
+  let row = 0
+  while (row < values.length && Number.isFinite(values[row])) row++
+  return row === values.length
 }
 
 function numberOf(name: string, row: number, value: unknown): number {

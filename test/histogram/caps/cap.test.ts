@@ -25,7 +25,7 @@ function add(cap, user, cells, ...values) {
   cap.add(readBatch({ user }, ['user']), rows)
 }
 
-/** Each unit's rows, as [cell, ...values]. It spoils each block, as a reader may. */
+/** Each unit's rows, as [cell, ...values]. It spoils `isCapped`, as a reader may. */
 function keptBy(cap) {
   const kept = []
   for (const { cells, values, units } of cap.kept()) {
@@ -33,7 +33,7 @@ function keptBy(cap) {
       const rows = times(units.ends[unit] - start, (at) => [cells, ...values].map((column) => column[start + at]))
       kept.push({ rows, isCapped: units.isCapped[unit] })
     }
-    for (const array of [cells, ...values, units.ends, units.isCapped]) array.fill(0)
+    units.isCapped.fill(1)
   }
   return kept
 }
@@ -55,7 +55,8 @@ const FORMS = [
 ]
 
 test.each([
-  ['rows', { maxRows: 3 }],
+  ['a few rows', { maxRows: 3 }],
+  ['more rows', { maxRows: 5 }],
   ['nothing', { maxRows: Infinity }],
   ['cells and their rows', { maxRows: 2, maxCells: 3 }],
   ['cells alone', { maxRows: Infinity, maxCells: 2 }],
@@ -98,41 +99,52 @@ test.each([
 
 describe.each([
   ['rows', { maxRows: 2 }, [0, 1, 2, 3, 4]],
+  ['rows of one cell', { maxRows: 2, maxCells: 1 }, [0, 1, 2, 3, 4]],
   ['cells', { maxRows: 1, maxCells: 2 }, [0, 0, 1, 2, 0, 3, 1, 4, 2]],
-])('a unit keeps every pair of its five %s equally often', (_, limits, cells) => {
-  const users = Int32Array.from(times(10_000, Number))
+])('a unit keeps every pair of its five %s equally often', (name, limits, items) => {
+  // Enough that they outgrow one shard with their second rows, and are sampled three times after that.
+  const users = Int32Array.from(times(20_000, Number))
   /** Within 5 standard deviations, for each of ten pairs: a false alarm in 6·10⁻⁶ of seeds. */
   function expectUniform(cap) {
-    const pairs = groupBy(keptBy(cap), ({ rows }) => rows.flat().sort().join())
+    const pairs = groupBy(keptBy(cap), ({ rows }) =>
+      rows
+        .map(([, item]) => item)
+        .sort()
+        .join(),
+    )
     expect([...pairs.values()].map(([{ rows }]) => rows.length)).toEqual(times(10, () => 2))
-    for (const { length } of pairs.values()) expect(Math.abs(length - 1000)).toBeLessThan(150)
+    for (const { length } of pairs.values()) expect(Math.abs(length - 2000)).toBeLessThan(212)
+  }
+
+  /** Each unit gets each of `some`, as a value and as a cell. */
+  function addEach(cap, some) {
+    const values = some.flatMap((item) => times(users.length, () => item))
+    const cells = name === 'rows of one cell' ? values.map(() => 0) : values
+    add(
+      cap,
+      some.flatMap(() => [...users]),
+      cells,
+      values,
+    )
   }
 
   test('in one batch', () => {
-    const cap = newCap(limits)
-    add(
-      cap,
-      cells.flatMap(() => [...users]),
-      cells.flatMap((cell) => times(users.length, () => cell)),
-    )
+    const cap = newCap({ ...limits, valueColumns: 1 })
+    addEach(cap, items)
     expectUniform(cap)
   })
 
   test('when sampled after every row', () => {
-    const cap = newCap(limits)
-    for (const cell of cells) {
-      add(
-        cap,
-        users,
-        users.map(() => cell),
-      )
-      cap.kept()
+    const cap = newCap({ ...limits, valueColumns: 1 })
+    for (const item of items) {
+      addEach(cap, [item])
+      keptBy(cap)
     }
     expectUniform(cap)
   })
 })
 
-describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
+describe.each([{ maxRows: 2 }, { maxRows: 5 }, { maxRows: 1, maxCells: 2 }])(
   'a batch that throws leaves nothing behind: %o',
   (limits) => {
     const ids = (count, prefix) => times(count, (row) => (row % 2 ? `${prefix}-${row % 999}` : 7))
@@ -142,11 +154,11 @@ describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
       ['in one shard', [100, 10], ids(2000, 'bad')],
       ['as it outgrows one shard', [100, 10], ids(40_000, 'bad')],
       ['with rows in the buffers', [40_000, 900], ids(2000, 'bad')],
-      ['having flushed a buffer', [40_000, 900], ids(50_000, 'bad')],
-      ['with keys too long for a buffer', [40_000, 900], ids(3000, 'long'.repeat(200))],
+      ['having flushed a buffer', [40_000, 900], [...ids(2000, 900), ...ids(50_000, 'bad')]],
+      ['with keys too long for a buffer', [40_000, 900], [...ids(99, 'long'.repeat(40_000)), ...ids(3000, 'bad')]],
     ])('%s', (_, sizes, bad) => {
-      // Outgrowing one shard draws a seed, after which only bits that repeat make the two caps choose alike.
-      const entropy = sizes[0] < 1000 ? (bytes) => bytes.fill(0xff) : undefined
+      // A batch may draw before it fails, after which only bits that repeat make the two caps choose alike.
+      const entropy = (bytes) => bytes.fill(0xff)
       const [failed, clean] = times(2, () => newCap({ ...limits, valueColumns: 1 }, entropy))
       const addToBoth = (users) => {
         for (const cap of [failed, clean]) add(cap, users, cellsOf(users), users.keys())
@@ -167,7 +179,7 @@ describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
       const cap = newCap(limits, (bytes) => (isBroken ? undefined : source(bytes)))
       for (const users of [times(40_000, Number), times(900, (row) => -1 - row)]) add(cap, users, cellsOf(users))
       isBroken = true
-      const users = ids(50_000, 'bad')
+      const users = ids(150_000, 'bad')
       for (const form of [users, arrow.vectorFromArray(users.map(String))]) {
         expect(() => add(cap, form, cellsOf(users))).toThrow(laplaceError('ENTROPY_FAILED'))
       }
@@ -180,14 +192,14 @@ describe.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])(
 
 test('ids too long for a buffer are units like any other', () => {
   const cap = newCap({ maxRows: 2, skipsMissing: true })
-  const long = times(2500, (row) => (row % 10 ? `${'x'.repeat(400)}${row % 100}` : null))
+  const long = times(2500, (row) => (row % 10 ? `${'x'.repeat(row % 1000 === 1 ? 140_000 : 4000)}${row % 100}` : null))
   for (const users of [long, times(40_000, () => 1), long, long.slice(1, 3)])
     add(
       cap,
       users,
       users.map(() => 0),
     )
-  expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(times(91, () => 2))
+  expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(times(92, () => 2))
 })
 
 test.each([20_000, 40_000])('units in a dictionary that %i rows share are those of other batches', (size) => {
@@ -244,24 +256,30 @@ test('a hundred rows pay for no large buffer, even under a huge cap', () => {
   expect(bytes).toBeLessThan(65_536 + 30_000)
 })
 
-test.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 2 }])('the random choices are wiped after use: %o', (limits) => {
-  for (const requests of [Infinity, 1]) {
-    const source = insecureSeededEntropy(1)
-    const given = []
-    const cap = newCap(limits, (bytes) => (given.push(bytes) > requests ? undefined : source(bytes)))
-    const fills = vi.spyOn(EntropyPool.prototype, 'fill')
-    const rooms = vi.spyOn(Choices.prototype, 'room')
-    const users = times(30_000, (row) => row % 100)
-    const addAll = () => add(cap, users, users.keys())
-    if (requests === 1) expect(addAll).toThrow(laplaceError('ENTROPY_FAILED'))
-    else addAll()
-    const drawn = fills.mock.calls.map(([target]) => target)
-    expect(drawn.length).toBeGreaterThan(1)
-    // The first request is used up, and the pool hands out the second from its start.
-    const fromPool = given[0].subarray(0, drawn[0].length)
-    for (const array of [...drawn, fromPool, ...rooms.mock.results.map(({ value }) => value)]) {
-      expect(array.some((bits) => bits !== 0)).toBe(false)
+test.each([{ maxRows: 2 }, { maxRows: 99 }, { maxRows: 1, maxCells: 99 }])(
+  'the random choices are wiped after use: %o',
+  (limits) => {
+    for (const requests of [Infinity, 2]) {
+      const source = insecureSeededEntropy(1)
+      const given = []
+      const cap = newCap(limits, (bytes) => (given.push(bytes) > requests ? undefined : source(bytes)))
+      const fills = vi.spyOn(EntropyPool.prototype, 'fill')
+      const rooms = vi.spyOn(Choices.prototype, 'forRows')
+      const users = times(70_000, (row) => row % 500)
+      const sampleAll = () => {
+        add(cap, users, users.keys())
+        keptBy(cap)
+      }
+      if (requests === 2) expect(sampleAll).toThrow(laplaceError('ENTROPY_FAILED'))
+      else sampleAll()
+      const drawn = fills.mock.calls.map(([target]) => target)
+      expect(drawn.length).toBeGreaterThan(1)
+      const places = rooms.mock.results.filter(({ type }) => type === 'return').map(({ value }) => value.places)
+      // The pool hands out each request from its start.
+      for (const array of [...drawn, given[0].subarray(0, 16), ...places]) {
+        expect(array.some((bits) => bits !== 0)).toBe(false)
+      }
+      vi.restoreAllMocks()
     }
-    vi.restoreAllMocks()
-  }
-})
+  },
+)

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest'
 import { EntropyPool } from '../../../src/base/entropy.js'
 import { Choices } from '../../../src/histogram/caps/choices.js'
+import { Slots } from '../../../src/histogram/caps/slots.js'
 import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
+import { seededRandom } from '../../helpers/strings.js'
 import { noiseless, times, total, trueCells, valuesOf } from '../cases.js'
 
 /** Within 5 standard deviations of a binomial's mean: a false alarm in 6·10⁻⁷ of seeds, for each count. */
@@ -124,14 +126,69 @@ test('every 16-bit word gives each choice equally often, or is refused', () => {
   }
 })
 
-test('many choices at once are those that would be made one by one from the same bits', () => {
-  const [together, apart] = times(2, () => new Choices(new EntropyPool(insecureSeededEntropy(1)), 1e4))
-  const numbers = Int32Array.from(times(1e5, (at) => (at * at) % [7, 1000, 32_770, 1e6][at % 4]))
-  numbers.set([32_766, 32_767, 32_768, 2 ** 31 - 3], 100)
-  const expected = numbers.map((number) => (number < 3 ? number : apart.below(number + 1)))
-  together.upToEach(numbers, 3)
-  expect(numbers.join()).toBe(expected.join())
+test('slots take the first try just where Lemire’s method does, and otherwise draw afresh', () => {
+  const random = seededRandom('slots')
+  const ids = Int32Array.from(times(100_000, (row) => (row % 4 ? 0 : 1 + random.below(3000))))
+  const halves = Uint16Array.from(ids, () => random.below(2 ** 16))
+  const [kept, seen, redrawn] = [times(3001, () => []), times(3001, () => 0), []]
+  for (const [row, id] of ids.entries()) {
+    const count = ++seen[id]
+    const isTaken = count <= 2 ** 16 && (halves[row] * count) % 2 ** 16 >= 2 ** 16 % count
+    if (!isTaken) redrawn.push(count)
+    const drawn = isTaken ? Math.floor((halves[row] * count) / 2 ** 16) : count % 5
+    const slot = count <= 3 ? count - 1 : drawn
+    if (slot < 3) kept[id][slot] = row
+  }
+  const choices = new Choices({ fill: (bytes) => bytes.set(new Uint8Array(halves.buffer)), wipeUsed() {} }, 0)
+  const counts = []
+  choices.below = (count) => counts[counts.push(count) - 1] % 5
+  const slots = new Slots(3, 0)
+  slots.offer(ids, { cells: ids.map((_, row) => row), values: [] }, 3001, choices)
+  expect(counts.join()).toBe(redrawn.join())
+  expect(slots.kept(3001).cells.join()).toBe(kept.flat().join())
 })
+
+test('slots count no row of an offer that fails part way', () => {
+  const slots = new Slots(2, 0)
+  const offer = (ids, bits) => {
+    const choices = new Choices({ fill: (bytes) => bytes.fill(bits), wipeUsed() {} }, 0)
+    slots.offer(Int32Array.from(ids), { cells: Int32Array.from(ids), values: [] }, 2, choices)
+  }
+  offer([0, 1], 0xff)
+  expect(() => offer([0, 1, 1, 0], 0)).toThrow(laplaceError('ENTROPY_FAILED'))
+  expect([...slots.kept(2).cells]).toEqual([0, 1])
+})
+
+test.each([
+  [5, 0],
+  [4, 1],
+  [3, 2],
+  [1, 4],
+])(
+  'every run of draws, taken once, samples each pair equally often from %i new items and %i earlier',
+  (fresh, earlier) => {
+    const choices = new Choices({}, 0)
+    const tallies = new Map()
+    const held = times(earlier, Number)
+    const earlierSamples = earlier <= 2 ? [held] : held.flatMap((a) => held.slice(a + 1).map((b) => [a, b]))
+    for (const sample of earlierSamples) {
+      // The counts that are drawn below multiply to a factor of 60, so the digits of `run` take each course alike.
+      for (let run = 0; run < 60; run++) {
+        let rest = run
+        choices.below = (count) => {
+          const digit = rest % count
+          rest = Math.floor(rest / count)
+          return digit
+        }
+        const items = Int32Array.of(9, ...sample, ...times(fresh, (at) => earlier + at))
+        choices.sample(items, 1, 1 + sample.length, items.length, earlier, 2)
+        const pair = items.slice(1, 3).sort().join()
+        tallies.set(pair, (tallies.get(pair) ?? 0) + 1)
+      }
+    }
+    expect([...tallies.values()]).toEqual(times(10, () => 6 * earlierSamples.length))
+  },
+)
 
 test('a choice among very many is not biased toward small ones', () => {
   const choices = new Choices(new EntropyPool(insecureSeededEntropy(1)), 1e4)

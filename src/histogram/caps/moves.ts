@@ -1,0 +1,48 @@
+// Ways to move rows between arrays. Each type of array has a loop of its own, which keeps the engine's code for it fast.
+import { allocateOrRefuse } from '../../base/arrays.js'
+import { withRoom } from '../../base/growth.js'
+import type { Rows } from '../records/rows.js'
+
+/** Rows, each with the id of its unit within its shard. */
+export interface NumberedRows extends Rows {
+  readonly ids: Int32Array
+}
+
+export const NO_INTEGERS: Int32Array = /* @__PURE__ */ new Int32Array(0)
+export const NO_REALS: Float64Array = /* @__PURE__ */ new Float64Array(0)
+
+/** The first `length` numbers, in an array of their own. */
+export function copyOf<Numbers extends Int32Array | Float64Array>(numbers: Numbers, length = numbers.length): Numbers {
+  return allocateOrRefuse(length, () => numbers.slice(0, length) as Numbers)
+}
+
+/** Copies the cells and values of some rows into `target`, from row `at` on. */
+export function copyRows({ cells, values }: Rows, target: Rows, at: number): void {
+  target.cells.set(cells, at)
+  for (const [column, given] of values.entries()) target.values[column].set(given, at)
+}
+
+/** The rows at some places, in new arrays. */
+export function gatherRows({ cells, values }: Rows, places: Int32Array): Rows {
+  return { cells: gatherCells(cells, places), values: values.map((column) => gatherValues(column, places)) }
+}
+
+export function scatterCells(cells: Int32Array, places: Int32Array, target: Int32Array): void {
+  for (let row = 0; row < cells.length; row++) target[places[row]] = cells[row]
+}
+
+export function scatterValues(values: Float64Array, places: Int32Array, target: Float64Array): void {
+  for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
+}
+
+function gatherCells(cells: Int32Array, places: Int32Array): Int32Array {
+  const gathered = withRoom(NO_INTEGERS, places.length)
+  for (let at = 0; at < places.length; at++) gathered[at] = cells[places[at]]
+  return gathered
+}
+
+function gatherValues(values: Float64Array, places: Int32Array): Float64Array {
+  const gathered = withRoom(NO_REALS, places.length)
+  for (let at = 0; at < places.length; at++) gathered[at] = values[places[at]]
+  return gathered
+}
