@@ -18,7 +18,8 @@ export class Log {
     if (this.#used + count > this.#room.ids.length) {
       const length = Math.max(count, expected)
       const values = this.#room.values.map(() => withRoom(NO_REALS, length))
-      this.#room = { ids: withRoom(NO_INTEGERS, length), cells: withRoom(NO_INTEGERS, length), values }
+      const both = withRoom(NO_INTEGERS, 2 * length)
+      this.#room = { ids: both.subarray(0, length), cells: both.subarray(length), values }
       this.#used = 0
     }
     const { ids, cells, values } = this.#room

@@ -1,4 +1,5 @@
-// Ways to move rows between arrays. Each type of array has a loop of its own, which keeps the engine's code for it fast.
+// Ways to move rows between arrays. Each loop is a function, for one type of array, which keeps the engine's code for
+// it fast.
 import { allocateOrRefuse } from '../../base/arrays.js'
 import { withRoom } from '../../base/growth.js'
 import type { Rows } from '../records/rows.js'
@@ -24,7 +25,7 @@ export function copyRows({ cells, values }: Rows, target: Rows, at: number): voi
 
 /** The rows at some places, in new arrays. */
 export function gatherRows({ cells, values }: Rows, places: Int32Array): Rows {
-  return { cells: gatherCells(cells, places), values: values.map((column) => gatherValues(column, places)) }
+  return { cells: gatherIntegers(cells, places), values: values.map((column) => gatherValues(column, places)) }
 }
 
 export function scatterCells(cells: Int32Array, places: Int32Array, target: Int32Array): void {
@@ -35,9 +36,9 @@ export function scatterValues(values: Float64Array, places: Int32Array, target: 
   for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
 }
 
-function gatherCells(cells: Int32Array, places: Int32Array): Int32Array {
+export function gatherIntegers(integers: Int32Array, places: Int32Array): Int32Array {
   const gathered = withRoom(NO_INTEGERS, places.length)
-  for (let at = 0; at < places.length; at++) gathered[at] = cells[places[at]]
+  for (let at = 0; at < places.length; at++) gathered[at] = integers[places[at]]
   return gathered
 }
 
@@ -45,4 +46,28 @@ function gatherValues(values: Float64Array, places: Int32Array): Float64Array {
   const gathered = withRoom(NO_REALS, places.length)
   for (let at = 0; at < places.length; at++) gathered[at] = values[places[at]]
   return gathered
+}
+
+/** Lists rows in `order` by their id, and otherwise as they are. It sets `ends`, from zeros, to where each id's end. */
+export function countingSort(ids: Int32Array, ends: Int32Array, order: Int32Array): void {
+  countRows(ids, ends)
+  countsToStarts(ends)
+  listRows(ids, ends, order)
+}
+
+function countRows(ids: Int32Array, counts: Int32Array): void {
+  for (let row = 0; row < ids.length; row++) counts[ids[row]]++
+}
+
+function countsToStarts(counts: Int32Array): void {
+  for (let id = 0, start = 0; id < counts.length; id++) {
+    const count = counts[id]
+    counts[id] = start
+    start += count
+  }
+}
+
+/** Each id's start moves on to its end. */
+function listRows(ids: Int32Array, starts: Int32Array, order: Int32Array): void {
+  for (let row = 0; row < ids.length; row++) order[starts[ids[row]]++] = row
 }

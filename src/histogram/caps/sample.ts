@@ -6,7 +6,7 @@ import type { Rows } from '../records/rows.js'
 import { CellChooser, NO_UNIT_CELLS, type UnitCells } from './cell-chooser.js'
 import { Choices } from './choices.js'
 import { Log } from './log.js'
-import { copyRows, gatherRows, NO_INTEGERS, type NumberedRows } from './moves.js'
+import { copyRows, countingSort, gatherRows, NO_INTEGERS, type NumberedRows } from './moves.js'
 import { Reservoirs } from './reservoirs.js'
 import type { Shard } from './shards.js'
 
@@ -65,10 +65,7 @@ export class RowSampler {
     isCapped.set(before.units.isCapped)
     const order = withRoom(this.#order, rows.ids.length)
     this.#order = order
-    // A counting sort, so each unit's rows stay in order.
-    countRows(rows.ids, ends)
-    countsToStarts(ends)
-    placeRows(rows.ids, ends, order)
+    countingSort(rows.ids, ends, order)
     const reservoirs = this.#reservoirs
     const chooser = this.#chooser
     reservoirs.begin(order, chooser ? rows.ids.length : units.size)
@@ -130,21 +127,4 @@ export function sizeOfSample({ cells, unitCells }: Sample): number {
 /** Gives each kept row its unit's id. */
 function spreadIds(ends: Int32Array, ids: Int32Array): void {
   for (let unit = 0, row = 0; unit < ends.length; unit++) while (row < ends[unit]) ids[row++] = unit
-}
-
-function countRows(ids: Int32Array, counts: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) counts[ids[row]]++
-}
-
-function countsToStarts(counts: Int32Array): void {
-  for (let unit = 0, start = 0; unit < counts.length; unit++) {
-    const count = counts[unit]
-    counts[unit] = start
-    start += count
-  }
-}
-
-/** Each unit's start moves on to its end. */
-function placeRows(ids: Int32Array, starts: Int32Array, order: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) order[starts[ids[row]]++] = row
 }

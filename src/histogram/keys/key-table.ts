@@ -260,7 +260,7 @@ export class KeyTable {
       const message = 'The distinct keys or units of one column hold over 2 GB of text. Give them shorter ids.'
       throw new LaplaceError('LIMIT_EXCEEDED', message)
     }
-    const texts = withRoom(this.#texts, start + size, MOST_TEXT_WORDS)
+    const texts = withRoom(this.#texts, Math.max(start + size, 512), MOST_TEXT_WORDS)
     this.#texts = texts
     texts[start] = words[at]
     for (let word = 1; word < size; word++) texts[start + word] = words[at + word + 1]
@@ -281,8 +281,9 @@ export class KeyTable {
     return this.size++
   }
 
+  /** A small table grows in long steps, as making arrays is most of its cost. */
   #grow(): void {
-    const room = (this.size < SPARSE_KEYS / 2 ? 4 : 2) * this.size
+    const room = Math.max((this.size < SPARSE_KEYS / 2 ? 4 : 2) * this.size, 128)
     const slots = withRoom(NO_WORDS, (room <= SPARSE_KEYS ? 4 : 2) * room)
     this.#entries = withRoom(this.#entries, 2 * room)
     this.#slots = slots

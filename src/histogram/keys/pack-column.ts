@@ -27,7 +27,8 @@ export function packChunk(
   const indices = new Int32Array(integers ? 0 : Math.min(BLOCK, chunk.rows))
   for (let from = 0; from < chunk.rows; from += BLOCK) {
     const count = Math.min(BLOCK, chunk.rows - from)
-    keys.clear()
+    // Room for short keys at once, since growing to it step by step would be most of the cost of a small batch.
+    keys.clear().reserve(6 * count)
     if (integers) packInt32(keys, integers, from, count, among, first + from)
     else pack(keys, listEntries(indices, count, chunk.indices, from, among, first + from), count)
     if (!take(first + from, first + from + count)) return false

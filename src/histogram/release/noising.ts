@@ -1,16 +1,15 @@
 // From true cells to noisy ones.
-import { LaplaceError } from '../../base/errors.js'
 import { CHARGE } from '../../base/spending.js'
 import type { NoiseOptions } from '../../kernel/sampler.js'
 import type { PublicDomain } from '../keys/domain.js'
 import type { Counts } from '../measures/count.js'
 import type { Part } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
-import type { KeyColumn, TrueCells, TrueTable } from '../tally/true-cells.js'
+import type { TrueCells, TrueTable } from '../tally/true-cells.js'
 import { shownCells } from './empty-cells.js'
+import { inKeyOrder } from './key-order.js'
 import {
   cellsOfKeys,
-  compareKeys,
   keysOfCells,
   type NoisyTable,
   noisyTableOf,
@@ -43,13 +42,12 @@ export function noiseCells({ source }: Plan, { tables }: TrueCells): NoisyTable[
 }
 
 function noiseUnknownKeys(truth: TrueTable, count: Part, threshold: number): NoisyTable {
-  const { cells, keys } = occupiedCells(truth, count)
+  const cells = occupiedCells(truth, count)
   const counts = truth.totalsOf(count).noise(cells)
   // From here on everything is copied out, so that no buffer of the result has room for the keys that failed.
   const passed = shownPositions(counts, threshold)
   const chosen = select(cells, passed)
-  const chosenKeys = keys.map((column) => select(column, passed))
-  const noisy = noisyTableOf(truth.table, chosenKeys, (part) =>
+  const noisy = noisyTableOf(truth.table, truth.keysOf(new Int32Array(chosen)), (part) =>
     part === count ? Float64Array.from(select(counts, passed)) : truth.totalsOf(part).noise(chosen),
   )
   return selectRows(noisy, shownRows(truth.table, noisy))
@@ -57,19 +55,14 @@ function noiseUnknownKeys(truth: TrueTable, count: Part, threshold: number): Noi
 
 function noiseLargeDomain(truth: TrueTable, domain: PublicDomain, least: number, source: NoiseOptions): NoisyTable {
   const [count] = truth.table.parts
-  const { cells, keys } = occupiedCells(truth, count)
+  const cells = occupiedCells(truth, count)
+  const keys = truth.keysOf(new Int32Array(cells))
   const occupied = { cells: cellsOfKeys(domain, keys, cells.length), values: truth.totalsOf(count).noise(cells) }
   const shown = shownCells(occupied, domain.size, least, count.sampler, source)
   return noisyTableOf(truth.table, keysOfCells(domain, shown.cells), () => shown.values)
 }
 
 /** The cells that hold a row, in the order of their keys: the order of arrival would tell about the rows. */
-function occupiedCells({ totalsOf, keysOf }: TrueTable, count: Part): { cells: number[]; keys: KeyColumn[] } {
-  const cells = shownPositions((totalsOf(count) as Counts).values, 1)
-  const keys = keysOf(Int32Array.from(cells))
-  const order = cells.map((_, at) => at).sort((a, b) => compareKeys(keys, a, b))
-  if (order.some((at, rank) => rank > 0 && compareKeys(keys, order[rank - 1], at) === 0)) {
-    throw new LaplaceError('INVALID_INPUT', 'Two of the true cells have the same key.')
-  }
-  return { cells: select(cells, order), keys: keys.map((column) => select(column, order)) }
+function occupiedCells(truth: TrueTable, count: Part): number[] {
+  return inKeyOrder(truth, shownPositions((truth.totalsOf(count) as Counts).values, 1))
 }

@@ -1,4 +1,5 @@
 import { CellNumbers } from '../keys/cell-numbers.js'
+import { isCoded } from '../keys/domain.js'
 import type { Part, Totals } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
 import type { Table } from '../plan/table.js'
@@ -14,6 +15,8 @@ export interface TrueTable {
   readonly table: Table
   readonly numbers: CellNumbers
   totalsOf(part: Part): Totals
+  /** The key that has a code in one of its dimensions. */
+  readonly keyOf: KeyReader
   /** The keys of some of its cells, one column a dimension. */
   keysOf(cells: Int32Array): KeyColumn[]
 }
@@ -44,8 +47,12 @@ export class TrueCells {
         table,
         numbers,
         totalsOf: (part) => totals[table.parts.indexOf(part)],
+        keyOf: (axis, code) => keyOf(table.axes[axis].source, code),
         keysOf: (cells) =>
-          table.axes.map(({ source }, axis) => Array.from(numbers.codesOf(axis, cells), (code) => keyOf(source, code))),
+          table.axes.map(({ source }, axis) => {
+            const codes = numbers.codesOf(axis, cells)
+            return isCoded(table.domain.dimensions[axis]) ? Array.from(codes, (code) => keyOf(source, code)) : codes
+          }),
       }
     })
   }

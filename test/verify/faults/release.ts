@@ -35,5 +35,5 @@ export const FAULTS = [
   ['δ not shrunk for a budget', PLAN, 'shrunkForBudget(delta)', 'delta', MEMORY, 'count, unknown keys, rowIsUnit: a budget shrinks'],
   ['no charge', NOISING, 'budget?.[CHARGE](epsilon, delta)', '', MEMORY, 'count, public keys, rowIsUnit: the budget is charged'],
   ['no charge from SQL', NOISING, '  charge(plan)\n', '', DUCKDB, 'report count, public keys, rowIsUnit: the budget is charged'],
-  ['keys in order of arrival', NOISING, '.sort((a, b) => compareKeys(keys, a, b))', '', MEMORY, 'count, unknown keys, rowIsUnit: keys come in sorted'],
+  ['keys in order of arrival', NOISING, 'inKeyOrder(truth, ', '(', MEMORY, 'count, unknown keys, rowIsUnit: keys come in sorted'],
 ]
