@@ -3,6 +3,7 @@ import type { EntropyPool } from '../../base/entropy.js'
 import type { Batch } from '../records/columns.js'
 import type { Rows } from '../records/rows.js'
 import { Choices } from './choices.js'
+import { Log } from './log.js'
 import { type Limits, NO_SAMPLE, RowSampler, type Sample, sizeOfSample } from './sample.js'
 import { Shards, tooManyRows, type UnitColumn } from './shards.js'
 import { MOST_SLOTS, Slots } from './slots.js'
@@ -37,11 +38,14 @@ const NOTHING_SAMPLED: Sampled = { samples: [], size: 0, rows: 0 }
  */
 export class Cap {
   readonly #settings: CapSettings
+  /** With no cap on rows or cells there is nothing to choose, so every row waits until it is read. */
+  readonly #keepsAll: boolean
   #shards: Shards
   #sampled: Sampled = NOTHING_SAMPLED
 
   constructor(settings: CapSettings) {
     this.#settings = settings
+    this.#keepsAll = settings.maxRows > MOST_HELD && settings.maxCells === undefined
     // The order of one shard's units does not depend on its seed, which need only be hard to guess.
     this.#shards = new Shards(1, settings, (Date.now() ^ (performance.now() * 1e6)) | 0)
   }
@@ -56,21 +60,26 @@ export class Cap {
       if (shards.hasSlots) return
       const waiting = shards.added - sampled.rows
       if (sampled.size + waiting > MOST_HELD) throw tooManyRows()
-      this.#sampled = waiting >= longestWait(sampled) ? this.#sample(shards, sampled) : sampled
+      this.#sampled = !this.#keepsAll && waiting >= longestWait(sampled) ? this.#sample(shards, sampled) : sampled
     })
     this.#shards = shards
   }
 
   /**
-   * The rows kept so far, some whole units at a time, and the same rows until the next batch. A reader may change
-   * `isCapped`, and nothing else.
+   * The rows kept so far, some whole units at a time, and the same rows until the next batch. A block's arrays last
+   * until the next is asked for. A reader may change `isCapped`, and nothing else.
    */
   *kept(): Generator<Required<Rows>> {
-    if (this.#shards.hasSlots) {
-      for (const { slots, units } of this.#shards.flushed()) if (slots && units.size > 0) yield slots.kept(units.size)
+    const shards = this.#shards
+    if (shards.hasSlots || this.#keepsAll) {
+      const room = new Log(this.#settings.valueColumns)
+      const sampler = new RowSampler(this.#settings, 0, shards.seed)
+      for (const shard of shards.flushed()) {
+        if (shard.given > 0) yield shard.slots?.kept(shard.units.size, room) ?? sampler.resample(NO_SAMPLE, shard, room)
+      }
       return
     }
-    if (this.#shards.added > this.#sampled.rows) this.#sampled = this.#sample(this.#shards, this.#sampled)
+    if (shards.added > this.#sampled.rows) this.#sampled = this.#sample(shards, this.#sampled)
     for (const { cells, values, units } of this.#sampled.samples) {
       if (cells.length > 0) yield { cells, values, units: { ends: units.ends, isCapped: units.isCapped.slice() } }
     }

@@ -32,9 +32,9 @@ export class Log {
     }
   }
 
-  /** Hands the same room out again. */
-  rewind(): this {
+  /** Room for `count` rows, over all that it gave before. Shards are of about one size, so a little more serves all. */
+  takeAgain(count: number): NumberedRows {
     this.#used = 0
-    return this
+    return this.take(count, count + (count >> 3))
   }
 }

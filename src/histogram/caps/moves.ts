@@ -23,9 +23,12 @@ export function copyRows({ cells, values }: Rows, target: Rows, at: number): voi
   for (const [column, given] of values.entries()) target.values[column].set(given, at)
 }
 
-/** The rows at some places, in new arrays. */
-export function gatherRows({ cells, values }: Rows, places: Int32Array): Rows {
-  return { cells: gatherIntegers(cells, places), values: values.map((column) => gatherValues(column, places)) }
+/** The rows at some places, in `room` if it is given, which is as long, and otherwise in new arrays. */
+export function gatherRows({ cells, values }: Rows, places: Int32Array, room?: Rows): Rows {
+  return {
+    cells: gatherIntegers(cells, places, room?.cells),
+    values: values.map((given, column) => gatherValues(given, places, room?.values[column])),
+  }
 }
 
 export function scatterCells(cells: Int32Array, places: Int32Array, target: Int32Array): void {
@@ -36,14 +39,14 @@ export function scatterValues(values: Float64Array, places: Int32Array, target: 
   for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
 }
 
-export function gatherIntegers(integers: Int32Array, places: Int32Array): Int32Array {
-  const gathered = withRoom(NO_INTEGERS, places.length)
+export function gatherIntegers(integers: Int32Array, places: Int32Array, room?: Int32Array): Int32Array {
+  const gathered = room ?? withRoom(NO_INTEGERS, places.length)
   for (let at = 0; at < places.length; at++) gathered[at] = integers[places[at]]
   return gathered
 }
 
-function gatherValues(values: Float64Array, places: Int32Array): Float64Array {
-  const gathered = withRoom(NO_REALS, places.length)
+function gatherValues(values: Float64Array, places: Int32Array, room?: Float64Array): Float64Array {
+  const gathered = room ?? withRoom(NO_REALS, places.length)
   for (let at = 0; at < places.length; at++) gathered[at] = values[places[at]]
   return gathered
 }

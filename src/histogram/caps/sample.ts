@@ -56,8 +56,8 @@ export class RowSampler {
     this.#room = new Log(valueColumns)
   }
 
-  /** What a sample becomes with the rows that wait in its shard. */
-  resample(before: Sample, { units, waiting }: Shard): Sample {
+  /** What a sample becomes with the rows that wait in its shard. If it need not last, its rows may go in `room`. */
+  resample(before: Sample, { units, waiting }: Shard, room?: Log): Sample {
     if (waiting.length === 0) return before
     const rows = this.#joined(before, waiting)
     const ends = withRoom(NO_INTEGERS, units.size)
@@ -72,7 +72,7 @@ export class RowSampler {
     chooser?.begin(before, rows.cells, units.size)
     this.#keepRows(before.seen, ends, isCapped)
     return {
-      ...gatherRows(rows, order.subarray(0, reservoirs.keptCount)),
+      ...gatherRows(rows, order.subarray(0, reservoirs.keptCount), room?.takeAgain(reservoirs.keptCount)),
       units: { ends, isCapped },
       seen: reservoirs.seen(),
       unitCells: chooser?.unitCells() ?? NO_UNIT_CELLS,
@@ -106,8 +106,7 @@ export class RowSampler {
     if (before === NO_SAMPLE && waiting.length === 1) return waiting[0]
     let at = before.cells.length
     const length = waiting.reduce((sum, { ids }) => sum + ids.length, at)
-    // The shards are of about one size, so a little more than the first needs serves them all.
-    const rows = this.#room.rewind().take(length, length + (length >> 3))
+    const rows = this.#room.takeAgain(length)
     copyRows(before, rows, 0)
     spreadIds(before.units.ends, rows.ids)
     for (const some of waiting) {

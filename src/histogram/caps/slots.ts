@@ -4,6 +4,7 @@
 import { withRoom } from '../../base/growth.js'
 import type { Rows } from '../records/rows.js'
 import type { Choices } from './choices.js'
+import type { Log } from './log.js'
 import { copyOf, gatherRows, NO_INTEGERS, NO_REALS, scatterCells, scatterValues } from './moves.js'
 
 /** Under a larger cap, too many slots could stay empty. */
@@ -48,11 +49,13 @@ export class Slots {
     }
   }
 
-  kept(unitCount: number): Required<Rows> {
+  /** The rows that are kept, in `room`. */
+  kept(unitCount: number, room: Log): Required<Rows> {
     const units = { ends: new Int32Array(unitCount), isCapped: new Uint8Array(unitCount) }
-    const places = new Int32Array(unitCount * this.#cap)
+    const { ids: places } = room.takeAgain(unitCount * this.#cap)
     const count = listPlaces(this.#seen, this.#cap, places, units.ends, units.isCapped)
-    return { ...gatherRows({ cells: this.#cells, values: this.#values }, places.subarray(0, count)), units }
+    const rows = room.takeAgain(count)
+    return { ...gatherRows({ cells: this.#cells, values: this.#values }, rows.ids, rows), units }
   }
 }
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { EntropyPool } from '../../../src/base/entropy.js'
 import { Choices } from '../../../src/histogram/caps/choices.js'
+import { Log } from '../../../src/histogram/caps/log.js'
 import { Slots } from '../../../src/histogram/caps/slots.js'
 import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
@@ -145,7 +146,7 @@ test('slots take the first try just where Lemire’s method does, and otherwise 
   const slots = new Slots(3, 0)
   slots.offer(ids, { cells: ids.map((_, row) => row), values: [] }, 3001, choices)
   expect(counts.join()).toBe(redrawn.join())
-  expect(slots.kept(3001).cells.join()).toBe(kept.flat().join())
+  expect(slots.kept(3001, new Log(0)).cells.join()).toBe(kept.flat().join())
 })
 
 test('slots count no row of an offer that fails part way', () => {
@@ -156,7 +157,7 @@ test('slots count no row of an offer that fails part way', () => {
   }
   offer([0, 1], 0xff)
   expect(() => offer([0, 1, 1, 0], 0)).toThrow(laplaceError('ENTROPY_FAILED'))
-  expect([...slots.kept(2).cells]).toEqual([0, 1])
+  expect([...slots.kept(2, new Log(0)).cells]).toEqual([0, 1])
 })
 
 test.each([
