@@ -1,6 +1,6 @@
 import { withRoom } from '../../base/growth.js'
 import { NO_KEY, type PackedKeys, sizeOf } from '../keys/packed-keys.js'
-import { ABSENT, type Rows } from '../records/rows.js'
+import type { Rows } from '../records/rows.js'
 import { NO_INTEGERS, NO_REALS, scatterValues } from './moves.js'
 
 /** Rows whose units are still packed keys, end to end in `words`. */
@@ -14,11 +14,16 @@ export interface Stop {
   keyAt: number
 }
 
-/** The words of a shard's cursor: where its next cell goes, where its next key does, and where its keys must end. */
-const CELL = 0
-const KEY = 1
-const KEYS_END = 2
-const CURSOR = 4
+/**
+ * The words of a shard's cursor: where its next cell goes, where its next key does, and where its keys must end. The
+ * build puts the values of an enum in place, where a constant would be loaded and checked for every row.
+ */
+enum Cursor {
+  Cell = 0,
+  Key = 1,
+  KeysEnd = 2,
+  Size = 4,
+}
 
 /**
  * One buffer of a fixed size for each shard. A row waits here until there are enough to repay fetching its shard's
@@ -43,15 +48,18 @@ export class Buffers {
     this.#rowRoom = rowRoom
     this.#words = withRoom(NO_INTEGERS, this.#firstKeyOf(shards))
     this.#values = Array.from({ length: valueColumns }, () => withRoom(NO_REALS, this.#firstCellOf(shards)))
-    this.#marked = new Int32Array(CURSOR * shards)
+    this.#marked = new Int32Array(Cursor.Size * shards)
     for (let shard = 0; shard < shards; shard++) {
-      this.#marked.set([this.#firstCellOf(shard), this.#firstKeyOf(shard), this.#firstKeyOf(shard + 1)], CURSOR * shard)
+      this.#marked.set(
+        [this.#firstCellOf(shard), this.#firstKeyOf(shard), this.#firstKeyOf(shard + 1)],
+        Cursor.Size * shard,
+      )
     }
     this.rollBack()
   }
 
   lengthOf(shard: number): number {
-    return this.#words[CURSOR * shard + CELL] - this.#firstCellOf(shard)
+    return this.#words[Cursor.Size * shard + Cursor.Cell] - this.#firstCellOf(shard)
   }
 
   /** Deals the rows from `start` to `end` that have a key, the first at `keyAt`. Returns the row at which it stopped. */
@@ -78,16 +86,16 @@ export class Buffers {
    */
   drain(shard: number, take: (rows: KeyedRows, areMarked: boolean) => void): void {
     const words = this.#words
-    const cursor = CURSOR * shard
+    const cursor = Cursor.Size * shard
     const [firstCell, firstKey] = [this.#firstCellOf(shard), this.#firstKeyOf(shard)]
-    const areMarked = this.#marked[cursor + CELL] > firstCell
+    const areMarked = this.#marked[cursor + Cursor.Cell] > firstCell
     const [cell, key] = (areMarked ? this.#marked : words).subarray(cursor)
     const values = this.#values.map((column) => column.subarray(firstCell, cell))
     take({ words: words.subarray(firstKey, key), cells: words.subarray(firstCell, cell), values }, areMarked)
-    for (const column of [words, ...this.#values]) column.copyWithin(firstCell, cell, words[cursor + CELL])
-    words.copyWithin(firstKey, key, words[cursor + KEY])
-    words[cursor + CELL] -= cell - firstCell
-    words[cursor + KEY] -= key - firstKey
+    for (const column of [words, ...this.#values]) column.copyWithin(firstCell, cell, words[cursor + Cursor.Cell])
+    words.copyWithin(firstKey, key, words[cursor + Cursor.Key])
+    words[cursor + Cursor.Cell] -= cell - firstCell
+    words[cursor + Cursor.Key] -= key - firstKey
     this.#marked.set([firstCell, firstKey], cursor)
   }
 
@@ -101,7 +109,7 @@ export class Buffers {
   }
 
   #firstCellOf(shard: number): number {
-    return CURSOR * this.#shards + shard * this.#rowRoom
+    return Cursor.Size * this.#shards + shard * this.#rowRoom
   }
 
   #firstKeyOf(shard: number): number {
@@ -140,12 +148,12 @@ function dealKeys(
     const size = sizeOf(tag)
     if (tag > NO_KEY) {
       shard = shardOf(tag, word, seed) & mask
-      const cursor = shard << 2
-      const to = words[cursor | KEY]
-      if (((to + size) | 0) > words[cursor | KEYS_END]) break
-      const place = words[cursor | CELL]
-      words[cursor | CELL] = place + 1
-      words[cursor | KEY] = to + size
+      const cursor = Math.imul(shard, Cursor.Size)
+      const to = words[cursor | Cursor.Key]
+      if (((to + size) | 0) > words[cursor | Cursor.KeysEnd]) break
+      const place = words[cursor | Cursor.Cell]
+      words[cursor | Cursor.Cell] = place + 1
+      words[cursor | Cursor.Key] = to + size
       words[place] = cells[row]
       if (places !== undefined) places[row] = place
       words[to] = tag
@@ -178,15 +186,15 @@ function dealIntegers(
   let row = 0
   for (; row < count; row++) {
     const cell = cells[row]
-    if (cell === ABSENT) continue
+    if (cell < 0) continue
     const unit = units[row]
     shard = (Math.imul(unit, salt) >>> 25) & mask
-    const cursor = shard << 2
-    const to = words[cursor | KEY]
-    if (((to + 2) | 0) > words[cursor | KEYS_END]) break
-    const place = words[cursor | CELL]
-    words[cursor | CELL] = place + 1
-    words[cursor | KEY] = to + 2
+    const cursor = Math.imul(shard, Cursor.Size)
+    const to = words[cursor | Cursor.Key]
+    if (((to + 2) | 0) > words[cursor | Cursor.KeysEnd]) break
+    const place = words[cursor | Cursor.Cell]
+    words[cursor | Cursor.Cell] = place + 1
+    words[cursor | Cursor.Key] = to + 2
     words[place] = cell
     words[to] = unit >> 31
     words[(to + 1) | 0] = unit

@@ -11,8 +11,8 @@ export class Choices {
   readonly #pool: EntropyPool
   readonly #halves: Uint16Array
   #next: number
-  #rowBits: Int32Array = NO_INTEGERS
-  #places: Int32Array = NO_INTEGERS
+  #tries: Int32Array = NO_INTEGERS
+  #room: Int32Array = NO_INTEGERS
 
   /** Nothing is drawn before the first choice. `expected` only sizes the buffer. */
   constructor(pool: EntropyPool, expected: number) {
@@ -41,13 +41,17 @@ export class Choices {
     return count <= 2 ** 16 && (product & 0xffff) >= 0x10000 % count ? product >>> 16 : this.below(count)
   }
 
-  /** 16 fresh bits for each of some rows, and room for where they send it. Both last until `wipe`. */
-  forRows(length: number): { halves: Uint16Array; places: Int32Array } {
-    this.#rowBits = withRoom(this.#rowBits, (length + 1) >> 1)
-    this.#places = withRoom(this.#places, length)
-    const { buffer } = this.#rowBits
-    this.#pool.fill(new Uint8Array(buffer, 0, 2 * length))
-    return { halves: new Uint16Array(buffer, 0, length), places: this.#places }
+  /** 16 fresh bits for each of some choices. They last until `wipe`. */
+  firstTries(length: number): Uint16Array {
+    this.#tries = withRoom(this.#tries, (length + 1) >> 1)
+    this.#pool.fill(new Uint8Array(this.#tries.buffer, 0, 2 * length))
+    return new Uint16Array(this.#tries.buffer, 0, length)
+  }
+
+  /** Room for what some choices come to, which is wiped with the rest. */
+  room(length: number): Int32Array {
+    this.#room = withRoom(this.#room, length)
+    return this.#room
   }
 
   /**
@@ -71,7 +75,7 @@ export class Choices {
   }
 
   wipe(): void {
-    for (const secrets of [this.#halves, this.#rowBits, this.#places]) secrets.fill(0)
+    for (const secrets of [this.#halves, this.#tries, this.#room]) secrets.fill(0)
     this.#next = this.#halves.length
     this.#pool.wipeUsed()
   }

@@ -31,10 +31,6 @@ export function gatherRows({ cells, values }: Rows, places: Int32Array, room?: R
   }
 }
 
-export function scatterCells(cells: Int32Array, places: Int32Array, target: Int32Array): void {
-  for (let row = 0; row < cells.length; row++) target[places[row]] = cells[row]
-}
-
 export function scatterValues(values: Float64Array, places: Int32Array, target: Float64Array): void {
   for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
 }
@@ -45,7 +41,7 @@ export function gatherIntegers(integers: Int32Array, places: Int32Array, room?: 
   return gathered
 }
 
-function gatherValues(values: Float64Array, places: Int32Array, room?: Float64Array): Float64Array {
+export function gatherValues(values: Float64Array, places: Int32Array, room?: Float64Array): Float64Array {
   const gathered = room ?? withRoom(NO_REALS, places.length)
   for (let at = 0; at < places.length; at++) gathered[at] = values[places[at]]
   return gathered

@@ -2,10 +2,11 @@
 // Algorithm R (Vitter, 1985): a unit's nth row takes slot n − 1. Past the cap it draws one from 0 to n − 1, and is
 // dropped if there is none such.
 import { withRoom } from '../../base/growth.js'
+import { touch } from '../keys/key-table.js'
 import type { Rows } from '../records/rows.js'
 import type { Choices } from './choices.js'
 import type { Log } from './log.js'
-import { copyOf, gatherRows, NO_INTEGERS, NO_REALS, scatterCells, scatterValues } from './moves.js'
+import { copyOf, gatherValues, NO_INTEGERS, NO_REALS, scatterValues } from './moves.js'
 
 /** Under a larger cap, too many slots could stay empty. */
 export const MOST_SLOTS = 4
@@ -13,11 +14,12 @@ export const MOST_SLOTS = 4
 /** The rows that the units of one shard keep. */
 export class Slots {
   readonly #cap: number
-  /** How many rows each unit has been offered. */
-  #seen: Int32Array = NO_INTEGERS
+  /** For each unit, how many rows it has been offered, and then the cell in each of its slots. */
+  #units: Int32Array = NO_INTEGERS
   /** Unit u has the places from 1 + u · cap on. Place 0 takes the rows that are dropped, which saves a branch. */
-  #cells: Int32Array = NO_INTEGERS
   #values: readonly Float64Array[]
+  /** How many rows of an offer that failed had been taken in. */
+  #taken = 0
 
   constructor(cap: number, valueColumns: number) {
     this.#cap = cap | 0
@@ -26,76 +28,93 @@ export class Slots {
 
   copy(): Slots {
     const copy = new Slots(this.#cap, 0)
-    copy.#seen = copyOf(this.#seen)
-    copy.#cells = copyOf(this.#cells)
+    copy.#units = copyOf(this.#units)
     copy.#values = this.#values.map((column) => copyOf(column))
     return copy
   }
 
-  /** Offers each row to the unit that `ids` gives it, which is below `unitCount`. If it throws, nothing changed. */
+  /**
+   * Offers each row to the unit that `ids` gives it, which is below `unitCount`. If it throws, the next offer must start
+   * with the same rows, and carries on where this one stopped.
+   */
   offer(ids: Int32Array, { cells, values }: Rows, unitCount: number, choices: Choices): void {
     const cap = this.#cap
     const room = 2 ** (32 - Math.clz32(unitCount - 1))
-    this.#seen = withRoom(this.#seen, room)
-    this.#cells = withRoom(this.#cells, 1 + room * cap, 0)
+    this.#units = withRoom(this.#units, room * (cap + 1))
     this.#values = this.#values.map((column) => withRoom(column, 1 + room * cap, 0))
+    const first = this.#taken
+    const places = choices.room(ids.length)
+    if (4 * ids.length > unitCount) places[0] = touch(this.#units, unitCount * (cap + 1))
     try {
-      const { halves, places } = choices.forRows(ids.length)
-      placeRows(ids, halves, this.#seen, cap, places, choices)
-      scatterCells(cells, places, this.#cells)
-      for (const [column, given] of values.entries()) scatterValues(given, places, this.#values[column])
+      this.#take(ids, cells, choices.firstTries(ids.length), values.length > 0 ? places : undefined, choices)
     } finally {
+      for (const [column, given] of values.entries()) {
+        scatterValues(given.subarray(first, this.#taken), places.subarray(first), this.#values[column])
+      }
       choices.wipe()
     }
+    this.#taken = 0
   }
 
   /** The rows that are kept, in `room`. */
   kept(unitCount: number, room: Log): Required<Rows> {
     const units = { ends: new Int32Array(unitCount), isCapped: new Uint8Array(unitCount) }
-    const { ids: places } = room.takeAgain(unitCount * this.#cap)
-    const count = listPlaces(this.#seen, this.#cap, places, units.ends, units.isCapped)
-    const rows = room.takeAgain(count)
-    return { ...gatherRows({ cells: this.#cells, values: this.#values }, rows.ids, rows), units }
+    const { ids: places, cells } = room.takeAgain(unitCount * this.#cap)
+    const rows = room.takeAgain(listRows(this.#units, this.#cap, cells, places, units.ends, units.isCapped))
+    const values = this.#values.map((column, index) => gatherValues(column, rows.ids, rows.values[index]))
+    return { cells: rows.cells, values, units }
   }
-}
 
-/** Counts the rows in `seen` and sets their `places`, from 16 random bits each. If it throws, none is counted. */
-function placeRows(
-  ids: Int32Array,
-  halves: Uint16Array,
-  seen: Int32Array,
-  most: number,
-  places: Int32Array,
-  choices: Choices,
-): void {
-  const cap = most | 0
-  const length = ids.length | 0
-  let row = 0
-  try {
-    for (; row < length; row++) {
-      const id = ids[row]
-      const earlier = seen[id]
-      const count = (earlier + 1) | 0
-      const product = Math.imul(halves[row], count)
-      let drawn = product >>> 16
-      if ((product & 0xffff) < count) drawn = choices.settle(product, count) | 0
-      // These masks are all ones or all zeros. A branch on either could not be predicted.
-      const slot = drawn ^ ((drawn ^ earlier) & ((earlier - cap) >> 31))
-      places[row] = (1 + Math.imul(id, cap) + slot) & ((slot - cap) >> 31)
-      seen[id] = count
+  /** Counts each row from `#taken` on, and stores its cell. `places` gets where its values go. */
+  #take(
+    ids: Int32Array,
+    cells: Int32Array,
+    tries: Uint16Array,
+    places: Int32Array | undefined,
+    choices: Choices,
+  ): void {
+    const units = this.#units
+    const cap = this.#cap | 0
+    const length = ids.length | 0
+    let row = this.#taken | 0
+    try {
+      for (; row < length; row++) {
+        const id = ids[row]
+        const unit = Math.imul(id, (cap + 1) | 0)
+        const earlier = units[unit]
+        const count = (earlier + 1) | 0
+        const product = Math.imul(tries[row], count)
+        const drawn = (product & 0xffff) < count ? choices.settle(product, count) | 0 : product >>> 16
+        // These masks are all ones or all zeros. A branch on either could not be predicted.
+        const slot = drawn ^ ((drawn ^ earlier) & ((earlier - cap) >> 31))
+        const isKept = (slot - cap) >> 31
+        // The cell of a row that is dropped lands on the count, which is written next.
+        units[(unit + ((slot + 1) & isKept)) | 0] = cells[row]
+        units[unit] = count
+        if (places !== undefined) places[row] = (1 + Math.imul(id, cap) + slot) & isKept
+      }
+    } finally {
+      this.#taken = row
     }
-  } catch (error) {
-    for (const id of ids.subarray(0, row)) seen[id]--
-    throw error
   }
 }
 
-/** Lists the places that are filled, and returns how many. */
-function listPlaces(seen: Int32Array, cap: number, places: Int32Array, ends: Int32Array, isCapped: Uint8Array): number {
+/** Lists the cells that are kept and the places of their values, and returns how many. */
+function listRows(
+  units: Int32Array,
+  cap: number,
+  cells: Int32Array,
+  places: Int32Array,
+  ends: Int32Array,
+  isCapped: Uint8Array,
+): number {
   let count = 0
   for (let unit = 0; unit < ends.length; unit++) {
-    const offered = seen[unit]
-    for (let slot = 0; slot < cap && slot < offered; slot++) places[count++] = 1 + unit * cap + slot
+    const offered = units[unit * (cap + 1)]
+    for (let slot = 0; slot < cap && slot < offered; slot++) {
+      cells[count] = units[unit * (cap + 1) + 1 + slot]
+      places[count++] = 1 + unit * cap + slot
+    }
     ends[unit] = count
     isCapped[unit] = (cap - offered) >>> 31
   }

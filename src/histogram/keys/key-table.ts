@@ -3,7 +3,7 @@ import { withRoom } from '../../base/growth.js'
 import { type Chunk, Chunks, type Column, chunkOf, NULL, valueAt } from '../records/chunks.js'
 import { ABSENT } from '../records/rows.js'
 import { packChunk } from './pack-column.js'
-import { BAD_KEY, hashOf, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
+import { BAD_KEY, hashOf, isInteger, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
 
 /** In place of an id: this is not a key at all. */
 export const NOT_A_KEY = -2
@@ -177,7 +177,7 @@ export class KeyTable {
     for (let probes = 0; row < end; ) {
       const tag = words[at]
       const word = words[(at + 1) | 0]
-      if (tag >= TEXT || tag <= NO_KEY) break
+      if (!isInteger(tag)) break
       const slot = (hashOf(tag, word, seed) + probes) & mask
       let id = (slots[slot] - 1) | 0
       if (id < 0) {
@@ -228,7 +228,7 @@ export class KeyTable {
     return row
   }
 
-  /** Brings the whole table into the cache, which is far quicker in order than by misses. No result depends on this. */
+  /** Brings the whole table into the cache. No result depends on this. */
   #sweep(): number {
     return (
       touch(this.#slots, this.#slots.length) ^ touch(this.#entries, 2 * this.size) ^ touch(this.#texts, this.#textsUsed)
@@ -306,8 +306,8 @@ export class KeyTable {
   }
 }
 
-/** Reads one word in each line of the cache. */
-function touch(words: Int32Array, length: number): number {
+/** Reads one word in each line of the cache, which fetches them far faster than misses at random would. */
+export function touch(words: Int32Array, length: number): number {
   let sum = 0
   for (let at = 0; at < length; at += 16) sum ^= words[at]
   return sum

@@ -41,9 +41,14 @@ function isPlainlyNotUtf8(bytes: Uint8Array, start: number, end: number): boolea
   return false
 }
 
-/** How many words a key takes. */
+/** Whether a tag is the upper half of a safe integer. */
+export function isInteger(tag: number): boolean {
+  return (tag + 2 ** 22) >>> 23 === 0
+}
+
+/** How many words a key takes. 2³⁰ is `TEXT`, which as a name would be loaded and checked for every row. */
 export function sizeOf(tag: number): number {
-  return tag < TEXT ? 2 : (tag - TEXT + 11) >> 2
+  return tag < 2 ** 30 ? 2 : (tag - 2 ** 30 + 11) >> 2
 }
 
 /** Mixes the first two words of a key. It picks a place to look, and never decides that two keys are one. */

@@ -264,7 +264,7 @@ test.each([{ maxRows: 2 }, { maxRows: 99 }, { maxRows: 1, maxCells: 99 }])(
       const given = []
       const cap = newCap(limits, (bytes) => (given.push(bytes) > requests ? undefined : source(bytes)))
       const fills = vi.spyOn(EntropyPool.prototype, 'fill')
-      const rooms = vi.spyOn(Choices.prototype, 'forRows')
+      const rooms = vi.spyOn(Choices.prototype, 'room')
       const users = times(70_000, (row) => row % 500)
       const sampleAll = () => {
         add(cap, users, users.keys())
@@ -274,7 +274,7 @@ test.each([{ maxRows: 2 }, { maxRows: 99 }, { maxRows: 1, maxCells: 99 }])(
       else sampleAll()
       const drawn = fills.mock.calls.map(([target]) => target)
       expect(drawn.length).toBeGreaterThan(1)
-      const places = rooms.mock.results.filter(({ type }) => type === 'return').map(({ value }) => value.places)
+      const places = rooms.mock.results.map(({ value }) => value)
       // The pool hands out each request from its start.
       for (const array of [...drawn, given[0].subarray(0, 16), ...places]) {
         expect(array.some((bits) => bits !== 0)).toBe(false)

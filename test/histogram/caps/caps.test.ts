@@ -149,15 +149,19 @@ test('slots take the first try just where Lemire’s method does, and otherwise 
   expect(slots.kept(3001, new Log(0)).cells.join()).toBe(kept.flat().join())
 })
 
-test('slots count no row of an offer that fails part way', () => {
-  const slots = new Slots(2, 0)
+test('slots take each row once, though an offer fails part way and is made again', () => {
+  const slots = new Slots(3, 1)
   const offer = (ids, bits) => {
     const choices = new Choices({ fill: (bytes) => bytes.fill(bits), wipeUsed() {} }, 0)
-    slots.offer(Int32Array.from(ids), { cells: Int32Array.from(ids), values: [] }, 2, choices)
+    const cells = Int32Array.from(ids.keys())
+    slots.offer(Int32Array.from(ids), { cells, values: [Float64Array.from(cells)] }, 2, choices)
   }
-  offer([0, 1], 0xff)
-  expect(() => offer([0, 1, 1, 0], 0)).toThrow(laplaceError('ENTROPY_FAILED'))
-  expect([...slots.kept(2, new Log(0)).cells]).toEqual([0, 1])
+  // Zeros settle a choice of 1 or 2, but never one of 3.
+  expect(() => offer([0, 1, 1, 1], 0)).toThrow(laplaceError('ENTROPY_FAILED'))
+  offer([0, 1, 1, 1, 0], 0xff)
+  offer([0], 0xff)
+  const { cells, values } = slots.kept(2, new Log(1))
+  expect([cells.join(), values[0].join()]).toEqual(times(2, () => '0,4,0,1,2,3'))
 })
 
 test.each([
