@@ -10,7 +10,8 @@ export function inKeyOrder({ table, numbers, keyOf }: TrueTable, cells: readonly
   const listed = new Int32Array(cells)
   const ranks = table.domain.dimensions.map((dimension, axis) => {
     const codes = numbers.codesOf(axis, listed)
-    return isCoded(dimension) ? ranksOf(codes, (code) => keyOf(axis, code)) : codes
+    const keyAt = (code: number): string | number => keyOf(axis, code)
+    return isCoded(dimension) ? ranksOf(codes, keyAt) : codes.map((code) => keyAt(code) as number)
   })
   const order = ranks.reduceRight(
     sortedBy,

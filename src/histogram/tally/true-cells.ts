@@ -1,5 +1,4 @@
 import { CellNumbers } from '../keys/cell-numbers.js'
-import { isCoded } from '../keys/domain.js'
 import type { Part, Totals } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
 import type { Table } from '../plan/table.js'
@@ -51,7 +50,7 @@ export class TrueCells {
         keysOf: (cells) =>
           table.axes.map(({ source }, axis) => {
             const codes = numbers.codesOf(axis, cells)
-            return isCoded(table.domain.dimensions[axis]) ? Array.from(codes, (code) => keyOf(source, code)) : codes
+            return Array.from({ length: codes.length }, (_, at) => keyOf(source, codes[at]))
           }),
       }
     })
