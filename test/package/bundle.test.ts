@@ -45,7 +45,7 @@ test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
   (name) => {
     const { code, folders, gzippedBytes } = bundleOf(name)
     expect(gzippedBytes).toBeLessThan(22_000)
-    expect(code).toContain(readFileSync('build/kernel.wasm').toString('base64'))
+    expect(code).toContain(readFileSync('build/kernel.wasm').join())
     expect([...folders].filter(Boolean).sort()).toEqual(['base', 'exact', 'kernel', 'noise'])
   },
 )
