@@ -15,7 +15,7 @@ import type { LawKind, Sampler } from '../kernel/sampler.js'
 /** Above this scale noise would reach the ends of an `Int32Array` with a probability that matters. */
 export const LARGEST_INT32_SCALE: number = 2 ** 24
 
-/** A checked pair of arrays to noise from and into. */
+/** A checked pair of arrays to noise from and into. They are one array, or share no cell. */
 export interface Batch {
   readonly values: TypedArray
   readonly out: ResultArray
@@ -54,7 +54,7 @@ export function planBatch({ kind, scale }: Sampler, input: unknown, given: unkno
   const type = resultTypeOf(kind, input)
   const values = input as TypedArray | unknown[]
   if (!Array.isArray(values)) checkAttached('values', values)
-  if (given !== undefined) checkOut(values, given, type)
+  const isInPlace = given !== undefined && checkOut(values, given, type)
   const out = given as ResultArray | number[] | undefined
 
   if (Array.isArray(values)) {
@@ -70,7 +70,7 @@ export function planBatch({ kind, scale }: Sampler, input: unknown, given: unkno
   }
   const result =
     (out as ResultArray) ?? allocateOrRefuse(values.length, () => new globalThis[type as ResultType](values.length))
-  return { values, out: result, result }
+  return { values: isInPlace ? result : values, out: result, result }
 }
 
 /** Hands over the result of a batch that has been noised. */
@@ -79,7 +79,8 @@ export function deliver({ out, result }: Batch): ResultArray | number[] {
   return result
 }
 
-function checkOut(values: TypedArray | unknown[], given: unknown, type: ResultType | 'array'): void {
+/** Also tells whether `given` is the very cells of a typed array. */
+function checkOut(values: TypedArray | unknown[], given: unknown, type: ResultType | 'array'): boolean {
   const givenType = Array.isArray(given) ? 'array' : typedArrayName(given)
   if (givenType !== type && givenType !== 'Float64Array') {
     const allowed = type === 'Float64Array' ? 'a Float64Array' : `${withArticle(type)} or a Float64Array`
@@ -92,9 +93,12 @@ function checkOut(values: TypedArray | unknown[], given: unknown, type: ResultTy
   }
   if (Array.isArray(out)) {
     if (out.length > 0 && Object.isFrozen(out)) throw invalidOut('out is frozen, so it cannot be written to.')
-  } else if (!Array.isArray(values) && overlaps(values, out) && !isSameCells(values, out)) {
-    throw invalidOut('out partly overlaps values. It must be the very same cells, or share none with them.')
+    return false
   }
+  if (values === out) return true
+  if (Array.isArray(values) || !overlaps(values, out)) return false
+  if (values.byteOffset === out.byteOffset && typedArrayName(values) === givenType) return true
+  throw invalidOut('out partly overlaps values. It must be the very same cells, or share none with them.')
 }
 
 export function invalidOut(message: string): LaplaceError {
@@ -104,10 +108,6 @@ export function invalidOut(message: string): LaplaceError {
 export function overlaps(a: TypedArray, b: TypedArray): boolean {
   const start = Math.max(a.byteOffset, b.byteOffset)
   return a.buffer === b.buffer && start < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength)
-}
-
-function isSameCells(a: TypedArray, b: TypedArray): boolean {
-  return a.byteOffset === b.byteOffset && typedArrayName(a) === typedArrayName(b)
 }
 
 /** Reads each element once, so that what is checked is what is noised. */
