@@ -1,7 +1,10 @@
-// The 8- and 16-bit rungs look |K| up by the first 7 or 15 digits of U. Each writes its noise as i16, and gives the number
+// The 8- and 16-bit rungs look |K| up by the first 7 or 14 digits of U. Each writes its noise as i16, and gives the number
 // of undecided cells. Those are a few in a hundred, too many for a branch, so they are marked first and listed afterwards.
 import { pinned } from './lanes'
-import { BITS, BLOCK, EDGES, MASKS, NOISE, SHORT_BITS, SHORT_NOISE, SHORT_UNDECIDED, TABLE, UNIFORMS } from './layout'
+import { BITS, BLOCK, EDGES, MASKS, NOISE, OFFSETS, SHORT_BITS, SHORT_NOISE, SHORT_UNDECIDED, TABLE } from './layout'
+
+/** The 14 digits that pick an entry are its offset as they stand. */
+const OFFSET_MASK: i16 = 0x7ffe
 
 /**
  * A swizzle looks up 16 entries, so only the first 16 of the 128 are read as they are. The rest go in groups of eight, in
@@ -46,29 +49,37 @@ export function edgeRung(count: i32): i32 {
 
 /** An entry of −1 hands the cell over. */
 export function tableRung(count: i32): i32 {
+  const offsetMask = pinned(i16x8.splat(OFFSET_MASK))
   for (let first = 0; first < 2 * count; first += 2 * BLOCK) {
     const bytes = min(2 * count - first, 2 * BLOCK)
-    // Shifting out the sign leaves each entry's offset.
-    for (let at = 0; at < bytes; at += 16) v128.store(at, i16x8.shl(v128.load(first + at, SHORT_BITS), 1), UNIFORMS)
-    for (let at = 0; at < bytes; at += 16) {
-      const sizes = inline.always(gather(at))
-      const signs = i16x8.shr_s(v128.load(first + at, SHORT_BITS), 15)
-      v128.store(first + at, i16x8.sub(v128.xor(sizes, signs), signs), SHORT_NOISE)
-      store<u8>((first + at) >> 4, i16x8.bitmask(sizes), MASKS)
+    for (let at = 0; at < bytes; at += 64) {
+      v128.store(at, v128.and(v128.load(first + at, SHORT_BITS), offsetMask), OFFSETS)
+      v128.store(at, v128.and(v128.load(first + at, SHORT_BITS + 16), offsetMask), OFFSETS + 16)
+      v128.store(at, v128.and(v128.load(first + at, SHORT_BITS + 32), offsetMask), OFFSETS + 32)
+      v128.store(at, v128.and(v128.load(first + at, SHORT_BITS + 48), offsetMask), OFFSETS + 48)
+    }
+    for (let at = 0; at < bytes; at += 32) {
+      const sizesA = inline.always(gather(at))
+      const sizesB = inline.always(gather(at + 16))
+      const signsA = i16x8.shr_s(v128.load(first + at, SHORT_BITS), 15)
+      const signsB = i16x8.shr_s(v128.load(first + at, SHORT_BITS + 16), 15)
+      v128.store(first + at, i16x8.sub(v128.xor(sizesA, signsA), signsA), SHORT_NOISE)
+      v128.store(first + at, i16x8.sub(v128.xor(sizesB, signsB), signsB), SHORT_NOISE + 16)
+      store<u16>((first + at) >> 4, i8x16.bitmask(i8x16.narrow_i16x8_s(sizesA, sizesB)), MASKS)
     }
   }
   return listMarked(count)
 }
 
 function gather(at: i32): v128 {
-  let sizes = v128.load16_splat(load<u16>(at, UNIFORMS), TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 2), sizes, 1, TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 4), sizes, 2, TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 6), sizes, 3, TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 8), sizes, 4, TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 10), sizes, 5, TABLE)
-  sizes = v128.load16_lane(load<u16>(at, UNIFORMS + 12), sizes, 6, TABLE)
-  return v128.load16_lane(load<u16>(at, UNIFORMS + 14), sizes, 7, TABLE)
+  let sizes = v128.load32_zero(load<u16>(at, OFFSETS), TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 2), sizes, 1, TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 4), sizes, 2, TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 6), sizes, 3, TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 8), sizes, 4, TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 10), sizes, 5, TABLE)
+  sizes = v128.load16_lane(load<u16>(at, OFFSETS + 12), sizes, 6, TABLE)
+  return v128.load16_lane(load<u16>(at, OFFSETS + 14), sizes, 7, TABLE)
 }
 
 /** Writes entries four at a time, needed or not, since a branch for each would be mispredicted. Later ones overwrite the surplus. */
@@ -110,6 +121,24 @@ function spreadWords<Word>(listed: i32): void {
     const own = <i32>load<Word>(size * load<i32>(4 * listed, SHORT_UNDECIDED), SHORT_BITS)
     store<i32>(4 * listed, (own << (32 - 8 * size)) | (<i32>load<Word>(size * listed, BITS) << (32 - 16 * size)), BITS)
   }
+}
+
+/**
+ * In place of `extendUndecided`, takes the 8-bit rung's undecided cells through the 16-bit rung, and keeps in the list only
+ * those that it does not decide either. The fresh bytes are at the address `fresh`.
+ */
+export function lookUpUndecided(listed: i32, fresh: i32): i32 {
+  let kept = 0
+  for (let entry = 0; entry < listed; entry++) {
+    const cell = load<i32>(4 * entry, SHORT_UNDECIDED)
+    const word = (<i32>load<i8>(cell, SHORT_BITS) << 8) | load<u8>(fresh + entry)
+    const size = <i32>load<i16>(word & OFFSET_MASK, TABLE)
+    store<i16>(2 * cell, (size ^ (word >> 31)) - (word >> 31), SHORT_NOISE)
+    if (size >= 0) continue
+    store<i32>(4 * kept, cell, SHORT_UNDECIDED)
+    store<i32>(4 * kept++, word << 16, BITS)
+  }
+  return kept
 }
 
 /** Gives each undecided cell the noise that the rungs below have found for it. */

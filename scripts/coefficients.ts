@@ -18,7 +18,7 @@ function chebyshev(n: number, k: number): bigint {
   return n < 2 ? BigInt(n === k) : 2n * chebyshev(n - 1, k - 1) - chebyshev(n - 2, k)
 }
 
-function polynomial(name: string, terms: number, millionthsOfR: bigint, round: (x: number) => number): string {
+function polynomial(name: string, terms: number, millionthsOfR: bigint): string {
   const r = (millionthsOfR * ONE) / 1_000_000n
   const reach = over(2n * r, ONE + times(r, r))
   const weight = (n: number): bigint => (4n * power(r, n)) / BigInt(n)
@@ -27,7 +27,7 @@ function polynomial(name: string, terms: number, millionthsOfR: bigint, round: (
   const lines = odd.map((k) => {
     const sum = odd.reduce((total, n) => total + weight(n) * chebyshev(n, k), 0n)
     const exact = over(sum, power(reach, k))
-    const rounded = round(toNumber(exact))
+    const rounded = toNumber(exact)
     error += Math.abs(toNumber(times(exact - BigInt(rounded * Number(ONE)), power(reach, k))))
     return `export const ${name}_${k}: f64 = ${rounded}`
   })
@@ -35,10 +35,5 @@ function polynomial(name: string, terms: number, millionthsOfR: bigint, round: (
   return [`// ${claim}`, ...lines].join('\n')
 }
 
-// Each r is the least, in three digits, whose S covers the reduced argument: 0.17158, or 2⁻⁹ beside a table's entry.
-const polynomials = [
-  polynomial('SINGLE', 3, 86_500n, Math.fround),
-  polynomial('NEAR', 2, 977n, (x) => x),
-  polynomial('DOUBLE', 6, 86_500n, (x) => x),
-]
-console.log(polynomials.join('\n\n'))
+// Each r is the least, in three digits, whose S covers the reduced argument: 2⁻¹¹ beside a table's entry, or 0.17158.
+console.log(`${polynomial('LINEAR', 1, 245n)}\n\n${polynomial('DOUBLE', 6, 86_500n)}`)

@@ -2,19 +2,17 @@
 import { isBigIntArray, type NumberArray, type ResultArray, type TypedArray } from '../base/arrays.js'
 import type { BitSource } from '../base/entropy.js'
 import { toDyadic } from '../exact/dyadic.js'
+import type { Kernel } from './backend/instance.js'
 import { saturatingAdd } from './backend/js-kernel.js'
 import type { Workspace } from './backend/workspace.js'
-import { type Rung, runLongRung, runRealRung, runShortRung } from './run-rung.js'
+import { DOUBLE_RUNG, type Rung, runLongRung, runRealRung, runShortRung, WIDE_RUNG } from './run-rung.js'
 import { type ContinuousCell, type DiscreteCell, storedDouble } from './rungs/cell.js'
 import { finishIntegers, finishReals } from './rungs/handover.js'
 
-/** Up to this scale, noise that a fast rung decides is under 37·2²⁴ + 1 and fits 32 bits. */
-const LARGEST_NARROW_SCALE = 2 ** 24
-
+const EDGE_RUNG: Rung = { name: 'edges', wordBytes: 1 }
+const EDGE_AND_TABLE_RUNG: Rung = { name: 'edges', wordBytes: 1, hasTableBelow: true }
 const TABLE_RUNG: Rung = { name: 'table', wordBytes: 2 }
-
-/** For reals. It hands over about one cell in a thousand, which costs less than a sixth byte for all. */
-export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
+const FIXED_RUNG: Rung = { name: 'fixed', wordBytes: 4 }
 
 /**
  * The fastest first rung for integers; each limit of scale is about where two neighbours take the kernel equally long.
@@ -22,11 +20,12 @@ export const REAL_RUNG: Rung = { name: 'double', wordBytes: 5 }
  * repeats.
  */
 export function integerRung({ kernel }: Workspace, scale: number, length: number): Rung {
-  if (scale <= 3 && length >= 128) return kernel.edgeRung ? { name: 'edges', wordBytes: 1 } : TABLE_RUNG
-  // Noise that a fast rung decides from 31 digits or fewer is under 22λ + 1, and must fit the short rungs' 16 bits.
+  if (scale <= 3 && length >= 128)
+    return !kernel.edgeRung ? TABLE_RUNG : length < 8192 ? EDGE_RUNG : EDGE_AND_TABLE_RUNG
+  // Noise that a batch's logarithm decides is under 11.1λ + 1. It must fit 16 bits here, 24 in the next line, and 30 in the last.
   if (scale <= 800 && length >= 8192 + 200 * scale) return TABLE_RUNG
-  if (scale <= 20_000) return { name: 'single', wordBytes: 4 }
-  return { name: 'double', wordBytes: scale <= 2 ** 19 ? 4 : scale <= 2 ** 28 ? 5 : 8 }
+  if (scale <= 2 ** 20) return FIXED_RUNG
+  return scale <= 2 ** 24 ? DOUBLE_RUNG : WIDE_RUNG
 }
 
 /** Noises one chunk of integers. */
@@ -40,7 +39,7 @@ export function noiseIntegers(
 ): void {
   const { kernel, shortUndecided } = workspace
   const isShort = first.wordBytes <= 2
-  const isWide = law.margins.scale > LARGEST_NARROW_SCALE
+  const isWide = first.wordBytes === WIDE_RUNG.wordBytes
   const adding = isShort && out.BYTES_PER_ELEMENT === 4 ? kernel.addingTableRung : undefined
   const sums = adding && workspace.staging.stage(values, out)
   let rung = first
@@ -51,12 +50,18 @@ export function noiseIntegers(
     if (adding) workspace.tables.sizes.prepare(law.margins)
     count = adding ? adding(count) : runShortRung(workspace, first, law.margins, count)
     // What a short rung hands over is a chunk of its own for the 32-bit rung, with twice as many bits a cell.
-    rung = { name: 'single', wordBytes: 4, drawnBytes: 2 * first.wordBytes }
+    rung = { name: 'fixed', wordBytes: 4, drawnBytes: 2 * first.wordBytes }
   }
   workspace.reserve(0, count)
-  bits.fill(workspace.bits, count * first.wordBytes)
-  if (isShort) kernel.extendUndecided(count, first.wordBytes)
-  const listed = runLongRung(workspace, rung, law.margins, count, isWide)
+  if (first.hasTableBelow) {
+    workspace.tables.sizes.prepare(law.margins)
+    bits.fill(workspace.noiseBytes, count)
+    count = (kernel as Required<Kernel>).lookUpUndecided(count, workspace.noiseBytes.byteOffset)
+  } else {
+    bits.fill(workspace.bits, count * first.wordBytes)
+    if (isShort) kernel.extendUndecided(count, first.wordBytes)
+  }
+  const listed = runLongRung(workspace, rung, law.margins, count)
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
   const farResults: [cell: number, exact: bigint][] = []
@@ -110,16 +115,15 @@ function saturated(exact: bigint, limit: bigint): bigint {
 /** Noises one chunk of reals. */
 export function noiseReals(
   workspace: Workspace,
-  rung: Rung,
   law: ContinuousCell,
   bits: BitSource,
   values: TypedArray,
   out: ResultArray,
 ): void {
   workspace.reserve(0, out.length)
-  bits.fill(workspace.bits, out.length * rung.wordBytes)
+  bits.fill(workspace.bits, out.length * DOUBLE_RUNG.wordBytes)
   const cells = workspace.staging.stage(values, out)
-  const listed = runRealRung(workspace, rung, law.margins, cells)
-  finishReals(workspace, listed, rung, law, bits, cells)
+  const listed = runRealRung(workspace, law.margins, cells)
+  finishReals(workspace, listed, DOUBLE_RUNG, law, bits, cells)
   if (cells !== out) (out as NumberArray).set(cells)
 }

@@ -1,14 +1,22 @@
 // Runs one rung in a kernel, on the bits in its workspace. Each function gives the number of cells left undecided.
 import type { TypedArray } from '../base/arrays.js'
+import { powerOfTwo } from '../exact/dyadic.js'
 import type { Kernel } from './backend/instance.js'
 import type { Workspace } from './backend/workspace.js'
 import type { WordShape } from './rungs/handover.js'
-import { batchSpreadOf, type DoubleMargins, singleMargins, singleSpreadOf } from './rungs/margins.js'
+import { batchSpreadOf, type DoubleMargins, doubleRoom, fixedSpreadOf, LINEAR_LOG_ERROR } from './rungs/margins.js'
 
 /** A rung of a batch, and the words that it reads. */
 export interface Rung extends WordShape {
-  readonly name: 'edges' | 'table' | 'single' | 'double'
+  readonly name: 'edges' | 'table' | 'fixed' | 'double'
+  /** Whether what the 8-bit rung hands over goes through the 16-bit rung, which pays only in a long batch. */
+  readonly hasTableBelow?: boolean
 }
+
+/** For reals too. It hands over about two in a thousand, which costs less than a sixth byte for all. */
+export const DOUBLE_RUNG: Rung = { name: 'double', wordBytes: 5 }
+/** The only rung whose logarithm is refined, and whose noise is f64. */
+export const WIDE_RUNG: Rung = { name: 'double', wordBytes: 6 }
 
 /** Looks discrete noise up. */
 export function runShortRung({ kernel, tables }: Workspace, rung: Rung, margins: DoubleMargins, count: number): number {
@@ -24,34 +32,36 @@ export function runLongRung(
   { name, wordBytes, drawnBytes = wordBytes }: Rung,
   margins: DoubleMargins,
   count: number,
-  isWide: boolean,
 ): number {
   const { kernel } = workspace
-  if (name === 'single' && kernel.singleRung) {
-    const { scale, offset, room, drift } = singleMargins(margins)
-    const spread = singleSpreadOf(scale, drawnBytes)
-    return withoutPadding(workspace, kernel.singleRung(count, scale, offset, room, drift, spread), count)
-  }
-  const { scale, offset, room } = margins
-  const spread = batchSpreadOf(margins, drawnBytes)
+  const { scale, offset } = margins
   workspace.tables.logs.prepare(margins)
-  const listed = kernel.doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spread)
+  if (name === 'fixed' && kernel.fixedRung) {
+    const halfWidth = powerOfTwo(-8 * drawnBytes)
+    const listed = kernel.fixedRung(count, scale, offset, halfWidth, fixedSpreadOf(scale, halfWidth))
+    return withoutPadding(workspace, listed, count)
+  }
+  const room = wordBytes === WIDE_RUNG.wordBytes ? margins.room : doubleRoom(scale, 1, LINEAR_LOG_ERROR)
+  const listed = kernel.doubleRungIntegers(count, wordBytes, scale, offset, room, batchSpreadOf(margins, drawnBytes))
   return withoutPadding(workspace, listed, count)
 }
 
 /** Noises reals that the kernel can reach, in place. Undecided cells keep their value. */
-export function runRealRung(
-  workspace: Workspace,
-  { wordBytes }: Rung,
-  margins: DoubleMargins,
-  cells: TypedArray,
-): number {
-  const { scale, step, room } = margins
+export function runRealRung(workspace: Workspace, margins: DoubleMargins, cells: TypedArray): number {
+  const { scale, step } = margins
   const { byteOffset, length } = cells
-  const isSingle = cells.BYTES_PER_ELEMENT === 4
-  const spread = batchSpreadOf(margins, wordBytes)
+  const room = doubleRoom(scale, step, LINEAR_LOG_ERROR)
+  const spread = batchSpreadOf(margins, DOUBLE_RUNG.wordBytes)
   workspace.tables.logs.prepare(margins)
-  const listed = workspace.kernel.doubleRungReals(byteOffset, length, wordBytes, isSingle, scale, step, room, spread)
+  const listed = workspace.kernel.doubleRungReals(
+    byteOffset,
+    length,
+    cells.BYTES_PER_ELEMENT === 4,
+    scale,
+    step,
+    room,
+    spread,
+  )
   return withoutPadding(workspace, listed, length)
 }
 

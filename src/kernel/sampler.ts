@@ -5,7 +5,7 @@ import { oneOf } from '../base/options.js'
 import { type Dyadic, toDyadic } from '../exact/dyadic.js'
 import { jsWorkspace, ownInstances, requireKernel, wasmWorkspace } from './backend/backends.js'
 import { Workspace } from './backend/workspace.js'
-import { integerRung, noiseIntegers, noiseReals, REAL_RUNG } from './ladder.js'
+import { integerRung, noiseIntegers, noiseReals } from './ladder.js'
 import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
 
 /** Which of the two laws: for integers or for reals. */
@@ -95,20 +95,20 @@ export class Sampler {
     }
   }
 
-  /** Noises `values` into `out`, which has the same length and is either the same cells or wholly apart. */
+  /** Noises `values` into `out`, which has the same length and is either the same array or wholly apart. */
   noiseArray(values: TypedArray, out: ResultArray): void {
     const { length } = values
-    const isInPlace = values === out || (values.byteOffset === out.byteOffset && values.buffer === out.buffer)
+    const isInPlace = values === out
     const workspace = this.#borrowWorkspace(isInPlace ? out : undefined)
     let start = 0
     try {
-      const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : REAL_RUNG
+      const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : undefined
       const { chunk } = workspace
       for (; start < length; start += chunk) {
         const to = chunkOf(out, start, chunk)
         const from = isInPlace ? to : chunkOf(values, start, chunk)
-        if (this.kind === 'discrete') noiseIntegers(workspace, rung, this.#discrete, this.pool, from, to)
-        else noiseReals(workspace, rung, this.#continuous, this.pool, from, to)
+        if (rung) noiseIntegers(workspace, rung, this.#discrete, this.pool, from, to)
+        else noiseReals(workspace, this.#continuous, this.pool, from, to)
       }
     } catch (error) {
       if (!(error instanceof LaplaceError) || (start === 0 && !isInPlace)) throw error

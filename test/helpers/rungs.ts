@@ -2,7 +2,7 @@
 import { toDouble } from '../../src/exact/dyadic.js'
 import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backend/backends.js'
 import { addNoise, noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
-import { runLongRung, runRealRung, runShortRung } from '../../src/kernel/run-rung.js'
+import { DOUBLE_RUNG, runLongRung, runRealRung, runShortRung, WIDE_RUNG } from '../../src/kernel/run-rung.js'
 import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
 import { continuousMargins, discreteMargins } from '../../src/kernel/rungs/margins.js'
 import { sourceOf, specifiedNoise, specifiedRelease, writeWord } from './strings.js'
@@ -11,18 +11,21 @@ export const workspaces = { wasm: wasmWorkspace, js: jsWorkspace }
 
 export const EDGES = { name: 'edges', wordBytes: 1 }
 export const TABLE = { name: 'table', wordBytes: 2 }
-export const SINGLE = { name: 'single', wordBytes: 4 }
+export const EDGES_AND_TABLE = { ...EDGES, hasTableBelow: true }
+export const FIXED = { name: 'fixed', wordBytes: 4 }
 /** What the 8-bit rung hands its cells to. */
-export const HALF_SINGLE = { ...SINGLE, drawnBytes: 2 }
-export const DOUBLES = [4, 5, 8].map((wordBytes) => ({ name: 'double', wordBytes }))
+export const HALF_FIXED = { ...FIXED, drawnBytes: 2 }
+export { DOUBLE_RUNG, WIDE_RUNG }
 
-/** Every rung whose proof covers this scale, which is more than the ladder would pick. */
-export function rungsAt(scale, backend) {
+/** Every rung whose proof covers this law and scale, which is more than the ladder would pick. */
+export function rungsAt(kind, scale, backend) {
+  if (kind === 'continuous') return [DOUBLE_RUNG]
   return [
-    ...(scale <= 20 && backend === 'wasm' ? [EDGES] : []),
+    ...(scale <= 20 && backend === 'wasm' ? [EDGES, EDGES_AND_TABLE] : []),
     ...(scale <= 1400 ? [TABLE] : []),
-    ...(scale <= 2 ** 17 ? [SINGLE] : []),
-    ...DOUBLES,
+    ...(scale <= 2 ** 20 ? [FIXED] : []),
+    ...(scale <= 2 ** 24 ? [DOUBLE_RUNG] : []),
+    WIDE_RUNG,
   ]
 }
 
@@ -36,29 +39,29 @@ export function caseOf(kind, scale, string, x = 0) {
 }
 
 /** Where a rung reads its words, and writes its noise and its undecided cells. */
-export function regionsOf(workspace, { wordBytes }, scale) {
+export function regionsOf(workspace, { wordBytes }) {
   const { bits, noise, wideNoise, undecided, shortBits, shortNoise, shortUndecided } = workspace
   if (wordBytes <= 2) return { bits: shortBits, noise: shortNoise, undecided: shortUndecided }
-  return { bits, noise: scale > 2 ** 24 ? wideNoise : noise, undecided }
+  return { bits, noise: wordBytes === 6 ? wideNoise : noise, undecided }
 }
 
 /** Runs one rung for integers on the words in its region, and gives the number of undecided cells. */
 export function sampleIntegers(workspace, rung, margins, count) {
   workspace.reserve(count, count)
   if (rung.wordBytes <= 2) return runShortRung(workspace, rung, margins, count)
-  return runLongRung(workspace, rung, margins, count, margins.scale > 2 ** 24)
+  return runLongRung(workspace, rung, margins, count)
 }
 
 /** Puts a chunk of cases through one rung alone. */
 export function runRung(workspace, rung, kind, scale, cases) {
   const margins = marginsOf(kind, scale)
-  const regions = regionsOf(workspace, rung, scale)
+  const regions = regionsOf(workspace, rung)
   for (const [cell, { string }] of cases.entries()) writeWord(regions.bits, cell, rung.wordBytes, string)
   let out = Float64Array.from(cases, ({ x }) => x)
   if (kind === 'continuous') out = workspace.staging.stage(out, out)
   const listed =
     kind === 'continuous'
-      ? runRealRung(workspace, rung, margins, out)
+      ? runRealRung(workspace, margins, out)
       : sampleIntegers(workspace, rung, margins, cases.length)
   if (kind === 'discrete') addNoise(workspace, out, out, regions.noise)
   const undecided = new Set(regions.undecided.subarray(0, listed))
@@ -77,7 +80,8 @@ export function ladderFrom(workspace, rung, kind, scale) {
   const law = kind === 'discrete' ? new DiscreteCell(scale, bits) : new ContinuousCell(scale, bits)
   return (string, values, out) => {
     source = sourceOf(string, rung.wordBytes)
-    ;(kind === 'discrete' ? noiseIntegers : noiseReals)(workspace, rung, law, bits, values, out)
+    if (kind === 'discrete') noiseIntegers(workspace, rung, law, bits, values, out)
+    else noiseReals(workspace, law, bits, values, out)
     return out[0]
   }
 }
@@ -85,7 +89,9 @@ export function ladderFrom(workspace, rung, kind, scale) {
 /** True values that are hard on a grid of this step: on its ties, where it meets the doubles' own, and far beyond. */
 export function awkwardReals(step) {
   const sizes = [0, 0.1, 1, 5e-324, 2.2e-308, 1e300, Number.MAX_VALUE, step / 2, 1.5 * step, step * (0.5 - 2 ** -54)]
-  for (const power of [24, 50, 51, 52, 53, 60])
+  for (const power of [24, 45, 50, 51, 52, 53, 60])
     sizes.push(step * 2 ** power, step * 2 ** power * (1 + 2 ** -52), step * 2 ** power * (1 - 2 ** -53))
+  // Here a double can be half a step off the grid, and so can its sum with a rounding constant.
+  sizes.push(step * (1.5 * 2 ** 51 + 0.5), step * 1.5 * 2 ** 51)
   return sizes.flatMap((size) => [size, -size])
 }

@@ -1,7 +1,17 @@
 import { describe, expect, test } from 'vitest'
 import { toDouble } from '../../src/exact/dyadic.js'
 import { ContinuousCell } from '../../src/kernel/rungs/cell.js'
-import { awkwardReals, caseOf, DOUBLES, ladderFrom, marginsOf, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
+import {
+  awkwardReals,
+  caseOf,
+  DOUBLE_RUNG,
+  ladderFrom,
+  marginsOf,
+  rungsAt,
+  runRung,
+  WIDE_RUNG,
+  workspaces,
+} from '../helpers/rungs.js'
 import {
   boundaryStrings,
   randomString,
@@ -25,6 +35,7 @@ const SCALES = {
     1399.9,
     6553.6,
     1e6,
+    2 ** 20,
     2 ** 24,
     2 ** 24 + 1,
     2 ** 30,
@@ -57,14 +68,17 @@ describe.each(Object.keys(SCALES))('the %s law', (kind) => {
   test.each(SCALES[kind])('every rung of both back ends gives the specified value at scale %d', (scale) => {
     const cases = casesAt(kind, scale)
     for (const [backend, workspace] of Object.entries(workspaces)) {
-      for (const rung of kind === 'discrete' ? rungsAt(scale, backend) : DOUBLES) {
+      for (const rung of rungsAt(kind, scale, backend)) {
         const ladder = ladderFrom(workspace(), rung, kind, scale)
         for (const [family, members] of Object.entries(cases)) {
           const label = `${backend} ${rung.name} rung of ${rung.wordBytes} bytes, ${family} strings`
           const { decided, wrong } = runRung(workspace(), rung, kind, scale, members)
           expect(wrong, label).toBe(0)
           // A rung that decided nothing would agree trivially.
-          const isWithinReach = scale / marginsOf(kind, scale).step < Math.max(4, 2 ** (8 * rung.wordBytes - 8))
+          const steps = scale / marginsOf(kind, scale).step
+          // At the least scale λE + c is too near 0 for the kernel's logarithms, which do not know that it stays above it.
+          const isTooSmall = steps < 0.01 && backend === 'wasm' && rung.wordBytes > 2
+          const isWithinReach = !isTooSmall && steps < Math.max(4, 2 ** (8 * rung.wordBytes - 8))
           if (family === 'random' && isWithinReach) expect(decided, label).toBeGreaterThan(members.length / 2)
 
           const sample = members.filter((_, index) => index % 4 === 0)
@@ -129,7 +143,8 @@ describe.each(Object.keys(workspaces))('what the %s back end stores', (backend) 
       strings.push(...Array.from({ length: 10 }, () => randomString(random)))
       for (const string of strings) {
         const noise = specifiedNoise(scale, string)
-        for (const rung of rungsAt(scale, backend).slice(0, 4)) {
+        for (const rung of rungsAt('discrete', scale, backend)) {
+          if (rung === WIDE_RUNG && Out === Int32Array) continue
           const ladder = ladderFrom(workspaces[backend](), rung, 'discrete', scale)
           const released = Array.from(values, (_, cell) => ladder(string, values.slice(cell, cell + 1), new Out(1)))
           expect(released).toEqual(Array.from(values, (x) => stored[Out.name](BigInt(x) + noise)))
@@ -141,7 +156,7 @@ describe.each(Object.keys(workspaces))('what the %s back end stores', (backend) 
   test('is the exact real, rounded to a double and then to a float', () => {
     const random = seededRandom('floats')
     for (const scale of SCALES.continuous) {
-      const ladder = ladderFrom(workspaces[backend](), DOUBLES[1], 'continuous', scale)
+      const ladder = ladderFrom(workspaces[backend](), DOUBLE_RUNG, 'continuous', scale)
       const nextToBoundary = boundaryStrings('continuous', scale, random)
       for (const x of Float32Array.of(0, -0, 0.1, 1e-45, -scale, 1000 * scale, 3.4028234e38)) {
         for (const string of [randomString(random), nextToBoundary(x), tailString(random, 100)]) {
@@ -159,7 +174,7 @@ describe.each(Object.keys(workspaces))('what the %s back end stores', (backend) 
       ['discrete', 1],
       ['discrete', 2 ** 30],
     ]) {
-      for (const rung of DOUBLES) {
+      for (const rung of rungsAt(kind, scale, backend)) {
         const ladder = ladderFrom(workspaces[backend](), rung, kind, scale)
         expect(ladder(tinyNegativeNoise, Float64Array.of(-0), new Float64Array(1))).toBe(0)
       }

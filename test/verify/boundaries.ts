@@ -1,5 +1,5 @@
-// Runs the 64-bit rung of both back ends, and the ladder below it, on strings that lie next to a boundary.
-import { awkwardReals, caseOf, DOUBLES, ladderFrom, marginsOf, runRung, workspaces } from '../helpers/rungs.js'
+// Runs the 32- and 64-bit rungs of both back ends, and the ladder below it, on strings that lie next to a boundary.
+import { awkwardReals, caseOf, ladderFrom, marginsOf, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
 import { boundaryStrings, seededRandom } from '../helpers/strings.js'
 
 const BATCH = 1000
@@ -8,6 +8,7 @@ export function checkBoundaries(kind, scale, count) {
   const random = seededRandom(`boundaries ${kind} ${scale}`)
   const nextToBoundary = boundaryStrings(kind, scale, random)
   const awkward = awkwardReals(marginsOf(kind, scale).step)
+  const rungs = rungsAt(kind, scale, 'js').filter(({ wordBytes }) => wordBytes > 2)
   const tally = { strings: count, decided: 0, wrong: 0 }
   for (let done = 0; done < count; done += BATCH) {
     const cases = Array.from({ length: BATCH }, (_, index) => {
@@ -16,14 +17,14 @@ export function checkBoundaries(kind, scale, count) {
       return caseOf(kind, scale, nextToBoundary(x), x)
     })
     for (const [backend, workspace] of Object.entries(workspaces)) {
-      for (const rung of DOUBLES) {
+      for (const rung of rungs) {
         const { decided, wrong } = runRung(workspace(), rung, kind, scale, cases)
         tally.wrong += wrong
-        if (backend === 'wasm' && rung.wordBytes === 8) tally.decided += decided
+        if (backend === 'wasm' && rung === rungs.at(-1)) tally.decided += decided
       }
     }
     // The ladder below the first rung is the same code for both back ends.
-    const ladder = ladderFrom(workspaces.js(), DOUBLES[1], kind, scale)
+    const ladder = ladderFrom(workspaces.js(), rungs.at(-2) ?? rungs[0], kind, scale)
     const cell = new Float64Array(1)
     for (const { string, x, expected } of cases)
       if (!Object.is(ladder(string, cell.fill(x), cell), expected)) tally.wrong++

@@ -1,8 +1,8 @@
 // The list of checks. `npm run verify` runs the full form, and `npm test` the short one.
-import { EDGES, HALF_SINGLE, SINGLE, TABLE } from '../helpers/rungs.js'
+import { EDGES, FIXED, HALF_FIXED, TABLE } from '../helpers/rungs.js'
 import { checkBoundaries } from './boundaries.js'
 import { checkEveryInput } from './every-input.js'
-import { doubleLogError, singleLogError } from './logarithms.js'
+import { logError } from './logarithms.js'
 import { checkFit, estimateEpsilon } from './sampling.js'
 import { selectionChecksOf } from './selection/index.js'
 
@@ -21,19 +21,19 @@ const SHORT_SCALES = [
   100,
   800,
 ]
-const SINGLE_SCALES = [
-  2 ** -40,
+const FIXED_SCALES = [
+  0.01,
   0.05,
   1 / 3 + 2 ** -54,
   1 / Math.log(3),
   1,
-  1 + 2 ** -24,
   1 / Math.LN2,
   10 / 3,
   100,
   1024 - 2 ** -15,
   6553.6,
-  20_000,
+  1e6,
+  2 ** 20,
 ]
 // Much below ½, every boundary of the discrete law is so far out that a batch hands over all that is near one.
 const BOUNDARY_SCALES = {
@@ -110,10 +110,10 @@ export function checksOf(form) {
   const halfScales = scalesUpToThree(isFull ? 300 : 6)
   const kinds = ['discrete', 'continuous']
   return [
-    ...SINGLE_SCALES.map((scale) =>
+    ...FIXED_SCALES.map((scale) =>
       everyInput(
         `32-bit rung, scale ${brief(scale)}`,
-        windows.map((window) => ['wasm', SINGLE, scale, ...window]),
+        windows.map((window) => ['wasm', FIXED, scale, ...window]),
       ),
     ),
     ...SHORT_SCALES.map((scale) => everyInput(`16-bit rung, scale ${brief(scale)}`, onBoth(TABLE, [scale]))),
@@ -121,13 +121,16 @@ export function checksOf(form) {
       `8-bit rung, ${byteScales.length} scales`,
       byteScales.map((scale) => ['wasm', EDGES, scale]),
     ),
-    everyInput(`The rung below it, on 16 bits, ${halfScales.length} scales`, onBoth(HALF_SINGLE, halfScales)),
-    withinMargin('f32 logarithm, over 1 + E', () => singleLogError(isFull ? 1 : 251)),
-    withinMargin('f64 logarithm for one cell', () => doubleLogError('polynomial', isFull ? 1e6 : 2e4)),
-    withinMargin('f64 logarithm from the table, both back ends', () => doubleLogError('table', isFull ? 1e6 : 2e4)),
+    everyInput(
+      `The rung below it, on 16 bits, ${halfScales.length} scales`,
+      halfScales.map((scale) => ['wasm', HALF_FIXED, scale]),
+    ),
+    ...['one cell', 'a batch', 'a batch, refined'].map((form) =>
+      withinMargin(`Logarithm for ${form}`, () => logError(form, isFull ? 1e6 : 2e4)),
+    ),
     ...kinds.flatMap((kind) =>
       BOUNDARY_SCALES[kind].map((scale) => ({
-        name: `64-bit rung and JavaScript, ${kind}, scale ${brief(scale)}`,
+        name: `Logarithmic rungs, both back ends, ${kind}, scale ${brief(scale)}`,
         run() {
           const { strings, decided, wrong } = checkBoundaries(kind, scale, isFull ? 100_000 : 1000)
           const found = `${count(strings)} strings next to a boundary, ${wrong} wrong, ${count(decided)} decided in SIMD`
@@ -136,16 +139,18 @@ export function checksOf(form) {
       })),
     ),
     // One scale for each rung that a large batch can start on.
-    ...[['continuous', 1], ...[1, 30, 1000, 1e6].map((scale) => ['discrete', scale])].map(([kind, scale]) => ({
-      name: `Fit of ${count(draws)} ${kind} values, scale ${scale}`,
-      run() {
-        const { body, tails } = checkFit(kind, scale, draws)
-        return {
-          passed: body < 1 && tails < 1,
-          found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,
-        }
-      },
-    })),
+    ...[['continuous', 1], ...[1, 30, 1000, 1e6, 1e7, 1e9].map((scale) => ['discrete', scale])].map(
+      ([kind, scale]) => ({
+        name: `Fit of ${count(draws)} ${kind} values, scale ${scale}`,
+        run() {
+          const { body, tails } = checkFit(kind, scale, draws)
+          return {
+            passed: body < 1 && tails < 1,
+            found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,
+          }
+        },
+      }),
+    ),
     ...kinds.flatMap((kind) => [
       epsilonCheck(kind, 2, isFull ? 1e8 : 2e6, true),
       epsilonCheck(kind, 1.8, isFull ? 1e8 : 2e6, false),

@@ -15,7 +15,7 @@ export function checkEveryInput(backend, rung, scale, from = 0, to = 2 ** digits
   const specification = discreteDecision(scale)
   const length = digitsOf(rung)
   const half = Math.min(workspace.chunk / 2, to - from)
-  const { bits, noise, undecided } = regionsOf(workspace, rung, scale)
+  const { bits, noise, undecided } = regionsOf(workspace, rung)
   const words = new { 1: Int8Array, 2: Int16Array, 4: Int32Array }[rung.wordBytes](
     bits.buffer,
     bits.byteOffset,

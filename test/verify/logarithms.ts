@@ -6,65 +6,61 @@ import {
   continuousMargins,
   DOUBLE_LOG_ERROR,
   discreteMargins,
-  SINGLE_LOG_ERROR,
-  singleMargins,
+  doubleRoom,
+  LINEAR_LOG_ERROR,
 } from '../../src/kernel/rungs/margins.js'
-import { negativeLog, negativeLogNear } from '../../src/kernel/rungs/scalar-rung.js'
+import { LOG_UNIT, negativeLog, refinedQuotient } from '../../src/kernel/rungs/scalar-rung.js'
 import { buildLogs, centreOf, LOG_ENTRIES } from '../../src/kernel/rungs/table.js'
 import { seededRandom } from '../helpers/strings.js'
 
-function bareKernel() {
+const FORMS = {
+  'one cell': { digits: 52, binades: 30, bound: DOUBLE_LOG_ERROR },
+  'a batch': { digits: 39, binades: 16, bound: LINEAR_LOG_ERROR },
+  'a batch, refined': { digits: 47, binades: 16, bound: DOUBLE_LOG_ERROR },
+}
+
+/** Gives a function from a block of U to each one's E on both back ends, as their rungs work it out at scale 1. */
+function batchLogarithms(digits) {
   const { kernel, buffer } = instantiate(0)
-  buildLogs(new Float64Array(buffer, kernel.LOGS.value, LOG_ENTRIES))
-  const view = (Type, place) => new Type(buffer, kernel[place].value, kernel.BLOCK.value)
-  return { kernel, view, block: kernel.BLOCK.value }
-}
-
-/** Over every `stride`th 31-digit U, against the f64 logarithm and its bound. Errors are over 1 + E. */
-export function singleLogError(stride) {
-  const { kernel, view, block } = bareKernel()
-  const [words, singles] = [view(Int32Array, 'BITS'), view(Float32Array, 'EXPONENTIALS')]
-  let worst = 0
-  for (let start = 1; start < 2 ** 31; start += block * stride) {
-    for (let cell = 0; cell < block; cell++) words[cell] = Math.min(start + cell * stride, 2 ** 31 - 1)
-    kernel.singleLogarithms(0, block)
-    for (let cell = 0; cell < block; cell++) {
-      const exact = words[cell] === 1 ? 31 * Math.LN2 : negativeLog(words[cell] * 2 ** -31)
-      worst = Math.max(worst, (Math.abs(singles[cell] - exact) + DOUBLE_LOG_ERROR) / (1 + exact))
-    }
-  }
-  const { room, drift, scale } = singleMargins(discreteMargins(10_000))
-  return { worst, allowed: Math.min(SINGLE_LOG_ERROR, drift, (0.5 - room) / scale) }
-}
-
-/** On 52-digit values from every binade that each logarithm serves, the ends of its reduced range among them. */
-export function doubleLogError(form, count) {
-  const { kernel, view, block } = bareKernel()
-  const [words, doubles] = [view(BigUint64Array, 'BITS'), view(Float64Array, 'EXPONENTIALS')]
-  const random = seededRandom('logarithms')
-  const binades = form === 'table' ? 16 : 30
-  let worst = 0
-  for (let done = 0; done < count; done += block) {
-    const digits = Array.from(words, (_, cell) => {
-      // The table's index wraps at the ends of a binade, and t is largest there.
-      if (done === 0 && cell < 2 * binades) return 2 ** (51 - (cell >> 1)) * (1 + (cell & 1)) - (cell & 1)
-      const end = form === 'table' ? 1 + (1 + random.below(127)) / 128 : Math.SQRT2
-      const leading = cell % 8 ? 1 + random.fraction() : end + (random.fraction() - 0.5) * 2 ** -random.below(52) * 1e-5
-      return Math.floor(leading * 2 ** (51 - random.below(binades)))
+  const logs = new Float64Array(buffer, kernel.LOGS.value, LOG_ENTRIES)
+  const results = new Float64Array(buffer, kernel.QUOTIENTS.value)
+  const words = Buffer.from(buffer, kernel.BITS.value)
+  const wordBytes = (digits + 1) / 8
+  buildLogs(logs)
+  return (uniforms) => {
+    for (const [cell, u] of uniforms.entries()) words.writeUIntLE(u * 2 ** digits, cell * wordBytes, wordBytes)
+    kernel.unroundedIntegers(0, uniforms.length, wordBytes === 6, 1, 0)
+    return uniforms.map((u, cell) => {
+      const entry = Number(new BigUint64Array(Float64Array.of(u).buffer)[0] >> 43n) % LOG_ENTRIES
+      const q = centreOf(entry) / (u + centreOf(entry))
+      return [results[cell], (logs[entry] + (wordBytes === 6 ? refinedQuotient(q) : q)) * LOG_UNIT]
     })
-    words.set(digits.map((value) => BigInt(value) << 11n))
-    kernel.doubleLogarithms(0, block, 8)
-    for (const [cell, value] of digits.entries()) {
-      const u = value * 2 ** -52
-      const ln = { mantissa: lnBounds(toDyadic(u), 96).lower, exponent: -96 }
-      const centre = centreOf(Number(new BigUint64Array(Float64Array.of(u).buffer)[0] >> 45n) & 2047)
-      const found =
-        form === 'table' ? [doubles[cell], negativeLogNear(u, centre, negativeLog(centre))] : [negativeLog(u)]
+  }
+}
+
+/** On values from every binade that the logarithm serves, the ends of its reduced range among them. */
+export function logError(form, count) {
+  const { digits, binades, bound } = FORMS[form]
+  const isBatch = form !== 'one cell'
+  const logarithms = isBatch ? batchLogarithms(digits) : (uniforms) => uniforms.map((u) => [negativeLog(u)])
+  const random = seededRandom('logarithms')
+  let worst = 0
+  for (let done = 0; done < count; done += 256) {
+    const uniforms = Array.from({ length: 256 }, (_, cell) => {
+      // The table's index wraps at the ends of a binade, and t is largest there.
+      if (done === 0 && cell < 2 * binades)
+        return 2 ** -(1 + (cell >> 1)) * (1 + (cell & 1)) - (cell & 1) * 2 ** -digits
+      const end = isBatch ? 1 + (1 + random.below(511)) / 512 : Math.SQRT2
+      const leading = cell % 8 ? 1 + random.fraction() : end + (random.fraction() - 0.5) * 2 ** -random.below(52) * 1e-5
+      return Math.floor(leading * 2 ** (digits - 1 - random.below(binades))) * 2 ** -digits
+    })
+    for (const [cell, found] of logarithms(uniforms).entries()) {
+      const ln = { mantissa: lnBounds(toDyadic(uniforms[cell]), 96).lower, exponent: -96 }
       worst = Math.max(worst, ...found.map((approximate) => Math.abs(toDouble(add(toDyadic(approximate), ln)))))
     }
   }
-  const allowances = [discreteMargins(2 ** 30), continuousMargins(1)].map(
-    ({ step, room, scale }) => (step / 2 - room) / scale,
+  const allowances = [discreteMargins(2 ** 24), continuousMargins(1)].map(
+    ({ step, room, scale }) => (step / 2 - (form === 'a batch' ? doubleRoom(scale, step, bound) : room)) / scale,
   )
-  return { worst, allowed: Math.min(DOUBLE_LOG_ERROR, ...allowances) }
+  return { worst, allowed: Math.min(bound, ...allowances) }
 }

@@ -5,8 +5,8 @@ import { confidenceBounds, FALSE_ALARM, FitTest } from '../helpers/statistics.js
 const BATCH = 1_000_000
 
 export function checkFit(kind, scale, count) {
-  const [make, Cells, x] =
-    kind === 'discrete' ? [discreteLaplaceMechanism, Int32Array, 7] : [laplaceMechanism, Float64Array, 0.1]
+  const [make, x] = kind === 'discrete' ? [discreteLaplaceMechanism, 7] : [laplaceMechanism, 0.1]
+  const Cells = kind === 'discrete' && scale <= 2 ** 24 ? Int32Array : Float64Array
   const mechanism = make({ epsilon: 1, sensitivity: scale })
   const values = new Cells(BATCH).fill(x)
   const out = new Cells(BATCH)

@@ -22,9 +22,9 @@ function startKernel(): Workspace | { failure: unknown } {
   try {
     if (typeof WebAssembly === 'undefined') throw new Error('this platform has no WebAssembly')
     if (!isLittleEndian()) throw new Error('this processor is big-endian')
-    const workspace = new Workspace(instantiate(0))
-    selfTest(workspace)
-    return workspace
+    const instance = instantiate(0)
+    selfTest(instance)
+    return new Workspace(instance)
   } catch (failure) {
     return { failure }
   }

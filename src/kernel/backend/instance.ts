@@ -11,6 +11,7 @@ export type Layout = Record<
   | 'SHORT_UNDECIDED'
   | 'STAGED'
   | 'TABLE'
+  | 'TABLE_ENTRIES'
   | 'UNDECIDED'
   | 'VALUES',
   { valueOf(): number }
@@ -18,19 +19,19 @@ export type Layout = Record<
 
 /** What both back ends offer. Each is described in assembly/. `values` is an address, and a rung gives a count. */
 export type Kernel = Layout & {
-  /** This is fast only with SIMD. The JavaScript back end starts on the table. */
+  /** These two are fast only with SIMD. The JavaScript back end starts on the table. */
   edgeRung?(count: number): number
+  lookUpUndecided?(listed: number, fresh: number): number
   /** In JavaScript a second loop costs as much as the first, so this one adds to the staged i32 cells that it decides. */
   addingTableRung?(count: number): number
   tableRung(count: number): number
   extendUndecided(listed: number, wordBytes: number): void
   returnUndecided(listed: number): void
   /** This is fast only with SIMD. The JavaScript back end gives its words to the 64-bit rung. */
-  singleRung?(count: number, scale: number, offset: number, room: number, drift: number, spread: number): number
+  fixedRung?(count: number, scale: number, offset: number, halfWidth: number, spread: number): number
   doubleRungIntegers(
     count: number,
     wordBytes: number,
-    isWide: boolean,
     scale: number,
     offset: number,
     room: number,
@@ -39,7 +40,6 @@ export type Kernel = Layout & {
   doubleRungReals(
     values: number,
     count: number,
-    wordBytes: number,
     isSingle: boolean,
     scale: number,
     grid: number,

@@ -1,14 +1,24 @@
 // The JavaScript back end: the kernel's functions on an ordinary buffer. The loops are closures over constant views,
 // because V8 then drops the type check and the address load that it otherwise repeats at every access.
 
-import { decideSize, decideSteps, nearestOnGrid, negativeLogNear, signOf, uniformOf } from '../rungs/scalar-rung.js'
-import { centreOf, EDGE_BYTES, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
+import {
+  decideSize,
+  decideSteps,
+  LOG_UNIT,
+  nearestOnGrid,
+  refinedQuotient,
+  signOf,
+  uniformOf,
+} from '../rungs/scalar-rung.js'
+import { centreOf, EDGE_BYTES, LOG_ENTRIES } from '../rungs/table.js'
 import { type Instance, isLittleEndian } from './instance.js'
 
 export function jsInstance(): Instance {
   const CHUNK = 4096
+  // A cell that is handed over costs more here than in the kernel, so the table is read by all 15 digits.
+  const TABLE_ENTRIES = 32_768
   const BITS = 64
-  const NOISE = BITS + 8 * CHUNK + 320
+  const NOISE = BITS + 6 * CHUNK + 320
   const STAGED = NOISE + 8 * CHUNK + 320
   const UNDECIDED = STAGED + 8 * CHUNK + 320
   const SHORT_BITS = UNDECIDED + 4 * CHUNK
@@ -48,28 +58,18 @@ export function jsInstance(): Instance {
       uniforms[cell] = uniformOf(high, words.getInt32(end - 8, true) & lowMask)
     }
     for (let cell = 0; cell < count; cell++) {
-      const entry = (uniformHalves[(cell << 1) | (lowHalf ^ 1)] >> 13) & 2047
-      exponentials[cell] = negativeLogNear(uniforms[cell], centres[entry], logs[entry])
+      const entry = (uniformHalves[(cell << 1) | (lowHalf ^ 1)] >> 11) & 8191
+      const v = centres[entry]
+      const q = v / (uniforms[cell] + v)
+      exponentials[cell] = logs[entry] + (wordBytes === 6 ? refinedQuotient(q) : q)
     }
   }
 
   return {
     buffer,
     kernel: {
-      ...{
-        BITS,
-        CHUNK,
-        EDGES,
-        LOGS,
-        NOISE,
-        SHORT_BITS,
-        SHORT_NOISE,
-        SHORT_UNDECIDED,
-        STAGED,
-        TABLE,
-        UNDECIDED,
-        VALUES,
-      },
+      ...{ BITS, NOISE, UNDECIDED, SHORT_BITS, SHORT_NOISE, SHORT_UNDECIDED },
+      ...{ CHUNK, EDGES, LOGS, STAGED, TABLE, TABLE_ENTRIES, VALUES },
       PADDING: 1,
 
       addingTableRung(count) {
@@ -105,26 +105,28 @@ export function jsInstance(): Instance {
         for (let entry = 0; entry < listed; entry++) shortNoise[shortUndecided[entry]] = noise[entry]
       },
 
-      doubleRungIntegers(count, wordBytes, isWide, scale, offset, room, spread) {
+      doubleRungIntegers(count, wordBytes, scale, offset, room, spread) {
         logarithms(count, wordBytes)
+        const lambda = scale * LOG_UNIT
         let listed = 0
         for (let cell = 0; cell < count; cell++) {
-          const size = decideSize(exponentials[cell] * scale, uniforms[cell], offset, room, spread)
-          if (isWide) wideNoise[cell] = signs[cell] * size + 0
+          const size = decideSize(exponentials[cell] * lambda, uniforms[cell], offset, room, spread)
+          if (wordBytes === 6) wideNoise[cell] = signs[cell] * size + 0
           else noise[cell] = signs[cell] * size
           if (size < 0) undecided[listed++] = cell
         }
         return listed
       },
 
-      doubleRungReals(_values, count, wordBytes, isSingle, scale, grid, room, spread) {
-        logarithms(count, wordBytes)
+      doubleRungReals(_values, count, isSingle, scale, grid, room, spread) {
+        logarithms(count, 5)
+        const lambda = scale * LOG_UNIT
         let listed = 0
         for (let cell = 0; cell < count; cell++) {
           const x = isSingle ? singles[cell] : doubles[cell]
           const base = nearestOnGrid(x, grid)
           const steps = decideSteps(
-            x - base + exponentials[cell] * (signs[cell] * scale),
+            x - base + exponentials[cell] * (signs[cell] * lambda),
             uniforms[cell],
             grid,
             room,
@@ -172,7 +174,7 @@ export function jsInstance(): Instance {
 
       wipe(shortCount, count, stagedBytes) {
         bytes.fill(0, STAGED, STAGED + stagedBytes)
-        bytes.fill(0, SHORT_BITS, SHORT_BITS + 2 * shortCount).fill(0, BITS, BITS + 8 * count)
+        bytes.fill(0, SHORT_BITS, SHORT_BITS + 2 * shortCount).fill(0, BITS, BITS + 6 * count)
         shortNoise.fill(0, 0, shortCount)
         shortUndecided.fill(0, 0, count)
         for (const cells of [wideNoise, undecided, signs, uniforms, exponentials]) cells.fill(0, 0, count)

@@ -1,6 +1,6 @@
 import type { NumberArray } from '../../base/arrays.js'
 import type { DoubleMargins } from '../rungs/margins.js'
-import { buildEdges, buildLogs, buildTable, EDGE_BYTES, LOG_ENTRIES, TABLE_ENTRIES } from '../rungs/table.js'
+import { buildEdges, buildLogs, buildTable, EDGE_BYTES, LOG_ENTRIES } from '../rungs/table.js'
 import type { Instance } from './instance.js'
 
 type Build = (cells: NumberArray, margins: DoubleMargins) => void
@@ -49,7 +49,10 @@ export function tablesIn({ kernel, buffer }: Instance, originals?: Tables): Tabl
     original && ((cells, margins) => cells.set(original.prepare(margins)))
   return {
     edges: new Table(new Int8Array(buffer, +kernel.EDGES, EDGE_BYTES), copyOf(originals?.edges) ?? buildEdges),
-    sizes: new Table(new Int16Array(buffer, +kernel.TABLE, TABLE_ENTRIES), copyOf(originals?.sizes) ?? buildTable),
+    sizes: new Table(
+      new Int16Array(buffer, +kernel.TABLE, +kernel.TABLE_ENTRIES),
+      copyOf(originals?.sizes) ?? buildTable,
+    ),
     logs: new Table(new Float64Array(buffer, +kernel.LOGS, LOG_ENTRIES), copyOf(originals?.logs) ?? buildLogs, false),
   }
 }

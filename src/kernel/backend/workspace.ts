@@ -14,6 +14,7 @@ export class Workspace implements Handed {
   readonly words: DataView
   readonly noise: Int32Array
   readonly wideNoise: Float64Array
+  readonly noiseBytes: Uint8Array
   readonly undecided: Int32Array
   readonly shortBits: Uint8Array
   readonly shortNoise: Int16Array
@@ -39,10 +40,11 @@ export class Workspace implements Handed {
     this.staging = new Staging(instance, this.#isOwn)
     this.tables = tablesIn(instance, shared?.tables)
     this.chunk = chunk
-    this.bits = new Uint8Array(buffer, +kernel.BITS, 8 * chunk)
+    this.bits = new Uint8Array(buffer, +kernel.BITS, 6 * chunk)
     this.words = new DataView(buffer, +kernel.BITS - 8)
     this.noise = new Int32Array(buffer, +kernel.NOISE, chunk)
     this.wideNoise = new Float64Array(buffer, +kernel.NOISE, chunk)
+    this.noiseBytes = new Uint8Array(buffer, +kernel.NOISE, chunk)
     this.undecided = new Int32Array(buffer, +kernel.UNDECIDED, chunk)
     this.shortBits = new Uint8Array(buffer, +kernel.SHORT_BITS, 2 * chunk)
     this.shortNoise = new Int16Array(buffer, +kernel.SHORT_NOISE, chunk)

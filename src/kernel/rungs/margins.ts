@@ -1,11 +1,11 @@
-// How wrong the polynomial rungs can be. docs/exactness.md derives each bound, and `npm run verify` measures it.
+// How wrong the rungs can be. docs/exactness.md derives each bound, and `npm run verify` measures it.
 import { multiply, powerOfTwo, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { gridExponent, offsetBounds } from '../../exact/specification.js'
 
-/** The f32 logarithm of a 31-digit U is within this, times 1 + E, of E = −ln U. */
-export const SINGLE_LOG_ERROR: number = 1.25 * 2 ** -23
-/** Either f64 logarithm of a 52-digit U is within this of E. */
+/** The f64 logarithm for one cell is within this of E, and so is a batch's once it is refined. */
 export const DOUBLE_LOG_ERROR: number = 2 ** -46
+/** A batch's f64 logarithm is within this of E before it is refined. */
+export const LINEAR_LOG_ERROR: number = 2e-11
 
 /** What the 64-bit rung needs to know about a law. */
 export interface DoubleMargins {
@@ -18,17 +18,9 @@ export interface DoubleMargins {
   readonly room: number
 }
 
-/** What the 32-bit rung needs. Its arithmetic can be wrong by ½ − room + drift·y, where y is the size of the noise. */
-export interface SingleMargins {
-  readonly scale: number
-  readonly offset: number
-  readonly room: number
-  readonly drift: number
-}
-
-function doubleRoom(scale: number, step: number): number {
+export function doubleRoom(scale: number, step: number, logError: number = DOUBLE_LOG_ERROR): number {
   // One product and one sum round, each below 37λ + step. The last term also covers the offset and the test itself.
-  return step / 2 - (scale * (DOUBLE_LOG_ERROR + 80 * 2 ** -53) + step * 2 ** -48)
+  return step / 2 - (scale * (logError + 80 * 2 ** -53) + step * 2 ** -48)
 }
 
 export function discreteMargins(scale: number): DoubleMargins {
@@ -42,23 +34,20 @@ export function continuousMargins(scale: number): DoubleMargins {
   return { scale, step, offset: 0, room: doubleRoom(scale, step) }
 }
 
-export function singleMargins({ scale, offset }: DoubleMargins): SingleMargins {
-  // The logarithm's error is multiplied by λ, and λE ≤ y + ½. Then λ, one product and one sum round to f32.
-  const drift = 1.01 * (SINGLE_LOG_ERROR + 3 * 2 ** -24)
-  return { scale, offset, drift, room: 0.5 - (1.01 * scale * SINGLE_LOG_ERROR + 2 ** -20) }
-}
-
 /** λ times the width of the interval that a word of this many bytes leaves U in. */
 export function spreadOf(scale: number, wordBytes: number): number {
   return scale * powerOfTwo(-Math.min(8 * wordBytes - 1, 52))
 }
 
-/** The same for a batch, widened so that no U under 2⁻¹⁶, where the table of logarithms ends, can be decided. */
+/**
+ * The same for a batch, whose test has v, up to a 1024th more, in place of u. It is widened so that no U under 2⁻¹⁶, where the
+ * table of logarithms ends, can be decided.
+ */
 export function batchSpreadOf({ scale, step }: DoubleMargins, wordBytes: number): number {
-  return Math.max(spreadOf(scale, wordBytes), step * 2 ** -17)
+  return Math.max(spreadOf(scale, wordBytes) * (1 + 2 ** -9), step * 2 ** -17)
 }
 
-/** The same for the 32-bit rung, which holds 2³¹·U. It is λ times a power of two, so it rounds to f32 as λ does. */
-export function singleSpreadOf(scale: number, drawnBytes: number): number {
-  return spreadOf(scale, drawnBytes) * 2 ** 31
+/** The same for the 32-bit rung, with U within `halfWidth` of u. It also covers the arithmetic, and the test's own f32. */
+export function fixedSpreadOf(scale: number, halfWidth: number): number {
+  return Math.max((scale * (halfWidth + LINEAR_LOG_ERROR) + 2 ** -27) * (1 + 2 ** -21), 2 ** -17)
 }

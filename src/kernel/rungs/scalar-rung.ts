@@ -23,10 +23,13 @@ export function negativeLog(u: number): number {
   return k * Math.LN2 - t * ((high * zz + middle) * zz + low)
 }
 
-/** The same from −ln v, for a v within one part in 256 of u. It is the NEAR polynomial of assembly/coefficients.ts. */
-export function negativeLogNear(u: number, v: number, known: number): number {
-  const t = (u - v) / (u + v)
-  return known - t * (0.666668575726489 * (t * t) + 1.9999999999981777)
+/** A batch's logarithm is kept in this unit, twice the LINEAR coefficient of assembly/coefficients.ts. */
+export const LOG_UNIT: number = 2 * 2.00000012005
+
+/** As `refineQuotients` in assembly/logarithm.ts. */
+export function refinedQuotient(q: number): number {
+  const h = q - 0.5
+  return q + h * ((8 / 3 / 2.00000012005) * (h * h) + (2 - 2.00000012005) / 2.00000012005)
 }
 
 /** |K| for every U from u to u + spread/λ, or −1 if that is not certain. `noise` is λ·`negativeLog(u)`. */

@@ -2,10 +2,7 @@
 import type { NumberArray } from '../../base/arrays.js'
 import { powerOfTwo } from '../../exact/dyadic.js'
 import type { DoubleMargins } from './margins.js'
-import { decideSize, negativeLog } from './scalar-rung.js'
-
-/** One for each value of the first 15 digits of U. */
-export const TABLE_ENTRIES = 32768
+import { decideSize, LOG_UNIT, negativeLog } from './scalar-rung.js'
 
 /** |K| at U = u, or −1 if that is not certain. */
 function sizeAt(u: number, { scale, offset, room }: DoubleMargins): number {
@@ -48,14 +45,25 @@ export function buildEdges(table: NumberArray, margins: DoubleMargins): void {
   }
 }
 
-/** 128 for each of 16 binades. */
-export const LOG_ENTRIES = 2048
+/** 512 for each of 16 binades. */
+export const LOG_ENTRIES = 8192
 
 /** The middle of the range of U that an entry stands for. Its top four bits are the last of U's biased exponent. */
 export function centreOf(entry: number): number {
-  return (1 + ((entry & 127) + 0.5) / 128) * powerOfTwo((((entry >> 7) + 1) & 15) - 16)
+  return (1 + ((entry & 511) + 0.5) / 512) * powerOfTwo((((entry >> 9) + 1) & 15) - 16)
 }
 
+/** The entry that gives E/`LOG_UNIT` when v/(u + v) is added to it. */
+export function logEntry(v: number): number {
+  return negativeLog(v) / LOG_UNIT - 0.5
+}
+
+/** The entries from ½ to 1 start here. Each binade below them has the 512 before, and the lowest wraps round to the end. */
+const TOP_BINADE = 14 * 512
+
 export function buildLogs(logs: NumberArray): void {
-  for (let entry = 0; entry < LOG_ENTRIES; entry++) logs[entry] = negativeLog(centreOf(entry))
+  for (let entry = TOP_BINADE; entry < TOP_BINADE + 512; entry++) {
+    const top = logEntry(centreOf(entry))
+    for (let k = 0; k < 16; k++) logs[(entry - 512 * k) & 8191] = top + k * (Math.LN2 / LOG_UNIT)
+  }
 }

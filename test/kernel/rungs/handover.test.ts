@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from 'vitest'
 import { allocate, discreteLaplaceMechanism } from '../../../src/index.js'
 import { Workspace } from '../../../src/kernel/backend/workspace.js'
 import { finishReals } from '../../../src/kernel/rungs/handover.js'
+import { discreteMargins } from '../../../src/kernel/rungs/margins.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
 import { workspaces } from '../../helpers/rungs.js'
@@ -9,7 +10,7 @@ import { workspaces } from '../../helpers/rungs.js'
 const LISTED = 300
 
 describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
-  test.each([4, 5, 8])('each undecided cell keeps its %i bytes, and gets fresh ones of its own', (wordBytes) => {
+  test.each([4, 5, 6])('each undecided cell keeps its %i bytes, and gets fresh ones of its own', (wordBytes) => {
     const workspace = workspaces[backend]()
     insecureSeededEntropy('words')(workspace.bits.subarray(0, 3 * LISTED * wordBytes))
     const fresh = new Uint8Array(8 * LISTED)
@@ -51,6 +52,31 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
       })
       kernel.extendUndecided(LISTED, wordBytes)
       expect(expected.map((_, entry) => words.getUint32(8 + 4 * entry, true))).toEqual(expected)
+    },
+  )
+
+  test.runIf(backend === 'wasm')(
+    'each cell that the 8-bit rung hands to the table is looked up by its byte and a fresh one',
+    () => {
+      const { kernel, tables, words, shortBits, shortNoise, shortUndecided, noiseBytes } = workspaces[backend]()
+      const table = tables.sizes.prepare(discreteMargins(800))
+      const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count))
+      for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
+      shortBits.set(own)
+      noiseBytes.set(fresh)
+      const cells = Array.from(fresh, (byte, entry) => {
+        shortUndecided[entry] = 3 * entry
+        const word = 256 * own[3 * entry] + byte
+        return { cell: 3 * entry, word, size: table[(word % 2 ** 15) >> 1] }
+      })
+      const kept = kernel.lookUpUndecided(LISTED, noiseBytes.byteOffset)
+      const left = cells.filter(({ size }) => size < 0)
+      expect(left.length).toBeGreaterThan(10)
+      expect(
+        Array.from({ length: kept }, (_, entry) => [shortUndecided[entry], words.getUint32(8 + 4 * entry, true)]),
+      ).toEqual(left.map(({ cell, word }) => [cell, word * 2 ** 16]))
+      for (const { cell, word, size } of cells)
+        if (size >= 0) expect(shortNoise[cell]).toBe(word < 2 ** 15 ? size : 0 - size)
     },
   )
 
