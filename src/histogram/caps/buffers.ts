@@ -158,16 +158,25 @@ function dealKeys(
       if (places !== undefined) places[row] = place
       words[to] = tag
       words[(to + 1) | 0] = word
-      for (let low = 2, high = (size - 1) | 0; low <= high; low++, high--) {
-        words[(to + low) | 0] = keys[(at + low) | 0]
-        words[(to + high) | 0] = keys[(at + high) | 0]
-      }
+      if (size > 2) copyText(keys, at, words, to, size)
     }
     at = (at + size) | 0
   }
   stop.shard = shard
   stop.keyAt = at
   return row
+}
+
+/** Copies the words of a key past its first two. The first, middle and last are all of a short one, and need no loop. */
+function copyText(keys: Int32Array, at: number, words: Int32Array, to: number, size: number): void {
+  const middle = (size + 1) >> 1
+  words[(to + 2) | 0] = keys[(at + 2) | 0]
+  words[(to + middle) | 0] = keys[(at + middle) | 0]
+  words[(to + size - 1) | 0] = keys[(at + size - 1) | 0]
+  for (let low = 3, high = (size - 2) | 0; low < high; low++, high--) {
+    words[(to + low) | 0] = keys[(at + low) | 0]
+    words[(to + high) | 0] = keys[(at + high) | 0]
+  }
 }
 
 function dealIntegers(

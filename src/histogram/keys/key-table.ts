@@ -315,13 +315,21 @@ export function touch(words: Int32Array, length: number): number {
 
 /** Whether there is a text at `start`, and it is that of the packed key at `at`. The tags hold the lengths. */
 function isSameText(texts: Int32Array, start: number, words: Int32Array, at: number): boolean {
-  if (start < 0 || texts[start] !== words[at]) return false
-  const shift = (start - at - 1) | 0
-  // From both ends at once, since a turn of a loop costs more than a comparison.
-  for (let low = (at + 2) | 0, high = (at + sizeOf(words[at]) - 1) | 0; low <= high; low++, high--) {
-    if (texts[(low + shift) | 0] !== words[low] || texts[(high + shift) | 0] !== words[high]) return false
+  const tag = words[at]
+  if (start < 0 || texts[start] !== tag) return false
+  const size = sizeOf(tag)
+  if (size === 2) return true
+  // The first, middle and last words are all of a short text. A turn of a loop costs more than a comparison.
+  const middle = (size + 1) >> 1
+  let difference =
+    (texts[(start + 1) | 0] ^ words[(at + 2) | 0]) |
+    (texts[(start + middle - 1) | 0] ^ words[(at + middle) | 0]) |
+    (texts[(start + size - 2) | 0] ^ words[(at + size - 1) | 0])
+  for (let low = 3, high = (size - 2) | 0; low < high; low++, high--) {
+    difference |=
+      (texts[(start + low - 1) | 0] ^ words[(at + low) | 0]) | (texts[(start + high - 1) | 0] ^ words[(at + high) | 0])
   }
-  return true
+  return difference === 0
 }
 
 /** Runs `work`. If it throws, the tables forget whatever it added to them. */

@@ -160,7 +160,7 @@ export class PackedKeys {
       hash = mixed(hash, word)
     }
     if ((flags & 0x80808080) !== 0) return false
-    this.#endText(length, hash)
+    this.#endText(words, length, hash)
     return true
   }
 
@@ -225,14 +225,13 @@ export class PackedKeys {
       words[at++] = word
       hash = mixed(hash, word)
     }
-    let tail = 0
-    for (let shift = 0; next < length; shift += 8) {
-      const code = text.charCodeAt(next++)
-      seen |= code
-      tail |= code << shift
-    }
+    const a = next < length ? text.charCodeAt(next) : 0
+    const b = next + 1 < length ? text.charCodeAt(next + 1) : 0
+    const c = next + 2 < length ? text.charCodeAt(next + 2) : 0
+    const tail = a | (b << 8) | (c << 16)
+    seen |= a | b | c
     words[at] = tail
-    if (seen < 0x80) this.#endText(length, (length & 3) === 0 ? hash : mixed(hash, tail))
+    if (seen < 0x80) this.#endText(words, length, (length & 3) === 0 ? hash : mixed(hash, tail))
     else if (isNormal || seen < FIRST_COMBINING) this.#addEscaped(text)
     else this.#addString(normalized(text), true)
   }
@@ -257,10 +256,14 @@ export class PackedKeys {
   }
 
   /** Ends an ASCII text whose bytes are in place, unless it spells an integer, which is added in its stead. */
-  #endText(length: number, hash: number): void {
-    const first = this.words[this.used + 2] & 0xff
-    const mayBeInteger = length > 0 && length <= 21 && first >= MINUS && first <= ZERO + 9
-    if (!(mayBeInteger && this.#addSpeltInteger(length, first === MINUS ? -1 : 0))) this.#label(length, hash)
+  #endText(words: Int32Array, length: number, hash: number): void {
+    const { used } = this
+    const first = words[(used + 2) | 0] & 0xff
+    const mayBeInteger = first <= ZERO + 9 && first >= MINUS && length > 0 && length <= 21
+    if (mayBeInteger && this.#addSpeltInteger(length, first === MINUS ? -1 : 0)) return
+    words[used] = TEXT + length
+    words[(used + 1) | 0] = hash
+    this.used = (used + sizeOf(TEXT + length)) | 0
   }
 
   /** Only the text that `String` gives counts, so `'012'` and `'-0'` stay text. */
@@ -289,11 +292,6 @@ export class PackedKeys {
     const { words, used } = this
     let hash = this.seed
     for (let at = 2; at < sizeOf(TEXT + length); at++) hash = mixed(hash, words[used + at])
-    this.#label(length, hash)
-  }
-
-  #label(length: number, hash: number): void {
-    const { words, used } = this
     words[used] = TEXT + length
     words[used + 1] = hash
     this.used = used + sizeOf(TEXT + length)

@@ -190,6 +190,20 @@ describe.each([{ maxRows: 2 }, { maxRows: 5 }, { maxRows: 1, maxCells: 2 }])(
   },
 )
 
+test('a buffer keeps every word of an id', () => {
+  const texts = times(50, (length) =>
+    times(length + 1, (odd) => `${'a'.repeat(odd)}b`.padEnd(length, 'a').slice(0, length)),
+  ).flat()
+  const cap = newCap({ maxRows: 9 })
+  const users = [...texts, ...texts.toReversed()]
+  add(
+    cap,
+    users,
+    users.map(() => 0),
+  )
+  expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(texts.map(() => 2))
+})
+
 test('ids too long for a buffer are units like any other', () => {
   const cap = newCap({ maxRows: 2, skipsMissing: true })
   const long = times(2500, (row) => (row % 10 ? `${'x'.repeat(row % 1000 === 1 ? 140_000 : 4000)}${row % 100}` : null))

@@ -2,6 +2,7 @@ import * as arrow from 'apache-arrow'
 import { expect, test } from 'vitest'
 import { KeyTable } from '../../../src/histogram/keys/key-table.js'
 import { keyText } from '../../../src/histogram/keys/key-text.js'
+import { TEXT } from '../../../src/histogram/keys/packed-keys.js'
 import { readBatch } from '../../../src/histogram/records/columns.js'
 import { ABSENT } from '../../../src/histogram/records/rows.js'
 import { seededRandom } from '../../helpers/strings.js'
@@ -48,6 +49,15 @@ test('a large table adds nothing unless it may, and names the first row that is 
   const ids = new Int32Array(5)
   expect(table.findAll(['stranger', 7, column[0], {}, []], ids, false)).toBe(3)
   expect([ids[0], ids[1], ids[2], table.size]).toEqual([ABSENT, ABSENT, 0, size])
+})
+
+test('texts with one hash are told apart by each of their words', () => {
+  const keys = times(12, (size) =>
+    times(size + 1, (odd) => [TEXT + 4 * size, 7, ...times(size, (at) => (at === odd ? 0x62626262 : 0x61616161))]),
+  ).flat()
+  const ids = new Int32Array(2 * keys.length)
+  new KeyTable(ROWS, '').findPacked(Int32Array.from([...keys, ...keys].flat()), ids, 0, ids.length, true)
+  expect([...ids]).toEqual([...keys.keys(), ...keys.keys()])
 })
 
 test('integers that share their lower half stay distinct', () => {

@@ -111,9 +111,9 @@ export const FAULTS = [
   [
     'texts told apart by hash alone',
     'src/histogram/keys/key-table.ts',
-    'low <= high;',
-    'false;',
-    CAPS,
-    'whose hashes collide',
+    'return difference === 0',
+    'return true',
+    'test/histogram/keys/key-table.test.ts',
+    'texts with one hash',
   ],
 ]
