@@ -18,8 +18,8 @@ function start(at: i32, digits: v128, lift: v128, drop: v128, entryMask: v128, h
 /**
  * Writes each cell's noise as i32, and gives the number of undecided cells.
  *
- * The digits put U within `halfWidth` of u, at which y = λE + c is worked out. |K| is ⌊y⌋ if y's distance from the nearest
- * integer, times the least U, is over `spread`.
+ * y = λE + c is worked out at the middle of U's interval, `halfWidth` from either end. |K| is ⌊y⌋ if y's distance from the
+ * nearest integer, times the least U, is over `spread`.
  */
 export function fixedRung(count: i32, scale: f64, offset: f64, halfWidth: f64, spread: f64): i32 {
   const digitMask = pinned(i32x4.splat(0x7fffffff))

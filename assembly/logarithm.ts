@@ -13,8 +13,9 @@ export function pinnedEntryMask(): v128 {
   return pinned(i64x2.splat(<i64>-1 << 43))
 }
 
+/** Bit 61 is set in every u but zero. Without it, a word of zeros would give a denormal v, which is slow. */
 export function pinnedHalfEntry(): v128 {
-  return pinned(i64x2.splat(<i64>1 << 42))
+  return pinned(i64x2.splat((<i64>1 << 61) | (<i64>1 << 42)))
 }
 
 /** Puts v and q of four cells at byte `at` of `CENTRES` and `QUOTIENTS`. */

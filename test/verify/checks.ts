@@ -37,7 +37,7 @@ const FIXED_SCALES = [
 ]
 // Much below ½, every boundary of the discrete law is so far out that a batch hands over all that is near one.
 const BOUNDARY_SCALES = {
-  discrete: [0.5, 10 / 3, 1e6, 2 ** 30, 2 ** 40],
+  discrete: [0.5, 10 / 3, 1e6, 2 ** 24, 2 ** 30, 2 ** 40],
   continuous: [2 ** -40, 1, 2 - 2 ** -52, 10 / 3, 2 ** 60],
 }
 
@@ -95,7 +95,7 @@ export function checksOf(form) {
   const windows = isFull
     ? [[0, 2 ** 31]]
     : [
-        [0, 2 ** 14],
+        [0, 2 ** 15],
         [2 ** 26, 2 ** 26 + 2 ** 20],
         [2 ** 31 - 2 ** 20, 2 ** 31],
       ]

@@ -26,7 +26,7 @@ export function negativeLog(u: number): number {
 /** A batch's logarithm is kept in this unit, twice the LINEAR coefficient of assembly/coefficients.ts. */
 export const LOG_UNIT: number = 2 * 2.00000012005
 
-/** As `refineQuotients` in assembly/logarithm.ts. */
+/** As `refined` in assembly/unrounded-noise.ts. */
 export function refinedQuotient(q: number): number {
   const h = q - 0.5
   return q + h * ((8 / 3 / 2.00000012005) * (h * h) + (2 - 2.00000012005) / 2.00000012005)
