@@ -276,12 +276,14 @@ test.each([{ maxRows: 2 }, { maxRows: 99 }, { maxRows: 1, maxCells: 99 }])(
     for (const requests of [Infinity, 2]) {
       const source = insecureSeededEntropy(1)
       const given = []
-      const cap = newCap(limits, (bytes) => (given.push(bytes) > requests ? undefined : source(bytes)))
+      const cap = newCap({ ...limits, valueColumns: 1 }, (bytes) =>
+        given.push(bytes) > requests ? undefined : source(bytes),
+      )
       const fills = vi.spyOn(EntropyPool.prototype, 'fill')
       const rooms = vi.spyOn(Choices.prototype, 'room')
       const users = times(70_000, (row) => row % 500)
       const sampleAll = () => {
-        add(cap, users, users.keys())
+        add(cap, users, users.keys(), users)
         keptBy(cap)
       }
       if (requests === 2) expect(sampleAll).toThrow(laplaceError('ENTROPY_FAILED'))
