@@ -237,3 +237,12 @@ test('the table of keys tells apart texts whose hashes collide, forgets on reque
   expect(table.idOf('one more', true)).toBe(1000)
   expect([table.textOf(999), table.textOf(1000)]).toEqual([texts[999], 'one more'])
 })
+
+test.each([undefined, 'skip'])('typed columns are neither changed nor held on to, with missing: %s', (missing) => {
+  const made = noiseless({ by: { key: { count: 2 } }, unit: 'user', sum: { column: 'x', maxTotal: 9 }, missing })
+  const [key, x] = [Int32Array.of(0, 1, 1), Float64Array.of(1, 2, 4)]
+  made.add({ key, x, user: [1, 2, missing ? null : 3] })
+  expect([...key, ...x]).toEqual([0, 1, 1, 1, 2, 4])
+  for (const column of [key, x]) column.fill(0)
+  expect(Array.from(made.release().values, Math.round)).toEqual([1, missing ? 2 : 6])
+})
