@@ -23,10 +23,15 @@ export function doubleRoom(scale: number, step: number, logError: number = DOUBL
   return step / 2 - (scale * (logError + 80 * 2 ** -53) + step * 2 ** -48)
 }
 
+/** The offset takes longer than a small release does, and releases tend to repeat their scale. */
+let lastMargins: DoubleMargins | undefined
+
 export function discreteMargins(scale: number): DoubleMargins {
+  if (lastMargins?.scale === scale) return lastMargins
   const precision = 112
   const c = multiply(toDyadic(scale), { mantissa: offsetBounds(scale, precision).lower, exponent: -precision })
-  return { scale, step: 1, offset: toDouble(c) - 0.5, room: doubleRoom(scale, 1) }
+  lastMargins = { scale, step: 1, offset: toDouble(c) - 0.5, room: doubleRoom(scale, 1) }
+  return lastMargins
 }
 
 export function continuousMargins(scale: number): DoubleMargins {
