@@ -4,8 +4,9 @@ import type { Batch } from '../records/columns.js'
 import type { Rows } from '../records/rows.js'
 import { Choices } from './choices.js'
 import { Log } from './log.js'
+import { sortRows } from './moves.js'
 import { type Limits, NO_SAMPLE, RowSampler, type Sample, sizeOfSample } from './sample.js'
-import { Shards, tooManyRows, type UnitColumn } from './shards.js'
+import { type Shard, Shards, tooManyRows, type UnitColumn } from './shards.js'
 import { MOST_SLOTS, Slots } from './slots.js'
 
 /** Up to this many rows go to one shard, which costs little to make. */
@@ -73,9 +74,8 @@ export class Cap {
     const shards = this.#shards
     if (shards.hasSlots || this.#keepsAll) {
       const room = new Log(this.#settings.valueColumns)
-      const sampler = new RowSampler(this.#settings, 0, shards.seed)
       for (const shard of shards.flushed()) {
-        if (shard.given > 0) yield shard.slots?.kept(shard.units.size, room) ?? sampler.resample(NO_SAMPLE, shard, room)
+        if (shard.given > 0) yield shard.slots?.kept(shard.units.size, room) ?? allRows(shard, room)
       }
       return
     }
@@ -110,6 +110,13 @@ export class Cap {
     for (const rows of waiting) shards.add([{ rows: rows.ids.length, entries: texts, indices: rows.ids }], rows)
     return shards
   }
+}
+
+/** Every row of a shard that has never been sampled, unit by unit, in `room`. */
+function allRows({ units, waiting, given }: Shard, room: Log): Required<Rows> {
+  const [rows, ends] = [room.takeAgain(given), new Int32Array(units.size)]
+  sortRows(waiting, ends, rows)
+  return { cells: rows.cells, values: rows.values, units: { ends, isCapped: new Uint8Array(units.size) } }
 }
 
 /** Sampling copies every sample, so it waits for enough rows to repay that, but for no more than have come so far. */

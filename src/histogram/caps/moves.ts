@@ -23,20 +23,17 @@ export function copyRows({ cells, values }: Rows, target: Rows, at: number): voi
   for (const [column, given] of values.entries()) target.values[column].set(given, at)
 }
 
-/** The rows at some places, in `room` if it is given, which is as long, and otherwise in new arrays. */
-export function gatherRows({ cells, values }: Rows, places: Int32Array, room?: Rows): Rows {
-  return {
-    cells: gatherIntegers(cells, places, room?.cells),
-    values: values.map((given, column) => gatherValues(given, places, room?.values[column])),
-  }
+/** The rows at some places, in new arrays. */
+export function gatherRows({ cells, values }: Rows, places: Int32Array): Rows {
+  return { cells: gatherIntegers(cells, places), values: values.map((given) => gatherValues(given, places)) }
 }
 
 export function scatterValues(values: Float64Array, places: Int32Array, target: Float64Array): void {
   for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
 }
 
-export function gatherIntegers(integers: Int32Array, places: Int32Array, room?: Int32Array): Int32Array {
-  const gathered = room ?? withRoom(NO_INTEGERS, places.length)
+export function gatherIntegers(integers: Int32Array, places: Int32Array): Int32Array {
+  const gathered = withRoom(NO_INTEGERS, places.length)
   for (let at = 0; at < places.length; at++) gathered[at] = integers[places[at]]
   return gathered
 }
@@ -52,6 +49,31 @@ export function countingSort(ids: Int32Array, ends: Int32Array, order: Int32Arra
   countRows(ids, ends)
   countsToStarts(ends)
   listRows(ids, ends, order)
+}
+
+/** Copies all the rows of some blocks into `target`, in the order of their ids. It sets `ends` as `countingSort` does. */
+export function sortRows(blocks: readonly NumberedRows[], ends: Int32Array, target: NumberedRows): void {
+  for (const { ids } of blocks) countRows(ids, ends)
+  countsToStarts(ends)
+  const places = target.ids
+  for (const { ids, cells, values } of blocks) {
+    placeCells(ids, cells, ends, places, target.cells)
+    for (const [column, given] of values.entries()) scatterValues(given, places, target.values[column])
+  }
+}
+
+function placeCells(
+  ids: Int32Array,
+  cells: Int32Array,
+  starts: Int32Array,
+  places: Int32Array,
+  target: Int32Array,
+): void {
+  for (let row = 0; row < ids.length; row++) {
+    const place = starts[ids[row]]++
+    places[row] = place
+    target[place] = cells[row]
+  }
 }
 
 function countRows(ids: Int32Array, counts: Int32Array): void {

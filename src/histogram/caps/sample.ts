@@ -56,8 +56,8 @@ export class RowSampler {
     this.#room = new Log(valueColumns)
   }
 
-  /** What a sample becomes with the rows that wait in its shard. If it need not last, its rows may go in `room`. */
-  resample(before: Sample, { units, waiting }: Shard, room?: Log): Sample {
+  /** What a sample becomes with the rows that wait in its shard. */
+  resample(before: Sample, { units, waiting }: Shard): Sample {
     if (waiting.length === 0) return before
     const rows = this.#joined(before, waiting)
     const ends = withRoom(NO_INTEGERS, units.size)
@@ -72,7 +72,7 @@ export class RowSampler {
     chooser?.begin(before, rows.cells, units.size)
     this.#keepRows(before.seen, ends, isCapped)
     return {
-      ...gatherRows(rows, order.subarray(0, reservoirs.keptCount), room?.takeAgain(reservoirs.keptCount)),
+      ...gatherRows(rows, order.subarray(0, reservoirs.keptCount)),
       units: { ends, isCapped },
       seen: reservoirs.seen(),
       unitCells: chooser?.unitCells() ?? NO_UNIT_CELLS,

@@ -20,8 +20,9 @@ export class ExactSums {
   add(cell: number, steps: number): void {
     const parts = this.#parts
     const low = parts[2 * cell] + steps
-    const carry = Math.trunc(low / CARRY)
-    parts[2 * cell] = low - carry * CARRY
+    // `CARRY` is written out, or each row would pay for a division.
+    const carry = Math.trunc(low * 2 ** -52)
+    parts[2 * cell] = low - carry * 2 ** 52
     parts[2 * cell + 1] += carry
   }
 

@@ -1,9 +1,5 @@
-// Exact scaling of whole numbers in doubles. BigInt is far slower, so it only settles the doubtful cases.
-
-const CARRY = 2 ** 52
-const SPLITTER = 2 ** 27 + 1
-/** Far more than the error of a correction, which is below 2⁻⁴⁵. */
-const MARGIN = 2 ** -30
+// Exact scaling of whole numbers in doubles. BigInt is far slower, so it only settles the doubtful cases. Constants are written
+// in place: a bundler turns a module's constant into a variable, which the JIT then loads and checks at every use.
 
 /**
  * Replaces each of some steps by steps · `most` / total, rounded toward zero, where the total is that of their
@@ -14,36 +10,36 @@ export function scaleSteps(steps: Float64Array, start: number, end: number, most
   let low = 0
   for (let at = start; at < end; at++) {
     low += Math.abs(steps[at])
-    const carry = Math.floor(low / CARRY) * CARRY
+    const carry = Math.floor(low * 2 ** -52) * 2 ** 52
     low -= carry
     high += carry
   }
   // The exact total is `total` + `rest` (Dekker's Fast2Sum).
   const total = high + low
   const rest = low - (total - high)
+  // The exact ratio is `ratio` + `ratioRest`, to a few parts in 2¹⁰⁴: the first subtraction is exact, and the other
+  // two terms are each at most 2⁻⁵³ of `most`.
   const ratio = most / total
-  const inverse = 1 / total
+  const ratioRest = (most - ratio * total - errorOfProduct(ratio, total) - ratio * rest) / total
   for (let at = start; at < end; at++) {
     const size = Math.abs(steps[at])
-    if (size === 0) continue
-    // The guess is within 3 of the quotient. So each term of the remainder is at most a few totals, and rounding them
-    // moves the correction by a few parts in 2⁵³.
-    const guess = Math.floor(size * ratio)
-    const remainder =
-      size * most - guess * total + (errorOfProduct(size, most) - errorOfProduct(guess, total)) - guess * rest
-    const correction = remainder * inverse
-    const whole = Math.floor(correction - MARGIN)
+    const product = size * ratio
+    const guess = Math.floor(product)
+    // The exact quotient less the guess. Each term is below 2, so all the roundings come to less than 2⁻⁴⁵, far
+    // inside the 2⁻³⁰ by which it must clear a whole number.
+    const correction = product - guess + errorOfProduct(size, ratio) + size * ratioRest
+    const whole = Math.floor(correction + 2 ** -30)
     const quotient =
-      whole === Math.floor(correction + MARGIN)
+      correction - 2 ** -30 >= whole || size === 0
         ? guess + whole
         : Number((BigInt(size) * BigInt(most)) / (BigInt(high) + BigInt(low)))
     steps[at] = steps[at] < 0 ? 0 - quotient : quotient
   }
 }
 
-/** The exact product less the rounded one (Dekker, 1971). */
+/** The exact product less the rounded one (Dekker, 1971). Multiplying by 2²⁷ + 1 splits a double in halves. */
 function errorOfProduct(a: number, b: number): number {
-  const aHigh = SPLITTER * a - (SPLITTER * a - a)
-  const bHigh = SPLITTER * b - (SPLITTER * b - b)
+  const aHigh = 134_217_729 * a - (134_217_729 * a - a)
+  const bHigh = 134_217_729 * b - (134_217_729 * b - b)
   return aHigh * bHigh - a * b + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh)
 }
