@@ -200,23 +200,37 @@ export class KeyTable {
   }
 
   /** The same for texts. It stops only at another kind of key. */
-  #findTexts(words: Int32Array, ids: Int32Array, start: number, stop: number, mayAdd: boolean): number {
+  #findTexts(words: Int32Array, ids: Int32Array, start: number, end: number, mayAdd: boolean): number {
+    for (let row = start; ; row++) {
+      row = this.#findKnownTexts(words, ids, row, end)
+      const at = this.#at
+      if (row === end || words[at] < TEXT) return row
+      ids[row] = mayAdd ? this.#addText(ids[row], words, at) : ABSENT
+      this.#at += sizeOf(words[at])
+    }
+  }
+
+  /** It also stops at a text that is new, and leaves in `ids` the slot for it. With no call in the loop, V8 keeps it tight. */
+  #findKnownTexts(words: Int32Array, ids: Int32Array, start: number, stop: number): number {
+    const slots = this.#slots
+    const entries = this.#entries
+    const texts = this.#texts
+    const mask = (slots.length - 1) | 0
+    const leastText = TEXT | 0
     const end = stop | 0
     let at = this.#at | 0
     let row = start | 0
     for (let probes = 0; row < end; ) {
       const tag = words[at]
       const hash = words[(at + 1) | 0]
-      if (tag < TEXT) break
-      const slots = this.#slots
-      const slot = (hash + probes) & (slots.length - 1)
-      let id = (slots[slot] - 1) | 0
+      if (tag < leastText) break
+      const slot = (hash + probes) & mask
+      const id = (slots[slot] - 1) | 0
       if (id < 0) {
-        id = mayAdd ? this.#addText(slot, words, at) : ABSENT
-      } else if (
-        this.#entries[id << 1] !== hash ||
-        !isSameText(this.#texts, (this.#entries[(id << 1) | 1] - TEXT) | 0, words, at)
-      ) {
+        ids[row] = slot
+        break
+      }
+      if (entries[id << 1] !== hash || !isSameText(texts, (entries[(id << 1) | 1] - leastText) | 0, words, at)) {
         probes++
         continue
       }
