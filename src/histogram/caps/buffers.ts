@@ -81,17 +81,17 @@ export class Buffers {
   }
 
   /**
-   * Hands `take` a shard's rows from before the last `mark`, or all if there are none such, and says which. Unless it
-   * throws, they then leave the buffer.
+   * Hands `take` a shard's rows from before the last `mark`, with `areEarlier` set, or all if there are none such.
+   * Unless it throws, they then leave the buffer.
    */
-  drain(shard: number, take: (rows: KeyedRows, areMarked: boolean) => void): void {
+  drain(shard: number, take: (rows: KeyedRows, areEarlier: boolean) => void): void {
     const words = this.#words
     const cursor = Cursor.Size * shard
     const [firstCell, firstKey] = [this.#firstCellOf(shard), this.#firstKeyOf(shard)]
-    const areMarked = this.#marked[cursor + Cursor.Cell] > firstCell
-    const [cell, key] = (areMarked ? this.#marked : words).subarray(cursor)
+    const areEarlier = this.#marked[cursor + Cursor.Cell] > firstCell
+    const [cell, key] = (areEarlier ? this.#marked : words).subarray(cursor)
     const values = this.#values.map((column) => column.subarray(firstCell, cell))
-    take({ words: words.subarray(firstKey, key), cells: words.subarray(firstCell, cell), values }, areMarked)
+    take({ words: words.subarray(firstKey, key), cells: words.subarray(firstCell, cell), values }, areEarlier)
     for (const column of [words, ...this.#values]) column.copyWithin(firstCell, cell, words[cursor + Cursor.Cell])
     words.copyWithin(firstKey, key, words[cursor + Cursor.Key])
     words[cursor + Cursor.Cell] -= cell - firstCell

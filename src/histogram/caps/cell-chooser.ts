@@ -66,7 +66,8 @@ export class CellChooser {
     this.#cells = withRoom(this.#cells, before.unitCells.cells.length + rowCells.length)
     this.#previous = withRoom(this.#previous, rowCells.length)
     this.#rows = withRoom(this.#rows, rowCells.length)
-    this.#slots.fill(0)
+    // Zeroing the table instead would make every later shard pay for one unit with very many cells.
+    this.#slots = NO_INTEGERS
     this.#earlierGroup = this.#listed = 0
   }
 

@@ -1,6 +1,6 @@
 // With a million units, a row's unit is almost never in the processor's cache. So units are split by hash into shards,
 // each small enough for the cache, and a row waits in a buffer until its shard has many to deal with at once. All the
-// rows of a unit go to one shard, and nothing but speed depends on which.
+// rows of a unit go to one shard, and the chances of its rows do not depend on which.
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
 import { KeyTable } from '../keys/key-table.js'
@@ -109,7 +109,9 @@ export class Shards {
   /** Adds the rows that have a cell, within `allOrNone`. A row that is skipped for having no unit loses its cell. */
   add(units: Iterable<Chunk>, rows: Rows): void {
     const chunks = [...units]
-    const dictionary = rows.cells.length > ROW_ROOM ? sharedDictionary(chunks, rows.cells.length) : undefined
+    // Going by entry empties every buffer, and so copies every shard's slots. Only a batch as large as they are repays that.
+    const isLarge = rows.cells.length > Math.max(ROW_ROOM, this.hasSlots ? this.#unitCount() : 0)
+    const dictionary = isLarge ? sharedDictionary(chunks, rows.cells.length) : undefined
     this.#expected += rows.cells.length
     if (dictionary) {
       this.#addByEntry(chunks, dictionary, rows)
@@ -246,13 +248,16 @@ export class Shards {
     }
   }
 
+  #unitCount(): number {
+    return this.#shards.reduce((count, { units }) => count + units.size, 0)
+  }
+
   /** Near a limit no row is left in a buffer, so the batch that is refused is the one that passes it. */
   #checkLimits(): void {
     if (this.added <= MOST_UNITS) return
-    const unitCount = (): number => this.#shards.reduce((count, { units }) => count + units.size, 0)
     if (this.#shards.some(({ given }, index) => given + this.#buffers.lengthOf(index) > MOST_ROWS)) throw tooManyRows()
-    if (unitCount() + this.#expected > MOST_UNITS) this.flushed()
-    if (unitCount() > MOST_UNITS) throw new LaplaceError('LIMIT_EXCEEDED', TOO_MANY_UNITS)
+    if (this.#unitCount() + this.#expected > MOST_UNITS) this.flushed()
+    if (this.#unitCount() > MOST_UNITS) throw new LaplaceError('LIMIT_EXCEEDED', TOO_MANY_UNITS)
   }
 }
 

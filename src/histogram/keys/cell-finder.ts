@@ -36,7 +36,7 @@ export class CellFinder {
     this.tables = [...this.#keys, ...this.numbers.joins]
   }
 
-  /** If the cells will only be read, and only until the batch is given back, they may be the caller's own column. */
+  /** If the cells will only be read, and only until `add` returns, they may be the caller's own column. */
   find(batch: Batch, areOnlyRead = false): Int32Array {
     const [first, second] = this.#dimensions
     if (areOnlyRead && first?.kind === 'count' && !second && !isCoded(first)) {

@@ -161,8 +161,8 @@ export class KeyTable {
   }
 
   /**
-   * Finds integers from `#at` on. Returns the row of the first key that is none, or that it lacks the room or the leave
-   * to add. Each turn of the loop is one probe, which is faster than a loop within a loop.
+   * Finds integers from `#at` on. Returns the row of the first key that is none, or that is new and cannot be
+   * added here. Each turn of the loop is one probe, which is faster than a loop within a loop.
    */
   #findIntegers(words: Int32Array, ids: Int32Array, start: number, stop: number, mayAdd: boolean): number {
     const slots = this.#slots
