@@ -1,5 +1,5 @@
 // Runs in the page: every rung of both back ends against the specification.
-import { caseOf, DOUBLES, ladderFrom, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
+import { caseOf, ladderFrom, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
 import { boundaryStrings, randomString, seededRandom, tailString } from '../helpers/strings.js'
 
 export function compare(kind, scale) {
@@ -11,7 +11,7 @@ export function compare(kind, scale) {
     return caseOf(kind, scale, string, x)
   })
   return Object.entries(workspaces).flatMap(([backend, workspace]) =>
-    (kind === 'discrete' ? rungsAt(scale) : DOUBLES).map((rung) => {
+    rungsAt(kind, scale, backend).map((rung) => {
       const ladder = ladderFrom(workspace(), rung, kind, scale)
       const wrongByLadder = cases.filter(
         ({ string, x, expected }, index) =>

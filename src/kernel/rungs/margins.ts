@@ -52,7 +52,7 @@ export function batchSpreadOf({ scale, step }: DoubleMargins, wordBytes: number)
   return Math.max(spreadOf(scale, wordBytes) * (1 + 2 ** -9), step * 2 ** -17)
 }
 
-/** The same for the 32-bit rung, which works from the middle of the interval. It also covers the arithmetic, and the test's own f32. */
+/** The same for the 32-bit rung, from the middle of the interval. It also covers the arithmetic and the f32 test. */
 export function fixedSpreadOf(scale: number, halfWidth: number): number {
   return Math.max((scale * (halfWidth + LINEAR_LOG_ERROR) + 2 ** -27) * (1 + 2 ** -21), 2 ** -17)
 }
