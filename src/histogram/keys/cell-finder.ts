@@ -128,10 +128,20 @@ function integerIndices(name: string, column: Column, size: number): Int32Array 
   return indices
 }
 
+/** V8 checks the array at each turn of a loop, so a turn takes four. An index out of range sets the sign bit. */
 function areAllBelow(size: number, indices: Int32Array): boolean {
+  const last = (size - 1) | 0
+  let signs = 0
   let row = 0
-  while (row < indices.length && indices[row] >>> 0 < size) row++
-  return row === indices.length
+  for (; row + 3 < indices.length; row += 4) {
+    const a = indices[row]
+    const b = indices[row + 1]
+    const c = indices[row + 2]
+    const d = indices[row + 3]
+    signs |= a | b | c | d | (last - a) | (last - b) | (last - c) | (last - d)
+  }
+  for (; row < indices.length; row++) signs |= indices[row] | (last - indices[row])
+  return signs >= 0
 }
 
 function keptBelow(size: number, indices: Int32Array): Int32Array {

@@ -36,6 +36,18 @@ describe('dimensions', () => {
     expect(valuesOf({ by: { key: { count: 2 } }, ...each }, { key })).toEqual([1, 3])
   })
 
+  test.each([-2, 3, 2 ** 31 - 1, -(2 ** 31)])('the index %i is left out wherever it is in an Int32Array', (outside) => {
+    const options = { by: { key: { count: 3 } }, unit: 'unit', maxContributions: 1 }
+    for (let at = 0; at < 11; at++) {
+      // The row outside shares its unit with one inside, whose place under the cap it must not take.
+      const key = Int32Array.from(times(11, (row) => (row === at ? outside : 2)))
+      const unit = Int32Array.from(times(11, (row) => (row === at ? (row + 1) % 11 : row)))
+      const made = noiseless(options).add({ key, unit })
+      expect(made.diagnostics()).toMatchObject({ rowsKept: 10, unitsCapped: 0 })
+      expect([...made.release().values]).toEqual([0, 0, 10])
+    }
+  })
+
   test('listed keys stay distinct, and come back as listed', () => {
     const keys = [
       '__proto__',

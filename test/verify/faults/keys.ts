@@ -7,4 +7,5 @@ export const FAULTS = [
   ['a time before 1970 is rounded up', 'src/histogram/keys/time/clock.ts', 'Math.floor(milliseconds / 1000)', 'Math.trunc(milliseconds / 1000)', TIME, 'in UTC'],
   ['a zone moves a date in SQL', 'src/sql/times.ts', 'firstOf([[isDate, second]],', "firstOf([['false', second]],", SQL, 'every spelling'],
   ['the first listed key takes a float that another equals', 'src/histogram/keys/float32.ts', 'float === number || ', '', SQL, 'count once'],
+  ['an index past the end goes unseen in every fourth row', 'src/histogram/keys/cell-finder.ts', ' | (last - d)', '', 'test/histogram/records/records.test.ts', 'wherever it is'],
 ]
