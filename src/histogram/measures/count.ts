@@ -46,13 +46,7 @@ export class Counts implements Totals {
 
   prepare(cells: Int32Array, amounts: Float64Array | undefined, size: number): () => void {
     this.values = withRoom(this.values, size)
-    return () => {
-      const [counts, largest] = [this.values, this.#largest]
-      for (let row = 0; row < cells.length; row++) {
-        const cell = cells[row]
-        if (cell !== ABSENT) counts[cell] = Math.min(counts[cell] + (amounts ? amounts[row] : 1), largest)
-      }
-    }
+    return () => addCounts(this.values, cells, amounts, this.#largest)
   }
 
   addTotal(cell: number, total: bigint): void {
@@ -69,5 +63,12 @@ export class Counts implements Totals {
 
   #zeros(size: number): CellValues {
     return allocateOrRefuse(size, () => (this.#isNarrow ? new Int32Array(size) : new Float64Array(size)))
+  }
+}
+
+function addCounts(counts: CellValues, cells: Int32Array, amounts: Float64Array | undefined, largest: number): void {
+  for (let row = 0; row < cells.length; row++) {
+    const cell = cells[row]
+    if (cell !== ABSENT) counts[cell] = Math.min(counts[cell] + (amounts ? amounts[row] : 1), largest)
   }
 }

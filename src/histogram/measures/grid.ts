@@ -46,11 +46,8 @@ export class StepTotals implements Totals {
   }
 
   prepare(cells: Int32Array, steps: Float64Array, size: number): () => void {
-    const { sums } = this
-    sums.reserve(size)
-    return () => {
-      for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) sums.add(cells[row], steps[row])
-    }
+    this.sums.reserve(size)
+    return () => addSteps(this.sums, cells, steps)
   }
 
   addTotal(cell: number, total: bigint): void {
@@ -76,4 +73,8 @@ export class StepTotals implements Totals {
     }
     return noisy
   }
+}
+
+function addSteps(sums: ExactSums, cells: Int32Array, steps: Float64Array): void {
+  for (let row = 0; row < cells.length; row++) if (cells[row] !== ABSENT) sums.add(cells[row], steps[row])
 }

@@ -84,7 +84,7 @@ export class Tally {
       visit(rows)
       rowsKept += rows.cells.length
       units += rows.units.ends.length
-      unitsCapped += rows.units.isCapped.reduce((total, isCapped) => total + isCapped, 0)
+      unitsCapped += countSet(rows.units.isCapped)
     }
     return {
       rows: this.#rows,
@@ -137,6 +137,12 @@ export class Tally {
       if (clip) this.#valuesClipped += countOutside(values[valueColumns.indexOf(clip.column)], cells, clip)
     }
   }
+}
+
+function countSet(flags: Uint8Array): number {
+  let count = 0
+  for (let at = 0; at < flags.length; at++) count += flags[at]
+  return count
 }
 
 function countPresent(cells: Int32Array): number {
