@@ -43,7 +43,7 @@ export class Slots {
     this.#units = withRoom(this.#units, room * (cap + 1))
     this.#values = this.#values.map((column) => withRoom(column, 1 + room * cap, 0))
     const first = this.#taken
-    const places = choices.room(ids.length)
+    const places = choices.room(values.length > 0 ? ids.length : 1)
     if (4 * ids.length > unitCount) places[0] = touch(this.#units, unitCount * (cap + 1))
     try {
       this.#take(ids, cells, choices.firstTries(ids.length), values.length > 0 ? places : undefined, choices)
@@ -76,26 +76,29 @@ export class Slots {
     const units = this.#units
     const cap = this.#cap | 0
     const length = ids.length | 0
-    let row = this.#taken | 0
-    try {
-      for (; row < length; row++) {
-        const id = ids[row]
-        const unit = Math.imul(id, (cap + 1) | 0)
-        const earlier = units[unit]
-        const count = (earlier + 1) | 0
-        const product = Math.imul(tries[row], count)
-        const drawn = (product & 0xffff) < count ? choices.settle(product, count) | 0 : product >>> 16
-        // These masks are all ones or all zeros. A branch on either could not be predicted.
-        const slot = drawn ^ ((drawn ^ earlier) & ((earlier - cap) >> 31))
-        const isKept = (slot - cap) >> 31
-        // The cell of a row that is dropped lands on the count, which is written next.
-        units[(unit + ((slot + 1) & isKept)) | 0] = cells[row]
-        units[unit] = count
-        if (places !== undefined) places[row] = (1 + Math.imul(id, cap) + slot) & isKept
-      }
-    } finally {
-      this.#taken = row
+    for (let row = this.#taken | 0; row < length; row++) {
+      const id = ids[row]
+      const cell = cells[row]
+      const unit = Math.imul(id, (cap + 1) | 0)
+      const earlier = units[unit]
+      const count = (earlier + 1) | 0
+      const product = Math.imul(tries[row], count)
+      const drawn = (product & 0xffff) < count ? this.#settle(row, product, count, choices) | 0 : product >>> 16
+      // These masks are all ones or all zeros. A branch on either could not be predicted.
+      const slot = drawn ^ ((drawn ^ earlier) & ((earlier - cap) >> 31))
+      const isKept = (slot - cap) >> 31
+      // The cell of a row that is dropped lands on the count, which is written next.
+      units[(unit + ((slot + 1) & isKept)) | 0] = cell
+      units[unit] = count
+      if (places !== undefined) places[row] = (1 + Math.imul(id, cap) + slot) & isKept
     }
+    this.#taken = length
+  }
+
+  /** Drawing more bits is what can fail, so this notes how far the offer has come. */
+  #settle(row: number, product: number, count: number, choices: Choices): number {
+    this.#taken = row
+    return choices.settle(product, count)
   }
 }
 
@@ -111,12 +114,15 @@ function listRows(
   let count = 0
   for (let unit = 0; unit < ends.length; unit++) {
     const offered = units[unit * (cap + 1)]
-    for (let slot = 0; slot < cap && slot < offered; slot++) {
-      cells[count] = units[unit * (cap + 1) + 1 + slot]
-      places[count++] = 1 + unit * cap + slot
+    // Empty slots are listed too, and then overwritten. A loop that stopped at the first could not be predicted.
+    for (let slot = 0; slot < cap; slot++) {
+      cells[count + slot] = units[unit * (cap + 1) + 1 + slot]
+      places[count + slot] = 1 + unit * cap + slot
     }
+    const over = (cap - offered) >> 31
+    count += (cap & over) | (offered & ~over)
     ends[unit] = count
-    isCapped[unit] = (cap - offered) >>> 31
+    isCapped[unit] = over & 1
   }
   return count
 }
