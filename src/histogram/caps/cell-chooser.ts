@@ -18,12 +18,16 @@ interface Earlier {
   readonly seen: Int32Array
 }
 
-/** The words of a slot: the cell's place in the list before the choice, plus 1, the cell, and the last of its rows. */
-const PLACE = 0
-const CELL = 1
-const LAST_ROW = 2
-const SLOT = 4
-const NO_ROW = -1
+/**
+ * The words of a slot: the cell's place in the list before the choice, plus 1, the cell, and the last of its rows. The
+ * compiler writes an enum's numbers into the loops, where a module's constants would be loaded at each use.
+ */
+enum Slot {
+  Place = 0,
+  Cell = 1,
+  LastRow = 2,
+  Size = 4,
+}
 /** A unit with more rows than this may have far fewer cells, which is worth finding out. */
 const MANY_ROWS = 1024
 
@@ -46,7 +50,7 @@ export class CellChooser {
   /** A hash table of one unit's cells. The places of earlier units are lower, and count as empty. */
   #slots: Int32Array = NO_INTEGERS
   #mask = 0
-  /** For each row, the one before it of the same unit and cell, or `NO_ROW`. */
+  /** For each of one unit's rows, the one before it in the same cell, or −1. */
   #previous: Int32Array = NO_INTEGERS
   /** The rows of one cell. */
   #rows: Int32Array = NO_INTEGERS
@@ -71,34 +75,42 @@ export class CellChooser {
     this.#earlierGroup = this.#listed = 0
   }
 
-  /** Chooses the cells of the next unit, which has the rows of `order` from `start` to `end`, and keeps rows of each. */
-  keep(unit: number, order: Int32Array, start: number, end: number): void {
+  /** Chooses the cells of the next unit, which has the rows from `start` to `end`, and keeps rows of each. */
+  keep(unit: number, start: number, end: number): void {
     const { unitCells, seen } = this.#before
     const first = this.#listed
     const from = unit + 1 < unitCells.starts.length ? unitCells.starts[unit] : 0
     const earlier = unit + 1 < unitCells.starts.length ? unitCells.starts[unit + 1] - from : 0
     const rowCells = this.#rowCells
-    this.#makeRoom(earlier + (end - start > MANY_ROWS ? mostCells(rowCells, order.subarray(start, end)) : end - start))
+    this.#makeRoom(earlier + (end - start > MANY_ROWS ? mostCells(rowCells.subarray(start, end)) : end - start))
     const slots = this.#slots
     const previous = this.#previous
-    for (let at = 0; at < earlier; at++) this.#slotOf(unitCells.cells[from + at], first)
-    for (let at = start; at < end; at++) {
-      const row = order[at]
-      const slot = this.#slotOf(rowCells[row], first)
-      previous[row] = slots[slot + LAST_ROW]
-      slots[slot + LAST_ROW] = row
+    const cells = this.#cells
+    const mask = this.#mask
+    const seed = this.#seed
+    let last = first
+    for (; last < first + earlier; last++) {
+      const cell = unitCells.cells[from + last - first]
+      list(slots, slotOf(slots, cell, first, mask, seed), cells, last, cell)
     }
-    const last = this.#listed
+    for (let row = start; row < end; row++) {
+      const cell = rowCells[row]
+      const slot = slotOf(slots, cell, first, mask, seed)
+      if (slots[slot | Slot.Place] <= first) list(slots, slot, cells, last++, cell)
+      previous[row - start] = slots[slot | Slot.LastRow]
+      slots[slot | Slot.LastRow] = row
+    }
+    this.#listed = last
     this.#starts[unit + 1] = last
     this.#choices.sample(this.#cells, first, first + earlier, last, earlier, this.#maxCells)
 
     const rows = this.#rows
     for (let at = first; at < last && at - first < this.#maxCells; at++) {
-      const slot = this.#slotOf(this.#cells[at], first)
+      const slot = slotOf(slots, cells[at], first, mask, seed)
       let firstRow = end - start
-      for (let row = slots[slot + LAST_ROW]; row !== NO_ROW; row = previous[row]) rows[--firstRow] = row
+      for (let row = slots[slot | Slot.LastRow]; row >= 0; row = previous[row - start]) rows[--firstRow] = row
       // A cell that was not chosen before never is again, so an earlier one has its count at its earlier rank.
-      const rank = slots[slot + PLACE] - 1 - first
+      const rank = slots[slot | Slot.Place] - 1 - first
       this.#reservoirs.keep(rows, firstRow, end - start, rank < earlier ? seen[this.#earlierGroup + rank] : 0)
     }
     this.#earlierGroup += Math.min(earlier, this.#maxCells)
@@ -117,26 +129,29 @@ export class CellChooser {
   /** Makes the hash table roomy enough for one unit's cells. A small one is left very sparse, as probes cost most. */
   #makeRoom(cellCount: number): void {
     const slotCount = (cellCount < 64 ? 32 : 4) << (31 - Math.clz32(cellCount))
-    if (SLOT * slotCount > this.#slots.length) this.#slots = withRoom(NO_INTEGERS, SLOT * slotCount)
-    this.#mask = SLOT * (slotCount - 1)
-  }
-
-  /** The slot of a cell of the unit whose list begins at `first`. A new cell is listed. */
-  #slotOf(cell: number, first: number): number {
-    const slots = this.#slots
-    let slot = hashOf(0, cell, this.#seed) & this.#mask
-    for (; slots[slot + PLACE] > first; slot = (slot + SLOT) & this.#mask) if (slots[slot + CELL] === cell) return slot
-    slots[slot + PLACE] = this.#listed + 1
-    slots[slot + CELL] = cell
-    slots[slot + LAST_ROW] = NO_ROW
-    this.#cells[this.#listed++] = cell
-    return slot
+    if (Slot.Size * slotCount > this.#slots.length) this.#slots = withRoom(NO_INTEGERS, Slot.Size * slotCount)
+    this.#mask = Slot.Size * (slotCount - 1)
   }
 }
 
+/** The slot that holds a cell of the unit whose list begins at `first`, or else the empty slot where it belongs. */
+function slotOf(slots: Int32Array, cell: number, first: number, mask: number, seed: number): number {
+  let slot = hashOf(0, cell, seed) & mask
+  while (slots[slot | Slot.Place] > first && slots[slot | Slot.Cell] !== cell) slot = (slot + Slot.Size) & mask
+  return slot
+}
+
+/** Puts a new cell in its slot, with no rows yet, and at `place` in the list. */
+function list(slots: Int32Array, slot: number, cells: Int32Array, place: number, cell: number): void {
+  slots[slot | Slot.Place] = place + 1
+  slots[slot | Slot.Cell] = cell
+  slots[slot | Slot.LastRow] = -1
+  cells[place] = cell
+}
+
 /** A bound on how many distinct cells some rows have. */
-function mostCells(cells: Int32Array, rows: Int32Array): number {
+function mostCells(cells: Int32Array): number {
   let bits = 0
-  for (let at = 0; at < rows.length; at++) bits |= cells[rows[at]]
-  return Math.min(bits + 1, rows.length)
+  for (let row = 0; row < cells.length; row++) bits |= cells[row]
+  return Math.min(bits + 1, cells.length)
 }

@@ -44,14 +44,10 @@ export function gatherValues(values: Float64Array, places: Int32Array, room?: Fl
   return gathered
 }
 
-/** Lists rows in `order` by their id, and otherwise as they are. It sets `ends`, from zeros, to where each id's end. */
-export function countingSort(ids: Int32Array, ends: Int32Array, order: Int32Array): void {
-  countRows(ids, ends)
-  countsToStarts(ends)
-  listRows(ids, ends, order)
-}
-
-/** Copies all the rows of some blocks into `target`, in the order of their ids. It sets `ends` as `countingSort` does. */
+/**
+ * Copies all the rows of some blocks into `target`, by their ids and otherwise in order. It sets `ends`, from zeros, to
+ * where each id's rows end, and uses the target's ids as room to work in.
+ */
 export function sortRows(blocks: readonly NumberedRows[], ends: Int32Array, target: NumberedRows): void {
   for (const { ids } of blocks) countRows(ids, ends)
   countsToStarts(ends)
@@ -86,9 +82,4 @@ function countsToStarts(counts: Int32Array): void {
     counts[id] = start
     start += count
   }
-}
-
-/** Each id's start moves on to its end. */
-function listRows(ids: Int32Array, starts: Int32Array, order: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) order[starts[ids[row]]++] = row
 }

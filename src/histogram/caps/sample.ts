@@ -6,7 +6,7 @@ import type { Rows } from '../records/rows.js'
 import { CellChooser, NO_UNIT_CELLS, type UnitCells } from './cell-chooser.js'
 import { Choices } from './choices.js'
 import { Log } from './log.js'
-import { copyRows, countingSort, gatherRows, NO_INTEGERS, type NumberedRows } from './moves.js'
+import { gatherRows, NO_INTEGERS, sortRows } from './moves.js'
 import { Reservoirs } from './reservoirs.js'
 import type { Shard } from './shards.js'
 
@@ -42,7 +42,7 @@ export class RowSampler {
   readonly #reservoirs: Reservoirs
   readonly #chooser: CellChooser | undefined
   readonly #room: Log
-  /** Rows by their index, sorted by unit. Those that are kept then move to the front. */
+  /** The sorted rows by their index. Those that are kept move to the front. */
   #order: Int32Array = NO_INTEGERS
 
   /** `rowCount` only sizes the buffer of random bits. */
@@ -59,16 +59,17 @@ export class RowSampler {
   /** What a sample becomes with the rows that wait in its shard. */
   resample(before: Sample, { units, waiting }: Shard): Sample {
     if (waiting.length === 0) return before
-    const rows = this.#joined(before, waiting)
+    const length = waiting.reduce((sum, { ids }) => sum + ids.length, before.cells.length)
+    const rows = this.#room.takeAgain(length)
     const ends = withRoom(NO_INTEGERS, units.size)
     const isCapped = withRoom(NO_FLAGS, units.size)
     isCapped.set(before.units.isCapped)
-    const order = withRoom(this.#order, rows.ids.length)
+    const order = withRoom(this.#order, length)
     this.#order = order
-    countingSort(rows.ids, ends, order)
+    sortRows([{ ...before, ids: unitsOfRows(before, order) }, ...waiting], ends, rows)
     const reservoirs = this.#reservoirs
     const chooser = this.#chooser
-    reservoirs.begin(order, chooser ? rows.ids.length : units.size)
+    reservoirs.begin(order, chooser ? length : units.size)
     chooser?.begin(before, rows.cells, units.size)
     this.#keepRows(before.seen, ends, isCapped)
     return {
@@ -94,27 +95,16 @@ export class RowSampler {
     for (let unit = 0, start = 0; unit < ends.length; unit++) {
       const end = ends[unit]
       const keptBefore = reservoirs.keptCount
-      if (chooser) chooser.keep(unit, order, start, end)
-      else reservoirs.keep(order, start, end, unit < seen.length ? seen[unit] : 0)
+      if (chooser) {
+        chooser.keep(unit, start, end)
+      } else {
+        for (let row = start; row < end; row++) order[row] = row
+        reservoirs.keep(order, start, end, unit < seen.length ? seen[unit] : 0)
+      }
       ends[unit] = reservoirs.keptCount
       isCapped[unit] |= (reservoirs.keptCount - keptBefore - (end - start)) >>> 31
       start = end
     }
-  }
-
-  #joined(before: Sample, waiting: readonly NumberedRows[]): NumberedRows {
-    if (before === NO_SAMPLE && waiting.length === 1) return waiting[0]
-    let at = before.cells.length
-    const length = waiting.reduce((sum, { ids }) => sum + ids.length, at)
-    const rows = this.#room.takeAgain(length)
-    copyRows(before, rows, 0)
-    spreadIds(before.units.ends, rows.ids)
-    for (const some of waiting) {
-      copyRows(some, rows, at)
-      rows.ids.set(some.ids, at)
-      at += some.ids.length
-    }
-    return rows
   }
 }
 
@@ -123,7 +113,8 @@ export function sizeOfSample({ cells, unitCells }: Sample): number {
   return cells.length + unitCells.cells.length
 }
 
-/** Gives each kept row its unit's id. */
-function spreadIds(ends: Int32Array, ids: Int32Array): void {
-  for (let unit = 0, row = 0; unit < ends.length; unit++) while (row < ends[unit]) ids[row++] = unit
+/** The id of each kept row's unit, in `room`. */
+function unitsOfRows({ cells, units: { ends } }: Sample, room: Int32Array): Int32Array {
+  for (let unit = 0, row = 0; unit < ends.length; unit++) while (row < ends[unit]) room[row++] = unit
+  return room.subarray(0, cells.length)
 }

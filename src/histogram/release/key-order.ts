@@ -1,5 +1,5 @@
 import { LaplaceError } from '../../base/errors.js'
-import { countingSort, gatherIntegers } from '../caps/moves.js'
+import { gatherIntegers, sortRows } from '../caps/moves.js'
 import { isCoded } from '../keys/domain.js'
 import type { TrueTable } from '../tally/true-cells.js'
 
@@ -41,10 +41,11 @@ function ranksOf(codes: Int32Array, keyOf: (code: number) => string | number): I
 function sortedBy(order: Int32Array, ranks: Int32Array): Int32Array {
   let sorted = order
   for (let shift = 0, most = mostOf(ranks); most >= 2 ** shift; shift += DIGIT_BITS) {
-    const [digits, places] = [new Int32Array(order.length), new Int32Array(order.length)]
+    const digits = new Int32Array(order.length)
     for (let at = 0; at < digits.length; at++) digits[at] = (ranks[sorted[at]] >> shift) & ((1 << DIGIT_BITS) - 1)
-    countingSort(digits, new Int32Array(1 << DIGIT_BITS), places)
-    sorted = gatherIntegers(sorted, places)
+    const target = { ids: new Int32Array(order.length), cells: new Int32Array(order.length), values: [] }
+    sortRows([{ ids: digits, cells: sorted, values: [] }], new Int32Array(1 << DIGIT_BITS), target)
+    sorted = target.cells
   }
   return sorted
 }
