@@ -105,8 +105,8 @@ export class Cap {
     const texts = Array.from({ length: units.size }, (_, id) => units.textOf(id))
     const { maxRows, maxCells, valueColumns, pool } = this.#settings
     const isSmall = maxRows <= MOST_SLOTS && maxCells === undefined
-    const inSlots = { slots: new Slots(isSmall ? maxRows : 0, valueColumns), choices: new Choices(pool, 1024) }
-    const shards = new Shards(SHARDS, this.#settings, pool.int32(), isSmall ? inSlots : undefined)
+    const inSlots = isSmall ? { slots: new Slots(maxRows, valueColumns), choices: new Choices(pool, 1024) } : undefined
+    const shards = new Shards(SHARDS, this.#settings, pool.int32(), inSlots)
     for (const rows of waiting) shards.add([{ rows: rows.ids.length, entries: texts, indices: rows.ids }], rows)
     return shards
   }
