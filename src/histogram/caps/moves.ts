@@ -46,7 +46,7 @@ export function gatherValues(values: Float64Array, places: Int32Array, room?: Fl
 
 /**
  * Copies all the rows of some blocks into `target`, by their ids and otherwise in order. It sets `ends`, from zeros, to
- * where each id's rows end, and uses the target's ids as room to work in.
+ * where each id's rows end, and uses the target's ids as room to work in. The target must not overlap a block.
  */
 export function sortRows(blocks: readonly NumberedRows[], ends: Int32Array, target: NumberedRows): void {
   for (const { ids } of blocks) countRows(ids, ends)

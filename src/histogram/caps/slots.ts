@@ -95,7 +95,7 @@ export class Slots {
     this.#taken = length
   }
 
-  /** Drawing more bits is what can fail, so this notes how far the offer has come. */
+  /** Drawing more bits is all that can fail in `#take`, so only this need note how far the offer has come. */
   #settle(row: number, product: number, count: number, choices: Choices): number {
     this.#taken = row
     return choices.settle(product, count)

@@ -1,9 +1,10 @@
-// Exact scaling of whole numbers in doubles. BigInt is far slower, so it only settles the doubtful cases. Constants are written
-// in place: a bundler turns a module's constant into a variable, which the JIT then loads and checks at every use.
+// Exact scaling of whole numbers in doubles. BigInt is far slower, so it only settles the doubtful cases. Constants are
+// written in place: a bundler turns a module's constant into a variable, which the JIT loads and checks at every use.
 
 /**
  * Replaces each of some steps by steps · `most` / total, rounded toward zero, where the total is that of their
- * magnitudes. All are whole and below 2⁵² in magnitude, as is `most`, and the total exceeds `most`.
+ * magnitudes. The steps and `most` are whole and below 2⁵² in magnitude. The total exceeds `most`, and may pass 2⁵³.
+ * No result is rounded away from zero, so their magnitudes come to at most `most`.
  */
 export function scaleSteps(steps: Float64Array, start: number, end: number, most: number): void {
   let high = 0
@@ -14,11 +15,11 @@ export function scaleSteps(steps: Float64Array, start: number, end: number, most
     low -= carry
     high += carry
   }
-  // The exact total is `total` + `rest` (Dekker's Fast2Sum).
+  // The exact total is `total` + `rest` (Dekker's Fast2Sum, which applies since `high` is 0 or above `low`).
   const total = high + low
   const rest = low - (total - high)
-  // The exact ratio is `ratio` + `ratioRest`, to a few parts in 2¹⁰⁴: the first subtraction is exact, and the other
-  // two terms are each at most 2⁻⁵³ of `most`.
+  // The exact ratio is `ratio` + `ratioRest`, to a few parts in 2¹⁰⁴: the first subtraction is exact by Sterbenz's
+  // lemma, and the other two terms are each at most 2⁻⁵³ of `most`.
   const ratio = most / total
   const ratioRest = (most - ratio * total - errorOfProduct(ratio, total) - ratio * rest) / total
   for (let at = start; at < end; at++) {
