@@ -43,13 +43,11 @@ export class CellChooser {
   /** Where the next unit's chosen cells are in `#before.seen`. */
   #earlierGroup = 0
   #rowCells: Int32Array = NO_INTEGERS
-  /** The new `UnitCells`, and how many cells are listed so far. */
+  /** The new `UnitCells`. */
   #starts: Int32Array = NO_INTEGERS
   #cells: Int32Array = NO_INTEGERS
-  #listed = 0
   /** A hash table of one unit's cells. The places of earlier units are lower, and count as empty. */
   #slots: Int32Array = NO_INTEGERS
-  #mask = 0
   /** For each of one unit's rows, the one before it in the same cell, or −1. */
   #previous: Int32Array = NO_INTEGERS
   /** The rows of one cell. */
@@ -72,21 +70,21 @@ export class CellChooser {
     this.#rows = withRoom(this.#rows, rowCells.length)
     // Zeroing the table instead would make every later shard pay for one unit with very many cells.
     this.#slots = NO_INTEGERS
-    this.#earlierGroup = this.#listed = 0
+    this.#earlierGroup = 0
   }
 
   /** Chooses the cells of the next unit, which has the rows from `start` to `end`, and keeps rows of each. */
   keep(unit: number, start: number, end: number): void {
     const { unitCells, seen } = this.#before
-    const first = this.#listed
+    const first = this.#starts[unit]
     const from = unit + 1 < unitCells.starts.length ? unitCells.starts[unit] : 0
     const earlier = unit + 1 < unitCells.starts.length ? unitCells.starts[unit + 1] - from : 0
     const rowCells = this.#rowCells
-    this.#makeRoom(earlier + (end - start > MANY_ROWS ? mostCells(rowCells.subarray(start, end)) : end - start))
+    const mostNew = end - start > MANY_ROWS ? mostCells(rowCells.subarray(start, end)) : end - start
+    const mask = this.#makeRoom(earlier + mostNew)
     const slots = this.#slots
     const previous = this.#previous
     const cells = this.#cells
-    const mask = this.#mask
     const seed = this.#seed
     let last = first
     for (; last < first + earlier; last++) {
@@ -100,9 +98,8 @@ export class CellChooser {
       previous[row - start] = slots[slot | Slot.LastRow]
       slots[slot | Slot.LastRow] = row
     }
-    this.#listed = last
     this.#starts[unit + 1] = last
-    this.#choices.sample(this.#cells, first, first + earlier, last, earlier, this.#maxCells)
+    this.#choices.sample(cells, first, first + earlier, last, earlier, this.#maxCells)
 
     const rows = this.#rows
     for (let at = first; at < last && at - first < this.#maxCells; at++) {
@@ -117,7 +114,7 @@ export class CellChooser {
   }
 
   unitCells(): UnitCells {
-    return { starts: this.#starts, cells: copyOf(this.#cells, this.#listed) }
+    return { starts: this.#starts, cells: copyOf(this.#cells, this.#starts[this.#starts.length - 1]) }
   }
 
   /** These arrays tell which cells and rows were chosen. */
@@ -126,11 +123,11 @@ export class CellChooser {
     this.#rows.fill(0)
   }
 
-  /** Makes the hash table roomy enough for one unit's cells. A small one is left very sparse, as probes cost most. */
-  #makeRoom(cellCount: number): void {
+  /** Sizes the hash table for one unit's cells, and returns its mask. A small one is very sparse, as probes cost most. */
+  #makeRoom(cellCount: number): number {
     const slotCount = (cellCount < 64 ? 32 : 4) << (31 - Math.clz32(cellCount))
     if (Slot.Size * slotCount > this.#slots.length) this.#slots = withRoom(NO_INTEGERS, Slot.Size * slotCount)
-    this.#mask = Slot.Size * (slotCount - 1)
+    return Slot.Size * (slotCount - 1)
   }
 }
 

@@ -17,10 +17,10 @@ export function copyOf<Numbers extends Int32Array | Float64Array>(numbers: Numbe
   return allocateOrRefuse(length, () => numbers.slice(0, length) as Numbers)
 }
 
-/** Copies the cells and values of some rows into `target`, from row `at` on. */
-export function copyRows({ cells, values }: Rows, target: Rows, at: number): void {
-  target.cells.set(cells, at)
-  for (const [column, given] of values.entries()) target.values[column].set(given, at)
+/** Copies the cells and values of some rows to the start of `target`. */
+export function copyRows({ cells, values }: Rows, target: Rows): void {
+  target.cells.set(cells)
+  for (const [column, given] of values.entries()) target.values[column].set(given)
 }
 
 /** The rows at some places, in new arrays. */

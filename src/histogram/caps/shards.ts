@@ -160,7 +160,7 @@ export class Shards {
     } else {
       const logged = this.#log.take(length, this.#expected)
       logged.ids.set(ids)
-      copyRows(rows, logged, 0)
+      copyRows(rows, logged)
       shard.waiting.push(logged)
     }
     shard.given += length
