@@ -6,7 +6,7 @@ import { dirname, join, relative, resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
 import { buildKernel } from './build-kernel.js'
 
-const ENTRIES = ['index', 'testing', 'analysis/index', 'node/index', 'sql/index']
+const ENTRIES = ['index', 'testing', 'analysis/index', 'node', 'sql/index']
 const COMMAND = 'cli/main'
 const LOADER = '@assemblyscript/loader'
 const loaderFolder = join('node_modules', LOADER)
@@ -53,7 +53,7 @@ const oneMainChunk: Plugin = {
     bundler.initialOptions.logOverride = { 'ignored-bare-import': 'silent' }
     bundler.onResolve({ filter: /^main-entry$/ }, () => ({ path: resolve('src/index.ts') }))
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      /^(testing|analysis|table|cli|node|sql)\b/.test(relative('src', path))
+      /^(testing|analysis|read|cli|node|sql|budget[\\/]ledger)\b/.test(relative('src', path))
         ? { contents: `${readFileSync(path, 'utf8')}\nimport 'main-entry'`, loader: 'ts' }
         : undefined,
     )

@@ -2,7 +2,7 @@ import type { Entropy } from './base/entropy.js'
 import { invalidOption } from './base/options.js'
 
 export { checkBudgetStore } from './budget/check-store.js'
-export { memoryStore } from './budget/memory-store.js'
+export { memoryStore } from './budget/stores/memory.js'
 
 /**
  * A repeatable `entropy` source for tests. **It gives no privacy**: whoever guesses the seed can remove the noise.

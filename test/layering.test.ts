@@ -11,9 +11,13 @@ const LAYERS = [
   'sensitivity',
   'budget',
   'server',
-  'histogram',
+  'columns',
+  'read',
+  'fit',
+  'tables',
   'index',
-  'table',
+  'write',
+  'files',
   'analysis',
   'sql',
   'node',
@@ -57,12 +61,14 @@ test('no files or folders import each other in a circle, at any depth', () => {
   expect(circles).toEqual([])
 })
 
-test('table/ imports nothing from Node', () => {
-  expect(imports.filter(({ path, target }) => path.startsWith('table/') && target.startsWith('node:'))).toEqual([])
+test('read/ imports nothing from Node', () => {
+  expect(imports.filter(({ path, target }) => path.startsWith('read/') && target.startsWith('node:'))).toEqual([])
 })
 
-test('outside table/, node/ and cli/, the one import from elsewhere is the loader', () => {
-  const outside = imports.filter(({ path, target }) => !target.startsWith('.') && !/^(table|node|cli)\//.test(path))
+test('outside read/, budget/ledger/ and cli/, the one import from elsewhere is the loader', () => {
+  const outside = imports.filter(
+    ({ path, target }) => !target.startsWith('.') && !/^(read|budget\/ledger|cli)\//.test(path),
+  )
   expect(outside).toEqual([{ path: 'kernel/backend/loader.ts', target: '@assemblyscript/loader' }])
 })
 

@@ -1,6 +1,6 @@
 // What the page and its worker say to each other.
 import type { ChosenBounds, HistogramDiagnostics, Interval } from 'laplace-dp'
-import type { DecimalMark, Dialect } from '../../src/table/table.js'
+import type { DecimalMark, Dialect } from '../../src/read/table.js'
 import type { Settings } from './settings.js'
 
 /** What the user said about how the file is written. The reader finds whatever is left out. */

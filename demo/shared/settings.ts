@@ -1,7 +1,7 @@
 // What the controls say, and the options of `tabulate` that they stand for. The worker, the code and the command all
 // take their options from here, so they cannot drift apart.
 import type { ProtectionOptions, ReportOptions, TableMeasure } from 'laplace-dp'
-import { foldName } from '../../src/table/names.js'
+import { foldName } from '../../src/read/names.js'
 
 export const DELTA = 1e-6
 /** The chance that a band misses. */

@@ -1,4 +1,4 @@
-import type { Input } from '../../src/table/table.js'
+import type { Input } from '../../src/read/table.js'
 
 const CHUNK_BYTES = 2 ** 18
 

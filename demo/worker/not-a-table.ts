@@ -1,6 +1,6 @@
 // The command knows a table by the columns that it is asked for. The page is given no names, so to it any text would
 // pass for a table of one column. These checks only refuse: they have no say in how a table is read.
-import { SEPARATORS, SPACES, splitter } from '../../src/table/fields.js'
+import { SEPARATORS, SPACES, splitter } from '../../src/read/fields.js'
 
 const JUDGED_LINES = 20
 const MARKUP = /^\s*<(!--|(!doctype|\?xml|html|head|meta|body|div|table|script|style|title)\b)/i

@@ -6,7 +6,7 @@ export {
   type ReserveOptions,
 } from './account.js'
 export type { AccountEntry } from './account-record.js'
-export { indexedDbStore } from './indexed-db-store.js'
-export type { Ledger } from './ledger.js'
+export type { Ledger } from './entries.js'
 export { type PrivacyBudgetOptions, privacyBudget } from './privacy-budget.js'
 export type { BudgetRecord, BudgetStore } from './store.js'
+export { indexedDbStore } from './stores/indexed-db.js'

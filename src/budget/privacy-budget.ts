@@ -1,7 +1,7 @@
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, positiveNumber } from '../base/options.js'
 import { CHARGE, type ChargeableBudget, type PrivacyBudget } from '../base/spending.js'
-import { type Ledger, RESUME, type RecordCharge, readLedger } from './ledger.js'
+import { type Ledger, RESUME, type RecordCharge, readLedger } from './entries.js'
 import { readDelta } from './options.js'
 import { amountOf, isUnits, MAX_SHARED_UNITS, MAX_UNITS, unitsFor } from './units.js'
 

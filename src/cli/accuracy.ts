@@ -1,9 +1,9 @@
 // laplace-dp accuracy: planning, with no data.
 import type { Command } from 'commander'
 import { multiplyUp } from '../exact/rounding.js'
-import { histogram } from '../histogram/histogram.js'
 import { epsilonFor } from '../noise/accuracy.js'
 import { discreteLaplaceMechanism, laplaceMechanism } from '../noise/mechanisms.js'
+import { histogram } from '../tables/histogram.js'
 import { usageError } from './errors.js'
 import { addExamples, chance, notNegative, positive, whole } from './flags.js'
 import { addCapFlags, type CapFlags, capOf } from './histogram/options.js'

@@ -1,7 +1,7 @@
 import { getSystemErrorMap } from 'node:util'
 import { LaplaceError, messageOf } from '../base/errors.js'
 
-export { invalidFile, usageError } from '../table/errors.js'
+export { invalidFile, usageError } from '../read/errors.js'
 
 /** Puts a failed system call in words. `action` is such as "read events.csv". */
 export function ioError(action: string, cause: unknown): LaplaceError {

@@ -1,9 +1,9 @@
 // The flags that several commands share, and the readers of flags' values.
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { foldName } from '../table/names.js'
-import type { DecimalMark, Dialect, Quotes } from '../table/table.js'
-import { plainNumber } from '../table/values.js'
-import { parseCondition } from '../table/where.js'
+import { foldName } from '../read/names.js'
+import type { DecimalMark, Dialect, Quotes } from '../read/table.js'
+import { plainNumber } from '../read/values.js'
+import { parseCondition } from '../read/where.js'
 import { usageError } from './errors.js'
 import { STANDARD_INPUT } from './input/bytes.js'
 import type { Source } from './input/source.js'

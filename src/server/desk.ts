@@ -1,5 +1,5 @@
 import { checkOptions, positiveNumber } from '../base/options.js'
-import type { RecordCharge } from '../budget/ledger.js'
+import type { RecordCharge } from '../budget/entries.js'
 import { amountLeft } from '../budget/units.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import { type CheckedQuery, readQuery } from '../sensitivity/queries.js'

@@ -1,6 +1,6 @@
 import { allocateOrRefuse } from '../base/arrays.js'
 import { LaplaceError } from '../base/errors.js'
-import type { LedgerEntry } from '../budget/ledger.js'
+import type { LedgerEntry } from '../budget/entries.js'
 import { isUnits, MAX_UNITS, UNITS_IN_LIMIT } from '../budget/units.js'
 import type { Spans } from '../sensitivity/queries.js'
 

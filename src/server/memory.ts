@@ -1,5 +1,5 @@
 import { LaplaceError } from '../base/errors.js'
-import type { LedgerEntry } from '../budget/ledger.js'
+import type { LedgerEntry } from '../budget/entries.js'
 import type { CheckedQuery } from '../sensitivity/queries.js'
 
 /** A key is one string, and this many numbers keep it within what every engine allows. */

@@ -1,8 +1,9 @@
 // Finds the cell of each row.
-import type { BinnedDimension, Dimension, Domain, ListedDimension, PublicDimension } from '../histogram/keys/domain.js'
-import { float32Edges, keysByFloat32 } from '../histogram/keys/float32.js'
-import { keyText } from '../histogram/keys/key-text.js'
-import type { HistogramKey } from '../histogram/options.js'
+
+import type { HistogramKey } from '../columns/key-text.js'
+import { keyText } from '../columns/key-text.js'
+import type { BinnedDimension, Dimension, Domain, ListedDimension, PublicDimension } from '../tables/keys/domain.js'
+import { float32Edges, keysByFloat32 } from '../tables/keys/float32.js'
 import type { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
 import type { DimensionSearch } from './dimension-search.js'

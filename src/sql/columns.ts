@@ -1,5 +1,5 @@
 // Reads a column of any type as `histogram` reads the same values in JavaScript.
-import { MOST_MARKS } from '../histogram/keys/key-text.js'
+import { MOST_MARKS } from '../columns/key-text.js'
 import type { Dialect } from './dialect.js'
 import { keyDialectOf } from './key-dialects.js'
 import type { Refusals } from './refusals.js'

@@ -1,5 +1,5 @@
 // What engines spell differently in reading keys. As in `Dialect`, whatever takes a `column` compiles for any type.
-import { MARK, MOST_MARKS } from '../histogram/keys/key-text.js'
+import { MARK, MOST_MARKS } from '../columns/key-text.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
 import { type Branch, firstOf } from './syntax.js'

@@ -1,7 +1,7 @@
 // Writes the one query that gives the true cells of a plan, in the order that `Plan` lays down.
-import { limitsOf } from '../histogram/caps/protection.js'
-import type { Part, RowSql } from '../histogram/measures/measure.js'
-import type { Plan } from '../histogram/plan/plan.js'
+import { limitsOf } from '../tables/bounding/protection.js'
+import type { Part, RowSql } from '../tables/measures/measure.js'
+import type { Plan } from '../tables/plan/plan.js'
 import { keepCells, keepRows, namesOf, type UnitRows } from './caps.js'
 import { isInDomain, searchCells } from './cells.js'
 import { ColumnReader } from './columns.js'

@@ -1,9 +1,9 @@
 // Finds a row's place in a dimension of time. It is arithmetic on seconds since 1970, with the zone's offsets written
 // into the query, so neither the session's zone nor the engine's own table of zones has a say.
-import { DATE_LENGTH, DAY, END_SECOND, FIRST_SECOND, HOUR, TIME_TEXT } from '../histogram/keys/time/calendar.js'
-import { NOT_MILLISECONDS, TIME_FORMS } from '../histogram/keys/time/clock.js'
-import type { TimeDimension } from '../histogram/keys/time/dimension.js'
-import { CYCLE, CYCLE_START, offsetsOf } from '../histogram/keys/time/zone.js'
+import { DATE_LENGTH, DAY, END_SECOND, FIRST_SECOND, HOUR, TIME_TEXT } from '../columns/time/calendar.js'
+import { NOT_MILLISECONDS, TIME_FORMS } from '../columns/time/clock.js'
+import { CYCLE, CYCLE_START, offsetsOf } from '../columns/time/zone.js'
+import type { TimeDimension } from '../tables/keys/time/dimension.js'
 import { type ColumnReader, NUMERAL } from './columns.js'
 import type { Dialect } from './dialect.js'
 import type { DimensionSearch } from './dimension-search.js'

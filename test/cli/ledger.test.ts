@@ -3,14 +3,14 @@ import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { CHARGE } from '../../src/base/spending.js'
+import { postgresStore } from '../../src/budget/stores/postgres.js'
 import { withBudget } from '../../src/cli/ledger/charge.js'
 import { privacyBudget, queryServer } from '../../src/index.js'
-import { fileLedger } from '../../src/node/index.js'
-import { postgresStore } from '../../src/sql/postgres-store.js'
+import { fileLedger } from '../../src/node.js'
 import { memoryStore } from '../../src/testing.js'
 import { command, failure, scratch } from './command.js'
 
-vi.mock('../../src/sql/postgres-store.js', { spy: true })
+vi.mock('../../src/budget/stores/postgres.js', { spy: true })
 
 const input = 'key,n\na,1\n'
 const BAD = 'key,n\na,oops\n'

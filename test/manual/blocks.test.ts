@@ -21,7 +21,7 @@ const NOT_CODE = ['text', 'csv', 'json']
 
 /** The pages that other tests run, with the blocks that those tests know of. */
 const RUN_ELSEWHERE = {
-  'docs/choosing.md': ['sh', 'sh', 'js'], // test/histogram/choose/recipe.test.ts
+  'docs/choosing.md': ['sh', 'sh', 'js'], // test/tables/choose/recipe.test.ts
   'docs/platforms.md': ['html', 'js', 'js', 'js'], // test/browser/manual.test.ts
 }
 

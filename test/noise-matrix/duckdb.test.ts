@@ -1,5 +1,5 @@
 import { openDuckdb } from '../sql/duckdb-engine.js'
 import { inDatabase } from './engines.js'
-import { defineMatrix } from './matrix.js'
+import { defineMatrix, SAMPLE } from './matrix.js'
 
-defineMatrix(inDatabase(await openDuckdb()))
+defineMatrix(inDatabase(await openDuckdb()), SAMPLE)

@@ -13,6 +13,19 @@ import { HISTOGRAM_ROWS } from './rows.js'
 
 export const ROWS = [...HISTOGRAM_ROWS, ...REPORT_ROWS]
 
+/** Each measure with public and with unknown keys, under caps in turn. */
+function sampleOf(rows) {
+  const kinds = new Map<string, typeof rows>()
+  for (const row of rows) {
+    const kind = row.name.match(/^.*, (public keys|unknown keys|too many keys)/)?.[0]
+    if (kind) kinds.set(kind, [...(kinds.get(kind) ?? []), row])
+  }
+  return [...kinds.values()].map((caps, at) => caps[at % caps.length])
+}
+
+/** A database only adds up the true cells, and the noise is the same code as in memory, so it runs these rows alone. */
+export const SAMPLE = sampleOf(ROWS)
+
 const BACKENDS = ['wasm', 'js']
 const DELTA = 0.01
 /** What a budget multiplies a scale by, and divides δ by. */

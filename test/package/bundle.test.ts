@@ -51,5 +51,5 @@ test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
 )
 
 test('the same search finds histogram code where it is used', () => {
-  expect(bundleOf('histogram').folders).toContain('histogram')
+  expect(bundleOf('histogram').folders).toContain('tables')
 })

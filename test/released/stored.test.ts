@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import * as library from '../../src/index.js'
-import { fileLedger } from '../../src/node/index.js'
+import { fileLedger } from '../../src/node.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { scratch } from '../cli/command.js'
 import { BUDGET, COUNTS, contentsOf, RELEASES, release, SERVER } from './cases.js'

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { queryServer } from '../../src/index.js'
-import { fileLedger } from '../../src/node/index.js'
+import { fileLedger } from '../../src/node.js'
+import { scratchPath } from '../budget/ledger/scratch.js'
 import { laplaceError } from '../helpers/errors.js'
-import { scratchPath } from '../node/scratch.js'
 
 const COUNTS = [4, 0, 9, 1]
 /** The scale is 10¹⁰, so two fresh answers agree less than once in 10¹⁰ runs. */

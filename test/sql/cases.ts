@@ -6,7 +6,7 @@ import { histogram, privacyBudget } from '../../src/index.js'
 import { histogramSql, releaseFromSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
-import { planHistogram } from '../histogram/cases.js'
+import { planHistogram } from '../tables/cases.js'
 import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from './tables.js'
 
 const each = (values) => values.map((value) => [value])

@@ -1,7 +1,7 @@
 // Cases on how keys are read, which every engine passes. An engine is as in cases.ts.
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { KNOWN_TIMES, NO_TIMES, randomTimes, SPELLINGS } from '../histogram/keys/time-cases.js'
+import { KNOWN_TIMES, NO_TIMES, randomTimes, SPELLINGS } from '../tables/keys/time-cases.js'
 import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from './tables.js'
 
 const each = (values) => values.map((value) => [value])

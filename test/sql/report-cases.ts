@@ -4,8 +4,8 @@ import { histogram, tabulate } from '../../src/index.js'
 import { releaseFromSql, tabulateFromSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
-import { times } from '../histogram/cases.js'
-import { PLACES } from '../histogram/report/cases.js'
+import { times } from '../tables/cases.js'
+import { PLACES } from '../tables/report/cases.js'
 import { load } from './tables.js'
 
 const TYPES = {

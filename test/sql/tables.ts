@@ -1,9 +1,9 @@
 // Puts the same records in an engine and in memory. It shares no quoting with the code that it tests.
 
-import { Tally } from '../../src/histogram/tally/tally.js'
 import { readJob } from '../../src/sql/options.js'
 import { fetchTrueCells } from '../../src/sql/true-cells.js'
-import { plainCells, planHistogram } from '../histogram/cases.js'
+import { Tally } from '../../src/tables/tally/tally.js'
+import { plainCells, planHistogram } from '../tables/cases.js'
 
 export async function allRows(engine, sql) {
   const rows = []

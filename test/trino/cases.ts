@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { inDatabase } from '../noise-matrix/engines.js'
-import { defineMatrix, ROWS } from '../noise-matrix/matrix.js'
+import { defineMatrix, SAMPLE } from '../noise-matrix/matrix.js'
 import { defineCases } from '../sql/cases.js'
 import { defineKeyCases } from '../sql/key-cases.js'
 import { defineReportCases } from '../sql/report-cases.js'
@@ -21,20 +21,10 @@ const engine = {
 
 await allRows(engine, `CREATE SCHEMA ${schema}`)
 
-/** The whole matrix is too slow here. This is each measure with public and with unknown keys, under caps in turn. */
-function sampleOf(rows) {
-  const kinds = new Map<string, typeof rows>()
-  for (const row of rows) {
-    const kind = row.name.match(/^.*, (public keys|unknown keys|too many keys)/)?.[0]
-    if (kind) kinds.set(kind, [...(kinds.get(kind) ?? []), row])
-  }
-  return [...kinds.values()].map((caps, at) => caps[at % caps.length])
-}
-
 defineCases(engine)
 defineKeyCases(engine)
 defineReportCases(engine)
-defineMatrix(inDatabase(engine), sampleOf(ROWS))
+defineMatrix(inDatabase(engine), SAMPLE)
 
 describe('in Trino alone', () => {
   test("a unit's rows are capped together when both nodes read some of them", async () => {

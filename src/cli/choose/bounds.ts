@@ -1,9 +1,9 @@
 // laplace-dp choose-bounds: `chooseBounds` on a file.
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
-import { OUTERMOST_EDGE } from '../../histogram/choose/bins.js'
-import type { ChooseBoundsOptions } from '../../histogram/choose/bounds.js'
-import { boundsRule, type ChosenBounds } from '../../histogram/choose/bounds.js'
+import { OUTERMOST_EDGE } from '../../tables/choose/bins.js'
+import type { ChooseBoundsOptions } from '../../tables/choose/bounds.js'
+import { boundsRule, type ChosenBounds } from '../../tables/choose/bounds.js'
 import { usageError } from '../errors.js'
 import { addExamples, once, positive, whole } from '../flags.js'
 import { fieldsOf } from '../input/fields.js'

@@ -1,7 +1,7 @@
 // laplace-dp choose-cap: `chooseCap` on a file.
 import type { Command } from 'commander'
-import type { ChooseCapOptions } from '../../histogram/choose/cap.js'
-import { capRule } from '../../histogram/choose/cap.js'
+import type { ChooseCapOptions } from '../../tables/choose/cap.js'
+import { capRule } from '../../tables/choose/cap.js'
 import { addExamples, once, positive, whole } from '../flags.js'
 import { fieldsOf } from '../input/fields.js'
 import type { Line } from '../output/summary.js'

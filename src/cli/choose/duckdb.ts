@@ -1,13 +1,14 @@
 // --engine duckdb: the true counts that each chooser needs. They are secret.
-import type { BoundsRule } from '../../histogram/choose/bounds.js'
-import type { CapRule } from '../../histogram/choose/cap.js'
-import type { UnitSizes } from '../../histogram/choose/unit-sizes.js'
+
 import { ColumnReader } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { Refusals } from '../../sql/refusals.js'
 import { Chain, firstOf } from '../../sql/syntax.js'
 import type { FetchedCells } from '../../sql/true-cells.js'
 import { fetchTrueCells } from '../../sql/true-cells.js'
+import type { BoundsRule } from '../../tables/choose/bounds.js'
+import type { CapRule } from '../../tables/choose/cap.js'
+import type { UnitSizes } from '../../tables/choose/unit-sizes.js'
 import type { View } from '../duckdb/input.js'
 
 export function fetchBins({ plan }: BoundsRule, { table, run }: View): Promise<FetchedCells> {

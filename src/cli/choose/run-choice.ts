@@ -1,8 +1,8 @@
 // What choose-cap and choose-bounds share: their flags for the input, the two engines, and the output.
 import type { Command } from 'commander'
 import type { PrivacyBudget } from '../../base/spending.js'
-import type { ChoiceRule } from '../../histogram/choose/chooser.js'
-import { NO_ROW_PASSED } from '../../table/records.js'
+import { NO_ROW_PASSED } from '../../read/records.js'
+import type { ChoiceRule } from '../../tables/choose/chooser.js'
 import type { View } from '../duckdb/input.js'
 import { addInputFlags, type InputFlags, sourceOf } from '../flags.js'
 import { feed, type Inputs } from '../input/source.js'

@@ -1,14 +1,15 @@
 // CSV and TSV files as one relation. DuckDB would guess a layout and types from the rows, which lets one person's row
 // change how all others are read, so every setting comes from the header as the default engine finds it.
+
+import { QUOTED_BY_CUSTOM } from '../../read/delimited.js'
+import { invalidFile, pastLimit } from '../../read/errors.js'
+import { SPACES, splitter } from '../../read/fields.js'
+import { formatOf } from '../../read/format.js'
+import { findHeader, type Header } from '../../read/header.js'
+import { type Dialect, type Input, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../../read/table.js'
+import { countLineEnds, encodingOf, openText } from '../../read/text.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { firstOf, textLiteral } from '../../sql/syntax.js'
-import { QUOTED_BY_CUSTOM } from '../../table/delimited.js'
-import { invalidFile, pastLimit } from '../../table/errors.js'
-import { SPACES, splitter } from '../../table/fields.js'
-import { formatOf } from '../../table/format.js'
-import { findHeader, type Header } from '../../table/header.js'
-import { type Dialect, type Input, MAX_ROW_IN_WORDS, MAX_ROW_LENGTH } from '../../table/table.js'
-import { countLineEnds, encodingOf, openText } from '../../table/text.js'
 import { withBytes } from '../input/bytes.js'
 import type { Session } from '../session.js'
 import { DOUBTFUL_QUOTES } from './failures.js'

@@ -1,12 +1,13 @@
 // --where, --missing-marker and --decimal in SQL. Each field is read by itself, as the default engine reads it.
+
+import { type ListedKeys, zeroFraction } from '../../read/listed-keys.js'
+import { type Field, numericMarkers } from '../../read/records.js'
+import type { NumberStyle } from '../../read/values.js'
+import { type Condition, isOrdering } from '../../read/where.js'
 import { NUMERAL } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
 import type { Refusals } from '../../sql/refusals.js'
 import { type Branch, doubleLiteral, firstOf, textLiteral } from '../../sql/syntax.js'
-import { type ListedKeys, zeroFraction } from '../../table/listed-keys.js'
-import { type Field, numericMarkers } from '../../table/records.js'
-import type { NumberStyle } from '../../table/values.js'
-import { type Condition, isOrdering } from '../../table/where.js'
 import type { Source } from '../input/source.js'
 import { SPACE } from './delimited.js'
 import { WITHOUT_ENGINE } from './files.js'

@@ -1,9 +1,10 @@
 // --engine duckdb: from the source on the command line to a view of the columns that the library reads.
+
+import { formatOf } from '../../read/format.js'
+import { columnsOf } from '../../read/records.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { Refusals } from '../../sql/refusals.js'
 import { identifier } from '../../sql/syntax.js'
-import { formatOf } from '../../table/format.js'
-import { columnsOf } from '../../table/records.js'
 import { usageError } from '../errors.js'
 import { STANDARD_INPUT, withBytes } from '../input/bytes.js'
 import type { Scan, Source } from '../input/source.js'

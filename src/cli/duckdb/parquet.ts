@@ -2,8 +2,8 @@
 // them to a common type, and one person's file could change the values in all the others.
 import { dirname, resolve } from 'node:path'
 import { messageOf } from '../../base/errors.js'
+import { missingColumn, placesOf, repeatedColumn, stepsOf } from '../../read/names.js'
 import { identifier, textLiteral } from '../../sql/syntax.js'
-import { missingColumn, placesOf, repeatedColumn, stepsOf } from '../../table/names.js'
 import type { Database } from './database.js'
 import { ABSENT, listOf, type Relation, select } from './files.js'
 

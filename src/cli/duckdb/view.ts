@@ -1,9 +1,10 @@
 // One view of the columns that the library reads, over all the files.
+
+import { columnsOf, type Field, isMeasured, isNumeric } from '../../read/records.js'
 import { ColumnReader } from '../../sql/columns.js'
 import { duckdb } from '../../sql/duckdb.js'
 import type { Refusals } from '../../sql/refusals.js'
 import { type Branch, Chain, firstOf, identifier } from '../../sql/syntax.js'
-import { columnsOf, type Field, isMeasured, isNumeric } from '../../table/records.js'
 import { invalidFile, usageError } from '../errors.js'
 import type { Inputs, Source } from '../input/source.js'
 import { asListed, type Column, FieldReader } from './fields.js'

@@ -1,7 +1,7 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
 import type { Command } from 'commander'
-import { columnsReadBy } from '../../histogram/keys/domain.js'
-import { planHistogram } from '../../histogram/plan/histogram-plan.js'
+import { columnsReadBy } from '../../tables/keys/domain.js'
+import { planHistogram } from '../../tables/plan/histogram-plan.js'
 import { addExamples, addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, sourceOf } from '../flags.js'
 import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'

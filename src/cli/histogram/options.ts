@@ -1,7 +1,7 @@
 // From flags to the options of the library's `histogram`. No private data is read here.
 import { type Command, InvalidArgumentError } from 'commander'
 import { listInWords } from '../../base/describe.js'
-import type { HistogramOptions } from '../../histogram/options.js'
+import type { HistogramOptions } from '../../tables/options.js'
 import { usageError } from '../errors.js'
 import { chance, columnList, finite, once, positive, repeated, whole } from '../flags.js'
 import type { DimensionFlags } from './dimensions.js'

@@ -1,7 +1,7 @@
 // From a histogram's noisy table to its output and its summary, whichever engine made it.
-import type { HistogramPlan } from '../../histogram/plan/histogram-plan.js'
-import { histogramJson } from '../../histogram/release/format.js'
-import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
+import type { HistogramPlan } from '../../tables/plan/histogram-plan.js'
+import { histogramJson } from '../../tables/release/format.js'
+import type { NoisyTable } from '../../tables/release/noisy-cells.js'
 import type { OutputFlags } from '../flags.js'
 import type { Destination } from '../output/destination.js'
 import { formatOf } from '../output/format.js'

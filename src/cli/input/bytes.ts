@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises'
 import { pipeline, Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
 import type { AsyncBuffer } from 'hyparquet'
-import { type Input, prepend } from '../../table/table.js'
+import { type Input, prepend } from '../../read/table.js'
 import { invalidFile, ioError } from '../errors.js'
 import type { Session } from '../session.js'
 

@@ -1,7 +1,8 @@
 // From the library's dimensions, unit and measured columns to the fields that a file must give.
-import type { HistogramDimension } from '../../histogram/options.js'
-import { listedKeys } from '../../table/listed-keys.js'
-import type { Field } from '../../table/records.js'
+
+import { listedKeys } from '../../read/listed-keys.js'
+import type { Field } from '../../read/records.js'
+import type { HistogramDimension } from '../../tables/options.js'
 import type { Inputs } from './source.js'
 
 /**

@@ -1,8 +1,8 @@
 // Reads the file that the command line names, and feeds its columns to the library.
-import { RowError } from '../../histogram/records/row-error.js'
-import { nearMissWatch } from '../../table/listed-keys.js'
-import { openTable } from '../../table/open.js'
-import { columnsOf, type Field, type ReadOptions, type Records, readRecords, type Tally } from '../../table/records.js'
+import { RowError } from '../../columns/row-error.js'
+import { nearMissWatch } from '../../read/listed-keys.js'
+import { openTable } from '../../read/open.js'
+import { columnsOf, type Field, type ReadOptions, type Records, readRecords, type Tally } from '../../read/records.js'
 import type { Session } from '../session.js'
 import { withBytes } from './bytes.js'
 

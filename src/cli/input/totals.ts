@@ -1,6 +1,6 @@
 // Refuses flags that would let a column of private totals decide which rows or keys are released.
-import { isSameColumn } from '../../table/names.js'
-import { parseNumber, plainNumber } from '../../table/values.js'
+import { isSameColumn } from '../../read/names.js'
+import { parseNumber, plainNumber } from '../../read/values.js'
 import { usageError } from '../errors.js'
 import type { Source } from './source.js'
 

@@ -4,7 +4,7 @@ import { LaplaceError } from '../../base/errors.js'
 import { BUDGET_SLACK, CHARGE, type ChargeableBudget, type PrivacyBudget } from '../../base/spending.js'
 import { Account, alreadySpent, type Charge } from '../../budget/account.js'
 import { type Amounts, readLabel, readName } from '../../budget/account-record.js'
-import { type LedgerEntry, RESUME, type ResumableLedger } from '../../budget/ledger.js'
+import { type LedgerEntry, RESUME, type ResumableLedger } from '../../budget/entries.js'
 import { privacyBudget } from '../../budget/privacy-budget.js'
 import { usageError } from '../errors.js'
 import { chance, positive } from '../flags.js'
@@ -75,7 +75,7 @@ export async function withBudget<Result>(
 
 /** Holds the file while `work` runs. The library writes the charge inside `release`. */
 async function withFile<Result>(path: string, limits: Amounts, charge: Charge, work: Work<Result>): Promise<Result> {
-  const { fileLedger } = await import('../../node/file-ledger.js')
+  const { fileLedger } = await import('../../budget/ledger/file-ledger.js')
   const file = fileLedger(path) as ResumableLedger
   const { id, label } = charge
   let earlier: LedgerEntry | undefined

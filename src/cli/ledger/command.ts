@@ -2,13 +2,13 @@
 import { type Command, Option } from 'commander'
 import { Account } from '../../budget/account.js'
 import { amountLeft, UNITS_IN_LIMIT } from '../../budget/units.js'
-import type { LedgerStatus } from '../../node/ledger-status.js'
 import { usageError } from '../errors.js'
 import { addExamples } from '../flags.js'
 import { prepareDestination } from '../output/destination.js'
 import { jsonText } from '../output/json.js'
 import { printable, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
+import type { LedgerStatus } from './file-status.js'
 import { accountOf, withPostgres } from './postgres.js'
 
 interface ShowFlags {
@@ -57,7 +57,7 @@ async function show(argument: string | undefined, flags: ShowFlags, { streams }:
 }
 
 async function statusOf(ledger: string, name: string | undefined): Promise<LedgerStatus> {
-  if (name === undefined) return (await import('../../node/ledger-status.js')).readLedgerStatus(ledger)
+  if (name === undefined) return (await import('./file-status.js')).readLedgerStatus(ledger)
   return withPostgres(ledger, async (store) => {
     const account = await Account.existing(store, name)
     return { ...account.limits, ...(await account.status()) }

@@ -1,7 +1,7 @@
 // A --ledger that is a postgres:// URL. The URL may hold a password, so no message repeats it.
 import { readName } from '../../budget/account-record.js'
 import type { BudgetStore } from '../../budget/store.js'
-import { postgresStore } from '../../sql/postgres-store.js'
+import { postgresStore } from '../../budget/stores/postgres.js'
 import { missingPackage, usageError } from '../errors.js'
 
 /** One letter before the colon is a drive on Windows. */

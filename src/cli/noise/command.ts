@@ -2,11 +2,11 @@
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import type { PrivacyBudget } from '../../base/spending.js'
-import type { CellValues } from '../../histogram/measures/measure.js'
-import { planHistogram } from '../../histogram/plan/histogram-plan.js'
-import { histogramJson } from '../../histogram/release/format.js'
-import { releaseOnce } from '../../histogram/release/once.js'
 import { discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from '../../noise/mechanisms.js'
+import type { CellValues } from '../../tables/measures/measure.js'
+import { planHistogram } from '../../tables/plan/histogram-plan.js'
+import { histogramJson } from '../../tables/release/format.js'
+import { releaseOnce } from '../../tables/release/once.js'
 import { usageError } from '../errors.js'
 import {
   addExamples,

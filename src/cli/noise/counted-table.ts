@@ -1,10 +1,9 @@
 // Reads a table with one row for each key, and sorts it: the order it came in may be its true ranking.
 import { getHeapStatistics } from 'node:v8'
 import { LaplaceError } from '../../base/errors.js'
-import { MOST_KEYS } from '../../histogram/keys/domain.js'
-import { KeyTable } from '../../histogram/keys/key-table.js'
-import type { Column, Field, Tally } from '../../table/records.js'
-import { looksLikeTotal } from '../../table/values.js'
+import { KeyTable, MOST_KEYS } from '../../columns/numbering/key-table.js'
+import type { Column, Field, Tally } from '../../read/records.js'
+import { looksLikeTotal } from '../../read/values.js'
 import { nameOf } from '../input/bytes.js'
 import { readSource, type Source } from '../input/source.js'
 import { figure } from '../output/terminal.js'

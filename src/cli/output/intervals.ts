@@ -1,5 +1,5 @@
 // --intervals: a lower and an upper column after each value.
-import { foldName } from '../../table/names.js'
+import { foldName } from '../../read/names.js'
 import { usageError } from '../errors.js'
 import type { Format } from './format.js'
 import type { Line } from './summary.js'

@@ -1,9 +1,9 @@
 // From a plan to its release: picks the engine, charges the ledger, and prints the summary.
 import { type Command, Option } from 'commander'
 import { readBudget } from '../../base/spending.js'
-import type { HistogramDimension } from '../../histogram/options.js'
-import type { Plan } from '../../histogram/plan/plan.js'
-import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
+import type { HistogramDimension } from '../../tables/options.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import type { NoisyTable } from '../../tables/release/noisy-cells.js'
 import type { OutputFlags } from '../flags.js'
 import { fieldsOf } from '../input/fields.js'
 import type { Source } from '../input/source.js'

@@ -1,9 +1,10 @@
 // --engine duckdb: DuckDB reads, caps and counts the files, and the noise is added here.
-import type { Plan } from '../../histogram/plan/plan.js'
-import { chargeAndNoise } from '../../histogram/release/noising.js'
+
+import { NO_ROW_PASSED } from '../../read/records.js'
 import { duckdb } from '../../sql/duckdb.js'
 import { fetchTrueCells } from '../../sql/true-cells.js'
-import { NO_ROW_PASSED } from '../../table/records.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import { chargeAndNoise } from '../../tables/release/noising.js'
 import { withView } from '../duckdb/input.js'
 import type { Scan } from '../input/source.js'
 import type { Settle } from '../ledger/charge.js'

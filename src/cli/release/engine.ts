@@ -1,7 +1,7 @@
 // What an engine gives. Every command that releases tables from records runs its plan on one.
-import type { Part } from '../../histogram/measures/measure.js'
-import type { Plan } from '../../histogram/plan/plan.js'
-import type { NoisyTable } from '../../histogram/release/noisy-cells.js'
+import type { Part } from '../../tables/measures/measure.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import type { NoisyTable } from '../../tables/release/noisy-cells.js'
 import type { Diagnostic } from '../output/summary.js'
 
 /** What an engine gives, once it has read the data, settled the ledger, charged the plan's budget and added the noise. */

@@ -1,9 +1,9 @@
 // A plan in words, for summaries and for --explain. All of it is known before any data.
 import { listInWords } from '../../base/describe.js'
-import type { Protection } from '../../histogram/caps/protection.js'
-import { expectedEmptyShown } from '../../histogram/plan/large-domain.js'
-import type { Plan } from '../../histogram/plan/plan.js'
-import type { PlannedMeasure, Table } from '../../histogram/plan/table.js'
+import type { Protection } from '../../tables/bounding/protection.js'
+import { expectedEmptyShown } from '../../tables/plan/large-domain.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import type { PlannedMeasure, Table } from '../../tables/plan/table.js'
 import { BETA, errorInWords, guaranteeInWords, type Line, meanErrorInWords } from '../output/summary.js'
 import { bound, confidence, counted, figure, setting } from '../output/terminal.js'
 

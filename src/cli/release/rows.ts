@@ -1,9 +1,10 @@
 // A released table as the rows of a CSV file, and as bars.
-import { keyColumnsOf } from '../../histogram/keys/projection.js'
-import { type CellValues, intervalOf } from '../../histogram/measures/measure.js'
-import type { Table } from '../../histogram/plan/table.js'
-import { type NoisyTable, nextShown, rowsOf } from '../../histogram/release/noisy-cells.js'
+
 import type { Interval } from '../../noise/accuracy.js'
+import { keyColumnsOf } from '../../tables/keys/projection.js'
+import { type CellValues, intervalOf } from '../../tables/measures/measure.js'
+import type { Table } from '../../tables/plan/table.js'
+import { type NoisyTable, nextShown, rowsOf } from '../../tables/release/noisy-cells.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { withEnds } from '../output/intervals.js'

@@ -1,6 +1,6 @@
 // The default engine: streams the file through the library, in this process.
-import type { Plan } from '../../histogram/plan/plan.js'
-import { releaseOnce } from '../../histogram/release/once.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import { releaseOnce } from '../../tables/release/once.js'
 import type { Scan } from '../input/source.js'
 import { feed } from '../input/source.js'
 import type { Settle } from '../ledger/charge.js'

@@ -1,7 +1,7 @@
 // laplace-dp tabulate: a plan's file to a plan, then an engine, then the output.
 import { type Command, Option } from 'commander'
-import { columnsReadBy } from '../../histogram/keys/domain.js'
-import { planReport } from '../../histogram/plan/report-plan.js'
+import { columnsReadBy } from '../../tables/keys/domain.js'
+import { planReport } from '../../tables/plan/report-plan.js'
 import { usageError } from '../errors.js'
 import {
   addExamples,

@@ -1,7 +1,7 @@
 // A report's plan in words: what --explain prints, and what a summary says of a release.
-import { keyColumnsOf } from '../../histogram/keys/projection.js'
-import type { Plan } from '../../histogram/plan/plan.js'
-import type { Table } from '../../histogram/plan/table.js'
+import { keyColumnsOf } from '../../tables/keys/projection.js'
+import type { Plan } from '../../tables/plan/plan.js'
+import type { Table } from '../../tables/plan/table.js'
 import { intervalsInWords } from '../output/intervals.js'
 import type { Line } from '../output/summary.js'
 import { counted, figure, setting } from '../output/terminal.js'

@@ -1,8 +1,8 @@
 // A JSON file that a person wrote. Its faults are named by line and column, and never quoted: it may be the data.
 import { LaplaceError, messageOf } from '../../base/errors.js'
 import { parseJson } from '../../base/json.js'
-import type { Input } from '../../table/table.js'
-import { countLineEnds, openText } from '../../table/text.js'
+import type { Input } from '../../read/table.js'
+import { countLineEnds, openText } from '../../read/text.js'
 import { usageError } from '../errors.js'
 
 const MOST_MIB = 16

@@ -5,9 +5,9 @@ import { expect, test } from 'vitest'
 import { LaplaceError } from '../../../src/base/errors.js'
 import { startSession } from '../../../src/cli/session.js'
 import { PLAN_FILE_OPTIONS, readPlanFile } from '../../../src/cli/tabulate/plan-file.js'
-import { TIME_PARTS } from '../../../src/histogram/keys/time/dimension.js'
-import { MEASURE_KINDS } from '../../../src/histogram/measures/kinds.js'
-import { planReport } from '../../../src/histogram/plan/report-plan.js'
+import { TIME_PARTS } from '../../../src/tables/keys/time/dimension.js'
+import { MEASURE_KINDS } from '../../../src/tables/measures/kinds.js'
+import { planReport } from '../../../src/tables/plan/report-plan.js'
 import { scratch } from '../command.js'
 
 const schema = createRequire(import.meta.url)('laplace-dp/plan.schema.json')

@@ -2,7 +2,7 @@ const ACCOUNT = 'src/budget/account.ts'
 const ACCOUNT_TEST = 'test/budget/account.test.ts'
 const COMMAND_TEST = 'test/cli/ledger.test.ts'
 const MEMORY_TEST = 'test/server/memory.test.ts'
-const FILE_TEST = 'test/node/file-ledger.test.ts'
+const FILE_TEST = 'test/budget/ledger/file-ledger.test.ts'
 
 export const FAULTS = [
   [
@@ -137,7 +137,7 @@ export const FAULTS = [
   ],
   [
     'a ledger that takes any dataset',
-    'src/node/ledger-file.ts',
+    'src/budget/ledger/ledger-file.ts',
     'if (adopted !== undefined)',
     'if (false)',
     MEMORY_TEST,
@@ -145,7 +145,7 @@ export const FAULTS = [
   ],
   [
     'a charge that is not synced',
-    'src/node/ledger-file.ts',
+    'src/budget/ledger/ledger-file.ts',
     'fs.fdatasyncSync(this.#appender)',
     '',
     FILE_TEST,
@@ -153,7 +153,7 @@ export const FAULTS = [
   ],
   [
     'a new field in a file of version 1',
-    'src/node/ledger-file.ts',
+    'src/budget/ledger/ledger-file.ts',
     'this.#upgrade(version)',
     '{}',
     FILE_TEST,
@@ -161,10 +161,10 @@ export const FAULTS = [
   ],
   [
     'a lock that other users cannot probe',
-    'src/node/lock.ts',
+    'src/budget/ledger/lock.ts',
     '0o666',
     '0o644',
-    'test/node/processes.test.ts',
+    'test/budget/ledger/processes.test.ts',
     'as open as',
   ],
 ]

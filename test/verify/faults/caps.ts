@@ -1,7 +1,7 @@
-const CAP = 'test/histogram/caps/cap.test.ts'
-const CAPS = 'test/histogram/caps/caps.test.ts'
-const SCALING = 'test/histogram/measures/scale-steps.test.ts'
-const file = (name) => `src/histogram/caps/${name}.ts`
+const CAP = 'test/tables/bounding/cap.test.ts'
+const CAPS = 'test/tables/bounding/caps.test.ts'
+const SCALING = 'test/tables/measures/scale-steps.test.ts'
+const file = (name) => `src/tables/bounding/${name}.ts`
 
 export const FAULTS = [
   [
@@ -28,7 +28,7 @@ export const FAULTS = [
     CAP,
     'a cap on cells alone',
   ],
-  ['a total one step too high', 'src/histogram/measures/scale-steps.ts', 'guess + whole', 'guess + whole + 1', SCALING],
+  ['a total one step too high', 'src/tables/measures/scale-steps.ts', 'guess + whole', 'guess + whole + 1', SCALING],
   [
     'slots that favour late rows',
     file('slots'),
@@ -110,10 +110,10 @@ export const FAULTS = [
   ],
   [
     'texts told apart by hash alone',
-    'src/histogram/keys/key-table.ts',
+    'src/columns/numbering/key-table.ts',
     'return difference === 0',
     'return true',
-    'test/histogram/keys/key-table.test.ts',
+    'test/columns/key-table.test.ts',
     'texts with one hash',
   ],
 ]

@@ -1,0 +1,145 @@
+import type { TypedArray } from '../base/arrays.js'
+import type { PrivacyBudget } from '../base/spending.js'
+import type { HistogramKey } from '../columns/key-text.js'
+import type { NoiseOptions } from '../kernel/sampler.js'
+
+/**
+ * The keys of one dimension. All but `'unknown'` are public, so they must not be read off the private data.
+ *
+ * - A list of keys.
+ * - `{ count }`: the integers from 0 to `count − 1`.
+ * - `{ edges }`: bins that are closed on the left, each named by its lower edge.
+ * - `{ columns, tuples }`: listed combinations of several columns. The dimension's own name is only a label.
+ * - `{ column, time }`: the day, month, hour or weekday of a time. The dimension's own name is its field in a row.
+ * - `'unknown'`: whatever the data holds, released above a threshold that `delta` pays for.
+ */
+export type HistogramDimension =
+  | readonly HistogramKey[]
+  | TypedArray
+  | { readonly count: number }
+  | { readonly edges: readonly number[] }
+  | { readonly columns: readonly string[]; readonly tuples: readonly (readonly HistogramKey[])[] }
+  | TimeKeys
+  | 'unknown'
+
+/** Keys that are a part of a time. */
+export interface TimeKeys {
+  /** Holds Dates, timestamps, dates, ISO 8601 text or milliseconds since 1970. The default is the dimension's name. */
+  readonly column?: string | undefined
+  /** Days are keyed `'2026-12-01'`, months `'2026-12'`, hours 0 to 23, and weekdays 1 (Monday) to 7. */
+  readonly time: 'day' | 'month' | 'hour' | 'weekday'
+  /** The first day that counts, as `'2026-12-01'` or `'2026-12'`. Days and months need a range, which is public. */
+  readonly from?: string | undefined
+  /** The first day that is left out. */
+  readonly to?: string | undefined
+  /** Whose clocks and calendar to go by, such as `'Europe/Berlin'`. The default is `'UTC'`. */
+  readonly zone?: string | undefined
+}
+
+/** A column whose values are each clipped to public bounds. */
+export interface ClippedColumn {
+  /** The name of the column. */
+  readonly column: string
+  /** Smaller values are raised to this. */
+  readonly lower: number
+  /** Larger values are lowered to this. */
+  readonly upper: number
+}
+
+/** A column that is added up. */
+export interface SummedColumn extends ClippedColumn {
+  /** Clips each unit's total in each cell to the bounds, in place of each value. It needs `maxCells`. */
+  readonly clip?: 'cellTotal' | undefined
+}
+
+/** A column of which a quantile is taken. */
+export interface QuantileColumn extends ClippedColumn {
+  /** The share of the values that lie below it: 0.5 for the median. */
+  readonly at: number
+  /** The answer is `lower` plus a whole number of these. The default is a thousandth of the range. */
+  readonly step?: number | undefined
+}
+
+/** A column whose values are scaled down until each unit's magnitudes add up to at most `maxTotal`. */
+export interface ScaledColumn {
+  /** The name of the column. */
+  readonly column: string
+  /** The most that the magnitudes of one unit's values add up to. */
+  readonly maxTotal: number
+}
+
+/** What the values of a histogram are. A `'scaledSum'` is a sum under `maxTotal`. */
+export type HistogramMeasure =
+  | { readonly kind: 'count' }
+  | ({ readonly kind: 'sum' } & SummedColumn)
+  | ({ readonly kind: 'mean' } & ClippedColumn)
+  | ({ readonly kind: 'scaledSum' } & ScaledColumn)
+
+/** Who is protected. One of `rowIsUnit`, `unit` and `counted` must say. */
+export interface ProtectionOptions {
+  /** Each row is one person. */
+  readonly rowIsUnit?: boolean | undefined
+  /** The column that names the person. It needs a cap. */
+  readonly unit?: string | undefined
+  /** Keeps this many rows of each unit at most, chosen at random. */
+  readonly maxContributions?: number | undefined
+  /** Keeps this many cells of each unit at most, chosen at random. It goes with `maxPerCell`. */
+  readonly maxCells?: number | undefined
+  /** Keeps this many rows of each unit in each cell at most, chosen at random. It goes with `maxCells`. */
+  readonly maxPerCell?: number | undefined
+  /** The rows hold counts that were capped elsewhere, so that one person changes them by `sensitivity` in all. */
+  readonly counted?: { readonly column: string; readonly sensitivity: number } | undefined
+}
+
+/** The settings that every release from records has. */
+export interface ReleaseSettings extends ProtectionOptions, NoiseOptions {
+  /** The privacy loss of the whole release. */
+  readonly epsilon: number
+  /** The chance allowed that a key held by one unit alone is shown. Only `'unknown'` dimensions spend it. */
+  readonly delta?: number | undefined
+  /** What to do with a row whose unit or value is null, undefined or not finite. The default is `'error'`. */
+  readonly missing?: 'error' | 'skip' | undefined
+  /** Charged by `release`. A release that does not fit is an error. */
+  readonly budget?: PrivacyBudget | undefined
+}
+
+/** The settings of a histogram. */
+export interface HistogramOptions extends ReleaseSettings {
+  /** The dimensions, by the name of their column. `{}` gives one cell. */
+  readonly by: { readonly [column: string]: HistogramDimension }
+  /** Releases sums in place of counts. */
+  readonly sum?: SummedColumn | ScaledColumn | undefined
+  /** Releases means, from a count and a sum at half of ε each. */
+  readonly mean?: ClippedColumn | undefined
+  /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
+  readonly hideBelow?: number | undefined
+}
+
+/** One measure of a table. */
+export type TableMeasure = {
+  /** Its part of ε, beside the other measures of all the tables. The default is 1. */
+  readonly weight?: number | undefined
+} & (
+  | { readonly kind: 'count' }
+  | ({ readonly kind: 'sum' } & (SummedColumn | ScaledColumn))
+  | ({ readonly kind: 'mean' | 'variance' } & ClippedColumn)
+  | ({ readonly kind: 'quantile' } & QuantileColumn)
+)
+
+/** One table of a report. */
+export interface TableOptions {
+  /** Its keys: names of dimensions, or of some columns of a list of tuples. `[]` gives one cell. */
+  readonly by: readonly string[]
+  /** Its measures, by the name of their field in a row. The default is one count, named `count`. */
+  readonly measures?: { readonly [name: string]: TableMeasure } | undefined
+  /** Leaves a row out of `rows()` and the JSON if the table's first count is below this. It costs no privacy. */
+  readonly hideBelow?: number | undefined
+}
+
+/** The settings of a report. */
+export interface ReportOptions<Tables = Record<string, TableOptions>> extends ReleaseSettings {
+  /** The dimensions, by the name of their column. A row outside any of them is left out of every table. */
+  readonly dimensions?: { readonly [column: string]: HistogramDimension } | undefined
+  /** The tables, by name. */
+  readonly tables: Tables
+}

@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs'
+import Papa from 'papaparse'
+import { expect, test } from 'vitest'
+import { sharedFile } from '../helpers/shared.js'
+import { rowsOf, total, valuesOf } from '../tables/cases.js'
+
+function load(context, name) {
+  const text = readFileSync(sharedFile(context, name), 'utf8')
+  const truth = JSON.parse(readFileSync(sharedFile(context, 'truth.json'), 'utf8'))[name]
+  return { rows: Papa.parse(text, { header: true, skipEmptyLines: true }).data, truth }
+}
+
+const byKey = (rows, keyOf) => Object.fromEntries(rows.map((row) => [keyOf(row), row.value]))
+
+test('votes give the true counts, with and without caps', (context) => {
+  const { rows, truth } = load(context, 'polis-uberx-votes.csv')
+  const by = { vote: [-1, 0, 1] }
+  const unit = 'voter-id'
+  for (const who of [{ rowIsUnit: true }, { unit, maxContributions: truth.maxRowsPerUnit }]) {
+    expect(byKey(rowsOf({ by, ...who }, rows), (row) => row.vote)).toEqual(truth.aggregates[0].value)
+  }
+  for (const [cap, kept] of Object.entries(truth.rowsKeptAtCap)) {
+    expect(total(valuesOf({ by, unit, maxContributions: Number(cap) }, rows.slice(0, 999), rows.slice(999)))).toBe(kept)
+  }
+
+  const voters = (keys) => {
+    const options = { by: { 'comment-id': keys }, delta: 1e-6, unit, maxCells: 197, maxPerCell: 1 }
+    return byKey(rowsOf(options, rows), (row) => row['comment-id'])
+  }
+  const distinct = truth.aggregates[1].value
+  expect(voters({ count: 197 })).toEqual(distinct)
+  expect(voters('unknown')).toEqual(Object.fromEntries(Object.entries(distinct).filter(([, count]) => count > 1)))
+})
+
+test('the census gives its true counts and its true clipped income', (context) => {
+  const { rows, truth } = load(context, 'acs-national2019.csv')
+  const people = rowsOf({ by: { SEX: [1, 2], AGEP: { edges: [0, 18, 30, 65, 120] } }, rowIsUnit: true }, rows)
+  expect(byKey(people, (row) => `${row.SEX}|${row.AGEP}`)).toEqual(truth.aggregates[0].value)
+  const options = { by: {}, rowIsUnit: true, sum: { column: 'income', lower: 0, upper: 200_000 }, missing: 'skip' }
+  const [income] = valuesOf(options, { income: rows.map((row) => Number(row.PINCP)) })
+  expect(Math.abs(income - truth.aggregates[1].value)).toBeLessThan(0.01)
+})
