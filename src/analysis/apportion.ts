@@ -52,3 +52,22 @@ export function apportion(cells: Float64Array, total: number): void {
   // Near 2⁵³ the projection's own rounding can miss the total by whole units.
   cells[largest] += left
 }
+
+/** Whole counts near `means`, none negative, in which each parent's children add up to its entry in `totals`. */
+export function wholeChildren(
+  means: Float64Array,
+  parents: Int32Array,
+  totals: Float64Array,
+): Float64Array<ArrayBuffer> {
+  // A counting sort puts each family together.
+  const next = new Int32Array(totals.length + 1)
+  for (let cell = 0; cell < parents.length; cell++) next[parents[cell] + 1]++
+  for (let parent = 0; parent < totals.length; parent++) next[parent + 1] += next[parent]
+  const places = parents.map((parent) => next[parent]++)
+  const families = new Float64Array(means.length)
+  for (let cell = 0; cell < means.length; cell++) families[places[cell]] = means[cell]
+  for (let parent = 0, start = 0; parent < totals.length; start = next[parent++]) {
+    apportion(families.subarray(start, next[parent]), totals[parent])
+  }
+  return new Float64Array(means.length).map((_, cell) => families[places[cell]])
+}

@@ -1,7 +1,8 @@
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { leastSquares } from '../fit/nested.js'
+import { wholeChildren } from './apportion.js'
 import { type CountedTable, readLevels } from './nesting.js'
-import { leastSquares, wholeChildren } from './tree.js'
 
 /** One table's counts, made to agree with the others. Each array is parallel to the table's `rows()`. */
 export interface ConsistentTable {

@@ -4,9 +4,9 @@ import { LaplaceError } from '../base/errors.js'
 import { conflict, invalidOption } from '../base/options.js'
 import type { HistogramKey } from '../columns/key-text.js'
 import { keyText } from '../columns/key-text.js'
+import type { Level } from '../fit/nested.js'
 import type { DiscreteLaplaceLaw } from '../noise/laws.js'
 import { type Cells, readCells, readLaw } from './released.js'
-import type { Level } from './tree.js'
 
 /** What `consistentCounts` reads of a released table. */
 export interface CountedTable {

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { apportion } from '../../src/analysis/apportion.js'
+import { apportion, wholeChildren } from '../../src/analysis/apportion.js'
 import { nearestHistogram } from '../../src/analysis/index.js'
-import { leastSquares, wholeChildren } from '../../src/analysis/tree.js'
+import { leastSquares } from '../../src/fit/nested.js'
 
 const RUNS = { seed: 1, numRuns: 200 }
 const sum = (cells) => cells.reduce((a, b) => a + b, 0)

@@ -1,11 +1,10 @@
 // Noisy counts on a forest, in which each true count is the sum of its children's. The least-squares estimate takes two
 // passes, as in Hay, Rastogi, Miklau and Suciu (2010), here with any number of children and a variance for each level.
-import { apportion } from './apportion.js'
 
 /** The cells at one depth. Every cell above the last level has at least one child. */
 export interface Level {
   readonly released: Float64Array
-  /** The variance of each cell's noise. */
+  /** The variance of each cell's noise. It is infinite for a level that was not measured, which cannot be the last. */
   readonly variance: number
   /** Each cell's parent in the level before. It is empty for the first level. */
   readonly parents: Int32Array
@@ -17,8 +16,10 @@ export interface Estimates {
   readonly variances: Float64Array<ArrayBuffer>
 }
 
-/** At the least scales the variance underflows to 0, and weights would be 0/0. */
-const LEAST_VARIANCE = 1e-100
+/** Keeps a variance where weights are defined. At the least scales it underflows to 0, and weights would be 0/0. */
+export function usableVariance(variance: number): number {
+  return Math.min(Math.max(variance, 1e-100), 1e100)
+}
 
 /** The children's estimates, added up for each parent. They come from separate subtrees, so their variances add too. */
 function sumByParent(children: Estimates, parents: Int32Array, length: number): Estimates {
@@ -59,7 +60,7 @@ function learnFromParents(
 export function leastSquares(levels: readonly Level[]): Estimates[] {
   const estimates = levels.map(({ released, variance }) => ({
     means: released.slice(),
-    variances: new Float64Array(released.length).fill(Math.max(variance, LEAST_VARIANCE)),
+    variances: new Float64Array(released.length).fill(usableVariance(variance)),
   }))
   const sums: Estimates[] = []
   for (let depth = levels.length - 1; depth > 0; depth--) {
@@ -70,23 +71,4 @@ export function leastSquares(levels: readonly Level[]): Estimates[] {
     learnFromParents(estimates[depth], levels[depth].parents, estimates[depth - 1], sums[depth])
   }
   return estimates
-}
-
-/** Whole counts near `means`, none negative, in which each parent's children add up to its entry in `totals`. */
-export function wholeChildren(
-  means: Float64Array,
-  parents: Int32Array,
-  totals: Float64Array,
-): Float64Array<ArrayBuffer> {
-  // A counting sort puts each family together.
-  const next = new Int32Array(totals.length + 1)
-  for (let cell = 0; cell < parents.length; cell++) next[parents[cell] + 1]++
-  for (let parent = 0; parent < totals.length; parent++) next[parent + 1] += next[parent]
-  const places = parents.map((parent) => next[parent]++)
-  const families = new Float64Array(means.length)
-  for (let cell = 0; cell < means.length; cell++) families[places[cell]] = means[cell]
-  for (let parent = 0, start = 0; parent < totals.length; start = next[parent++]) {
-    apportion(families.subarray(start, next[parent]), totals[parent])
-  }
-  return new Float64Array(means.length).map((_, cell) => families[places[cell]])
 }
