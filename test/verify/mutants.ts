@@ -1,71 +1,101 @@
 // Plants one fault at a time in a copy of the project, and requires that a test notices it.
 // Arguments name lists in faults/. With none, every list is planted.
-import { execFileSync, spawnSync } from 'node:child_process'
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { execFile, fork } from 'node:child_process'
+import { once } from 'node:events'
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { availableParallelism, tmpdir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
+import { promisify } from 'node:util'
 
-const COPIED = [
-  'assembly',
-  'build',
-  'demo',
-  'dist',
-  'scripts',
-  'src',
-  'test',
-  'asconfig.json',
-  'package.json',
-  'vitest.config.ts',
-]
+const COPIED = ['assembly', 'build', 'demo', 'dist', 'scripts', 'src', 'test']
+const SETTINGS = ['asconfig.json', 'package.json', 'package-lock.json', 'plan.schema.json', 'vitest.config.ts']
+const GENERATED = readdirSync('src', { recursive: true })
+  .filter((path) => path.endsWith('.generated.ts'))
+  .map((path) => join('src', path))
 
 const everyList = readdirSync('test/verify/faults').map((file) => basename(file, '.ts'))
 const lists = process.argv.length > 2 ? process.argv.slice(2) : everyList
 const faults = (await Promise.all(lists.map((list) => import(`./faults/${list}.ts`)))).flatMap(({ FAULTS }) => FAULTS)
-const copy = mkdtempSync(join(tmpdir(), 'laplace-dp-mutants-'))
 
-function write(path, source) {
-  writeFileSync(join(copy, path), source)
-  if (!path.startsWith('assembly')) return
-  const build = "import('./scripts/build-kernel.ts').then(({ buildKernel }) => buildKernel())"
-  execFileSync(process.execPath, ['--import', 'tsx', '--eval', build], { cwd: copy, stdio: 'inherit' })
-}
+const stale = faults.filter(([, path, right, wrong]) => {
+  const source = existsSync(path) ? readFileSync(path, 'utf8') : ''
+  return source.replace(right, wrong) === source
+})
+if (stale.length > 0) throw new Error(stale.map(([, path, right]) => `${path} no longer holds ${right}`).join('\n'))
 
-/** The first test that fails in the copy, if any does. */
-function firstFailure(file, pattern = '.') {
-  const report = join(copy, 'report.json')
-  const flags = ['--bail=1', '--reporter=json', `--outputFile=${report}`, `--testNamePattern=${pattern}`]
-  rmSync(report, { force: true })
-  spawnSync(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...flags, file], { cwd: copy })
-  const tests = JSON.parse(readFileSync(report, 'utf8')).testResults.flatMap((result) => result.assertionResults)
-  if (!tests.some(({ status }) => status === 'passed' || status === 'failed'))
-    throw new Error(`No test ran in ${file}.`)
-  return tests.find(({ status }) => status === 'failed')?.fullName
-}
+/** For each file of tests, those that caught a fault. */
+const catchers = new Map<string, string[]>()
+const waiting = [...faults]
+let missed = 0
 
-try {
-  for (const [, path, right, wrong] of faults) {
-    const source = existsSync(path) ? readFileSync(path, 'utf8') : ''
-    if (source.replace(right, wrong) === source) throw new Error(`${path} no longer holds ${right}.`)
-  }
-  for (const path of [...COPIED, 'package-lock.json']) cpSync(path, join(copy, path), { recursive: true })
+/** Takes faults from the queue until it is empty, in a copy of its own. */
+async function plantInTurn() {
+  const copy = realpathSync(mkdtempSync(join(tmpdir(), 'laplace-dp-mutants-')))
+  for (const path of [...COPIED, ...SETTINGS]) cpSync(path, join(copy, path), { recursive: true })
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction')
-  for (const file of new Set(faults.map((fault) => fault[4]))) {
-    const patterns = faults.filter((fault) => fault[4] === file).map((fault) => fault[5] ?? '.')
-    const unplanted = firstFailure(file, patterns.join('|'))
-    if (unplanted) throw new Error(`"${unplanted}" fails with no fault planted.`)
+  const runner = fork('test/verify/test-runner.mjs', {
+    cwd: copy,
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  })
+  const stopped = once(runner, 'exit').then(() => [{ error: 'The test runner stopped.' }])
+  const changed = new Set<string>()
+
+  async function write(path, source) {
+    writeFileSync(join(copy, path), source)
+    changed.add(path)
+    if (!path.startsWith('assembly')) return
+    const build = "import('./scripts/build-kernel.ts').then(({ buildKernel }) => buildKernel())"
+    await promisify(execFile)(process.execPath, ['--import', 'tsx', '--eval', build], { cwd: copy })
+    for (const generated of GENERATED) changed.add(generated)
   }
 
-  let missed = 0
-  for (const [fault, path, right, wrong, file, pattern] of faults) {
-    const source = readFileSync(path, 'utf8')
-    write(path, source.replace(right, wrong))
-    const failure = firstFailure(file, pattern)
-    write(path, source)
-    console.log(failure ? `Caught ${fault}: "${failure}"` : `MISSED ${fault}`)
-    if (!failure) missed++
+  /** The name of the first test that fails, if any does. */
+  async function firstFailure(file, pattern = '.') {
+    runner.send({ file, pattern, changed: [...changed] })
+    changed.clear()
+    const [{ error, failure }] = await Promise.race([once(runner, 'message'), stopped])
+    if (error) throw new Error(error)
+    return failure
   }
-  console.log(`${faults.length - missed} passed, ${missed} failed`)
-  process.exitCode = missed === 0 ? 0 : 1
-} finally {
-  rmSync(copy, { recursive: true })
+
+  try {
+    for (let next = waiting.shift(); next; next = waiting.shift()) {
+      const [fault, path, right, wrong, file, pattern] = next
+      const source = readFileSync(path, 'utf8')
+      await write(path, source.replace(right, wrong))
+      const started = performance.now()
+      const failure = await firstFailure(file, pattern)
+      const seconds = ((performance.now() - started) / 1000).toFixed(1)
+      await write(path, source)
+      console.log(failure ? `Caught ${fault} in ${seconds} s: "${failure}"` : `MISSED ${fault}`)
+      if (failure) catchers.set(file, [...(catchers.get(file) ?? []), failure])
+      else missed++
+    }
+    // A test that fails in the copy whatever is planted has caught nothing.
+    for (const [file, names] of catchers) {
+      catchers.delete(file)
+      const pattern = names.map((name) => name.replace(/[^\w ]/g, '.')).join('|')
+      const unplanted = await firstFailure(file, `^(${pattern})$`)
+      if (unplanted) throw new Error(`"${unplanted}" fails with no fault planted.`)
+    }
+  } finally {
+    runner.kill()
+    await stopped
+    rmSync(copy, { recursive: true })
+  }
 }
+
+await Promise.all(Array.from({ length: Math.min(availableParallelism(), 8) }, plantInTurn))
+console.log(`${faults.length - missed} passed, ${missed} failed`)
+process.exitCode = missed === 0 ? 0 : 1
