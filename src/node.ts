@@ -1,2 +1,2 @@
 export type { Ledger } from './budget/entries.js'
-export { type FileLedgerOptions, fileLedger } from './budget/ledger/file-ledger.js'
+export { fileLedger } from './budget/ledger/file-ledger.js'

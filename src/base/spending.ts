@@ -11,10 +11,14 @@ export const CHARGE: unique symbol = /* @__PURE__ */ Symbol.for('laplace-dp.char
 
 /** What separate releases may spend together. Make one with `privacyBudget`, or reserve one from a `budgetAccount`. */
 export interface PrivacyBudget {
-  /** The limit on the sum of ε. */
+  /** The limit on the ε of all releases together. */
   readonly epsilon: number
-  /** The limit on the sum of δ. */
+  /** The same for δ. */
   readonly delta: number
+  /** For a series, how many releases it allows. */
+  readonly releases?: number | undefined
+  /** For a series, the most that each release may spend. */
+  readonly each?: { readonly epsilon: number; readonly delta: number } | undefined
   /** The ε charged so far. It never reads above the limit. */
   readonly epsilonSpent: number
   /** The δ charged so far. It never reads above the limit. */

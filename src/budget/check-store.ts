@@ -1,7 +1,6 @@
 import { LaplaceError } from '../base/errors.js'
 import { invalidOption } from '../base/options.js'
-import { readStore } from './account.js'
-import type { BudgetRecord, BudgetStore } from './store.js'
+import { type BudgetRecord, type BudgetStore, readStore } from './store.js'
 
 const RIVALS = 8
 /** Past 10, so that positions sorted as text come out in the wrong order. */

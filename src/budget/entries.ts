@@ -14,18 +14,24 @@ export interface Ledger {
   close(): void
 }
 
-/** What a ledger's charges mean. It is never resumed under other settings, but one with no `dataset` adopts the first. */
-export type LedgerSettings = Readonly<Record<string, string | number | undefined>>
-
-/** One charge, or one remembered answer, as JSON. */
+/** The JSON of one line of a ledger: its settings, or a charge. */
 export type LedgerEntry = Readonly<Record<string, unknown>>
 
-/** Stores a charge durably, or throws. */
-export type RecordCharge = (entry: LedgerEntry) => void
+/** Takes in a stored entry. It returns false for one that cannot be right. */
+export type Replay = (entry: LedgerEntry) => boolean
+
+/** Gives the way to replay a ledger that has these settings, or undefined if they cannot be right. */
+export type StartReplay = (settings: LedgerEntry) => Replay | undefined
+
+/** Stores an entry durably, or throws. */
+export type RecordEntry = (entry: LedgerEntry) => void
 
 export interface ResumableLedger extends Ledger {
-  /** Gives every stored charge to `replay`, which returns false for one that cannot be right. It succeeds only once. */
-  [RESUME](settings: LedgerSettings, replay: (entry: LedgerEntry) => boolean): RecordCharge
+  /**
+   * Replays what is stored, and succeeds only once. A ledger is never resumed under other settings, but one with no
+   * `dataset` adopts the first.
+   */
+  [RESUME](settings: LedgerEntry, start: StartReplay): RecordEntry
 }
 
 /** Checks a `ledger` option. */

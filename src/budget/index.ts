@@ -5,7 +5,6 @@ export {
   budgetAccount,
   type ReserveOptions,
 } from './account.js'
-export type { AccountEntry } from './account-record.js'
 export type { Ledger } from './entries.js'
 export { type PrivacyBudgetOptions, privacyBudget } from './privacy-budget.js'
 export type { BudgetRecord, BudgetStore } from './store.js'

@@ -1,98 +1,68 @@
-import { LaplaceError } from '../base/errors.js'
-import { checkOptions, positiveNumber } from '../base/options.js'
+import { checkOptions } from '../base/options.js'
 import { CHARGE, type ChargeableBudget, type PrivacyBudget } from '../base/spending.js'
-import { type Ledger, RESUME, type RecordCharge, readLedger } from './entries.js'
-import { readDelta } from './options.js'
-import { amountOf, isUnits, MAX_SHARED_UNITS, MAX_UNITS, unitsFor } from './units.js'
+import { Balance } from './balance.js'
+import { type Ledger, RESUME, type RecordEntry, readLedger } from './entries.js'
+import { type Amounts, readLimits, storedLimits } from './limits.js'
+import { MAX_SHARED_UNITS, MAX_UNITS } from './units.js'
 
 /** The settings of a budget. */
 export interface PrivacyBudgetOptions {
-  /** The limit on the sum of ε. */
+  /** The limit on the ε of all releases together. */
   readonly epsilon: number
-  /** The limit on the sum of δ. The default is 0. */
+  /** The same for δ. The default is 0. */
   readonly delta?: number | undefined
+  /** Makes it a series of this many releases, up to 2²⁰. With a δ, `each` is then above `epsilon / releases`. */
+  readonly releases?: number | undefined
   /** Keeps what was spent across restarts. */
   readonly ledger?: Ledger | undefined
 }
 
-/** One of a budget's two running totals. */
-export class Allowance {
-  units = 0
-  // A mechanism charges the same amount every time, and exact division is slow.
-  #lastAmount = 0
-  #lastCost = 0
-
-  constructor(
-    private readonly name: string,
-    readonly limit: number,
-    private readonly mostUnits: number = MAX_UNITS,
-  ) {}
-
-  get spent(): number {
-    return amountOf(this.units, this.limit)
-  }
-
-  /** The units that `amount` costs. It throws if they do not fit. */
-  costOf(amount: number): number {
-    if (amount !== this.#lastAmount) {
-      this.#lastCost = unitsFor(amount, this.limit)
-      this.#lastAmount = amount
-    }
-    if (isUnits(this.#lastCost) && this.units + this.#lastCost <= this.mostUnits) return this.#lastCost
-    throw new LaplaceError(
-      'BUDGET_EXCEEDED',
-      `This release needs ${this.name} ${amount}, but the budget's ${this.name} is ${this.limit}, ` +
-        `of which ${this.spent} is spent. Nothing was charged.`,
-    )
-  }
-
-  restore(cost: unknown): boolean {
-    if (!isUnits(cost)) return false
-    this.units += cost
-    return this.units <= this.mostUnits
-  }
-}
-
+/**
+ * A budget for a series of releases. A charge that is within `each` uses up one release, and any other is an error.
+ *
+ * @example privacyBudget({ epsilon: 10, delta: 1e-6, releases: 365 }).each.epsilon // 0.0953…
+ */
+export function privacyBudget(
+  options: PrivacyBudgetOptions & { readonly releases: number },
+): PrivacyBudget & { readonly each: NonNullable<PrivacyBudget['each']> }
 /**
  * A limit on what separate releases spend together: their ε add up, and so do their δ. Pass it as `budget` to a
  * mechanism, a histogram or a query server. A release that does not fit is an error, and costs nothing.
  *
  * @example laplaceMechanism({ epsilon: 0.1, sensitivity: 1, budget: privacyBudget({ epsilon: 1 }) })
  */
+export function privacyBudget(options: PrivacyBudgetOptions): PrivacyBudget
 export function privacyBudget(options: PrivacyBudgetOptions): PrivacyBudget {
-  checkOptions('privacyBudget', options, ['epsilon', 'delta', 'ledger'])
-  const epsilon = positiveNumber('epsilon', options.epsilon)
-  const delta = readDelta(options.delta)
-  const epsilons = new Allowance('epsilon', epsilon)
-  const deltas = new Allowance('delta', delta)
-  const record = readLedger(options.ledger)?.[RESUME](
-    { owner: 'privacyBudget', epsilon, delta },
-    (entry) => epsilons.restore(entry.epsilon) && deltas.restore(entry.delta),
-  )
-  return budgetOf(epsilons, deltas, record)
+  checkOptions('privacyBudget', options, ['epsilon', 'delta', 'releases', 'ledger'])
+  const limits = readLimits(options)
+  let balance = new Balance('the budget', limits, MAX_UNITS)
+  const record = readLedger(options.ledger)?.[RESUME]({ owner: 'privacyBudget', ...limits }, (settings) => {
+    const stored = storedLimits(settings)
+    if (stored === undefined) return undefined
+    balance = new Balance('the budget', stored, MAX_UNITS)
+    return (entry) => balance.restore(entry)
+  })
+  return budgetOf(balance, record)
 }
 
-/** The budget for a charge that an account has stored. */
-export function reservedBudget(epsilon: number, delta: number): PrivacyBudget {
-  return budgetOf(new Allowance('epsilon', epsilon, MAX_SHARED_UNITS), new Allowance('delta', delta, MAX_SHARED_UNITS))
+/** The budget for one charge to an account. */
+export function reservedBudget({ epsilon, delta }: Amounts): PrivacyBudget {
+  return budgetOf(new Balance('the budget', { epsilon, delta }, MAX_SHARED_UNITS))
 }
 
-function budgetOf(epsilons: Allowance, deltas: Allowance, record?: RecordCharge): PrivacyBudget {
+function budgetOf(balance: Balance, record?: RecordEntry): PrivacyBudget {
   const budget: ChargeableBudget = {
-    epsilon: epsilons.limit,
-    delta: deltas.limit,
+    ...balance.limits,
     get epsilonSpent() {
-      return epsilons.spent
+      return balance.spent.epsilon
     },
     get deltaSpent() {
-      return deltas.spent
+      return balance.spent.delta
     },
-    [CHARGE](epsilonAsked, deltaAsked) {
-      const epsilonCost = epsilons.costOf(epsilonAsked)
-      const deltaCost = deltas.costOf(deltaAsked)
-      record?.({ epsilon: epsilonCost, delta: deltaCost })
-      epsilons.units += epsilonCost
-      deltas.units += deltaCost
+    [CHARGE](epsilon, delta) {
+      const cost = balance.costOf(epsilon, delta)
+      record?.({ ...cost })
+      balance.add(cost)
     },
   }
   return Object.freeze(budget)

@@ -1,3 +1,6 @@
+import { describeType, listInWords } from '../base/describe.js'
+import { conflict } from '../base/options.js'
+
 /** One record of an account: its opening, or a charge. A store keeps it as it is, and never changes or removes it. */
 export interface BudgetRecord {
   /** Its place in the account: 0 for the opening, and then 1, 2, 3 and so on. */
@@ -26,4 +29,16 @@ export interface BudgetStore {
   find(account: string, id: string): Promise<BudgetRecord | undefined>
   /** All of the account's records, in order of position. */
   list(account: string): Promise<readonly BudgetRecord[]>
+}
+
+const STORE_METHODS = ['append', 'last', 'find', 'list'] as const
+
+export function readStore(option: string, store: unknown): BudgetStore {
+  if (STORE_METHODS.every((method) => typeof (store as BudgetStore | null)?.[method] === 'function')) {
+    return store as BudgetStore
+  }
+  // A connection string may be passed here by mistake. It holds a password, so it is not quoted.
+  throw conflict(
+    `${option} must be a BudgetStore, with ${listInWords(STORE_METHODS)}, but it is ${describeType(store)}.`,
+  )
 }

@@ -1,12 +1,13 @@
 import { checkOptions, positiveNumber } from '../base/options.js'
-import type { RecordCharge } from '../budget/entries.js'
+import type { RecordEntry } from '../budget/entries.js'
 import { amountLeft } from '../budget/units.js'
+import type { Sampler } from '../kernel/sampler.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import { type CheckedQuery, readQuery } from '../sensitivity/queries.js'
-import { noisyValue } from './answers.js'
+import { copyResult } from '../sensitivity/vectors.js'
 import type { Counts } from './counts.js'
 import { type Charge, fitsAlone, type Loads, toEntry } from './loads.js'
-import { checkRoom, keyOf, type Memory, toAnswerEntry } from './memory.js'
+import { keyOf, type Memory, storedAnswer } from './memory.js'
 import type { Noise, Pricing, Terms } from './pricing.js'
 
 /** The options of one query. */
@@ -30,7 +31,7 @@ export type Answer<Value = number | number[], Law = DiscreteLaplaceLaw | Laplace
 
 const ASK_OPTIONS = ['epsilon']
 
-/** The order of every answer: copy the query, charge it, store the charge, and only then read the counts. */
+/** Answers queries. No answer is given, and no `compute` is run, before its charge is stored. */
 export class Desk {
   readonly #reason: string
 
@@ -39,7 +40,7 @@ export class Desk {
     private readonly pricing: Pricing,
     private readonly loads: Loads,
     private readonly memory: Memory | undefined,
-    private readonly record: RecordCharge | undefined,
+    private readonly record: RecordEntry | undefined,
     private readonly terms: Terms,
   ) {
     this.#reason =
@@ -50,23 +51,11 @@ export class Desk {
   ask(given: unknown, options: AskOptions | undefined): Answer {
     const share = readShare('ask', options)
     const query = readQuery(given, this.counts.length)
-    const { memory } = this
     const key = this.#keyOf(query, share)
-    if (memory === undefined || key === undefined) return this.#answerAnew(query, share)
-    const known = memory.get(key)
-    if (known)
-      return { answered: true, value: copyOf(known.value), noise: this.pricing.noiseOf(query, known.share).law }
-    checkRoom(memory)
-    const answer = this.#answerAnew(query, share)
-    if (answer.answered) {
-      const released = { value: copyOf(answer.value), share }
-      this.record?.(toAnswerEntry(key, released))
-      memory.set(key, released)
-    }
-    return answer
-  }
+    const known = key === undefined ? undefined : this.memory?.get(key)
+    if (known) return answerOf(copyOf(known.value), this.pricing.noiseOf(query, known.share))
+    if (key !== undefined) this.memory?.checkRoomFor(key)
 
-  #answerAnew(query: CheckedQuery, share: number | undefined): Answer {
     const charge = this.pricing.chargeOf(query, share)
     if (!this.loads.tryAdd(charge)) {
       const reason = this.#reasonFor(charge, share)
@@ -76,19 +65,35 @@ export class Desk {
     try {
       noise = this.pricing.noiseOf(query, share)
       noise.sampler.pool.check()
+      if (key !== undefined) return answerOf(this.#drawAndRemember(query, share, key, charge, noise), noise)
       this.record?.(toEntry(charge))
     } catch (error) {
       this.loads.takeBack(charge)
       throw error
     }
-    return { answered: true, value: noisyValue(query, this.counts, noise.sampler), noise: noise.law }
+    return answerOf(noisyValue(query, this.counts, noise.sampler), noise)
+  }
+
+  /** The answer and its charge are one record, so a crash keeps both or neither. */
+  #drawAndRemember(
+    query: CheckedQuery,
+    share: number | undefined,
+    key: string,
+    charge: Charge,
+    { sampler }: Noise,
+  ): number | number[] {
+    const value = noisyValue(query, this.counts, sampler)
+    const released = { value: copyOf(value), share }
+    this.record?.({ ...toEntry(charge), remembered: storedAnswer(key, released) })
+    this.memory?.set(key, released)
+    return value
   }
 
   wouldAnswer(given: unknown, options: AskOptions | undefined): boolean {
     const share = readShare('wouldAnswer', options)
     const query = readQuery(given, this.counts.length)
     const key = this.#keyOf(query, share)
-    if (key !== undefined && this.memory?.has(key)) return true
+    if (key !== undefined && this.memory?.get(key)) return true
     const charge = this.pricing.chargeOf(query, share)
     if (!this.loads.tryAdd(charge)) return false
     this.loads.takeBack(charge)
@@ -117,7 +122,34 @@ export class Desk {
   }
 }
 
-/** Whoever gets an answer may change it. */
+/** Evaluates a query, and adds its noise. Nothing else in the server reads the counts. */
+function noisyValue(query: CheckedQuery, counts: Counts, sampler: Sampler): number | number[] {
+  if (query.kind === 'count') return noiseTotal(counts.total(query.spans), sampler)
+  if (query.kind === 'weights') return sampler.noiseExact(counts.weightedTotal(query.weights))
+  if (query.kind === 'partition') {
+    const totals = counts.groupTotals(query.groupOf, query.groups)
+    return Array.isArray(totals) ? totals.map((total) => noiseTotal(total, sampler)) : noiseAll(totals, sampler)
+  }
+  const { compute } = query
+  const result = compute(counts.copy())
+  const values = copyResult('The result of compute', result)
+  return typeof result === 'number' ? sampler.noiseNumber(result) : noiseAll(values, sampler)
+}
+
+function noiseTotal(total: number | bigint, sampler: Sampler): number {
+  return typeof total === 'number' ? sampler.noiseNumber(total) : Number(sampler.noiseBigInt(total))
+}
+
+function noiseAll(values: Float64Array, sampler: Sampler): number[] {
+  sampler.noiseArray(values, values)
+  return Array.from(values)
+}
+
+function answerOf(value: number | number[], { law }: Noise): Answer {
+  return { answered: true, value, noise: law }
+}
+
+/** Whoever gets an answer may change it, so what is remembered is a copy. */
 function copyOf(value: number | readonly number[]): number | number[] {
   return typeof value === 'number' ? value : value.slice()
 }

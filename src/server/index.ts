@@ -1,3 +1,2 @@
-export type { BigIntArray, NumberArray } from '../base/arrays.js'
 export type { Answer, AskOptions } from './desk.js'
 export { type QueryServer, type QueryServerOptions, queryServer } from './query-server.js'

@@ -1,9 +1,8 @@
 import type { BigIntArray } from '../base/arrays.js'
 import { checkOptions, conflict, positiveNumber } from '../base/options.js'
 import { CHARGE, type PrivacyBudget, readBudget } from '../base/spending.js'
-import { readLabel } from '../budget/account-record.js'
-import { type Ledger, RESUME, readLedger } from '../budget/entries.js'
-import { readSwitch } from '../budget/options.js'
+import { type Ledger, type LedgerEntry, RESUME, readLedger } from '../budget/entries.js'
+import { readLabel, readSwitch } from '../budget/options.js'
 import { amountOf } from '../budget/units.js'
 import type { NoiseOptions } from '../kernel/sampler.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
@@ -13,7 +12,7 @@ import { readMaxContributions, readNeighbours, recordsChanged } from '../sensiti
 import { Counts } from './counts.js'
 import { type Answer, type AskOptions, Desk } from './desk.js'
 import { Loads } from './loads.js'
-import { fromAnswerEntry, type Memory } from './memory.js'
+import { Memory, readAnswer } from './memory.js'
 import { Pricing } from './pricing.js'
 
 /** The settings of a query server. It trusts that the counts respect `maxContributions`. */
@@ -33,7 +32,7 @@ export interface QueryServerOptions extends UnitOptions, NoiseOptions {
   readonly dataset?: string | undefined
   /**
    * Gives a linear query that was answered before, at the same ε, the same answer at no cost. A ledger then **holds the
-   * released answers**, so that this lasts across restarts.
+   * released answers**, so that this lasts across restarts, and needs a `dataset`.
    */
   readonly remember?: boolean | undefined
 }
@@ -96,9 +95,15 @@ export function queryServer(counts: Numbers | BigIntArray, options: QueryServerO
   const budget = readBudget(options.budget)
   const ledger = readLedger(options.ledger)
   const dataset = options.dataset === undefined ? undefined : readLabel('dataset', options.dataset)
-  const memory: Memory | undefined = readSwitch('remember', options.remember) ? new Map() : undefined
+  const memory = readSwitch('remember', options.remember) ? new Memory() : undefined
   if (budget && ledger) {
     throw conflict('queryServer takes a budget or a ledger, but not both: each restart would charge the budget again.')
+  }
+  if (memory && ledger && !dataset) {
+    throw conflict(
+      "remember with a ledger needs dataset, a name for these counts such as 'visits 2026-12, by age'. Without one, " +
+        'other counts would be given the answers that the ledger holds.',
+    )
   }
 
   const ownCounts = new Counts(counts)
@@ -109,11 +114,7 @@ export function queryServer(counts: Numbers | BigIntArray, options: QueryServerO
   // These come last, so that a server that cannot be made spends nothing.
   budget?.[CHARGE](epsilon, 0)
   const settings = { owner: 'queryServer', cells, epsilon, sensitivityLimit, maxContributions, neighbours, dataset }
-  const record = ledger?.[RESUME](settings, (entry) => {
-    const answer = fromAnswerEntry(entry)
-    if (answer) memory?.set(...answer)
-    return answer !== undefined || loads.restore(entry)
-  })
+  const record = ledger?.[RESUME](settings, () => (entry) => replayEntry(entry, loads, memory))
 
   const desk = new Desk(ownCounts, pricing, loads, memory, record, terms)
   return Object.freeze({
@@ -128,4 +129,11 @@ export function queryServer(counts: Numbers | BigIntArray, options: QueryServerO
     ask: desk.ask.bind(desk) as QueryServer['ask'],
     wouldAnswer: desk.wouldAnswer.bind(desk),
   })
+}
+
+/** Takes in an entry of a server's ledger: a charge, which may hold its answer, or an answer stored apart from it. */
+export function replayEntry(entry: LedgerEntry, loads: Loads, memory?: Memory): boolean {
+  const answer = readAnswer(entry.remembered ?? entry)
+  if (answer) memory?.set(...answer)
+  return entry.units === undefined ? answer !== undefined : loads.restore(entry)
 }

@@ -158,7 +158,7 @@ describe('a store that fails gives no budget', () => {
       'LEDGER_DAMAGED',
     ],
     ['placed by text', (record) => ({ ...record, position: '0' }), 'LEDGER_DAMAGED'],
-    ['from a later version', (record) => ({ ...record, text: '{"version":2}' }), 'UNSUPPORTED_VERSION'],
+    ['from a later version', (record) => ({ ...record, text: '{"version":3}' }), 'UNSUPPORTED_VERSION'],
   ])('with a record that is %s', async (_, spoil, code) => {
     const store = memoryStore()
     const account = await open({ store })

@@ -53,7 +53,7 @@ test('a release that does not fit, or is malformed, costs nothing and writes not
   expect(() => mechanism.release([0.5])).toThrow(laplaceError('INVALID_VALUE'))
   mechanism.release(1)
   const out = Int32Array.of(7)
-  expect(() => mechanism.release(Int32Array.of(1), { out })).toThrow(laplaceError('BUDGET_EXCEEDED', '0.6 is spent'))
+  expect(() => mechanism.release(Int32Array.of(1), { out })).toThrow(laplaceError('BUDGET_EXCEEDED', 'has spent 0.6'))
   expect(() => budget[CHARGE](0.1, 2e-6)).toThrow(laplaceError('BUDGET_EXCEEDED', 'needs delta'))
   expect([out[0], budget.epsilonSpent, budget.deltaSpent]).toEqual([7, 0.6, 0])
   spend(budget, 0.4)

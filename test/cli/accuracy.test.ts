@@ -12,6 +12,11 @@ test.for([
   ['--epsilon 1 --delta 1e-6 --max-contributions 3', /Threshold.* 45 /],
   ['--epsilon 1 --delta 1e-6 --sensitivity 10', /Threshold.* 156 /],
   ['--epsilon 1 --delta 1e-6 --max-cells 4 --max-per-cell 2', /Threshold.* 119 /],
+  ['--epsilon 10 --delta 1e-6 --releases 365', /365 releases +ε = 0.09537\d+ and δ = 1.36986e-9.*Threshold.* 209 /s],
+  ['--epsilon 10 --delta 1e-6 --releases 365 --real', /scale 10.5.*confidence\n$/s],
+  ['--epsilon 1 --releases 4', /4 releases +ε = 0.25\n.*scale 4\n/s],
+  // An error of 10·ln 20 needs ε = 0.1, and 365 such releases come to a little over 10.
+  ['--error 29.958 --real --delta 1e-6 --releases 365', /Epsilon +10.6\d*\n.*ε = 0.1 and/],
 ])('accuracy %s', async ([flags, expected]) => {
   expect((await command(['accuracy', flags])).stdout).toMatch(expected)
 })

@@ -40,7 +40,7 @@ describe.for(['stream', 'duckdb'])('--engine %s', (name) => {
   test('refuses a missing unit or value at no cost, or skips it', async () => {
     const gaps = `${EVENTS}${',900,a\n'.repeat(5)}`
     const ledger = scratch().file('ledger')
-    const charged = [EXACT, '--budget 1e9 --ledger', [ledger]]
+    const charged = [EXACT, '--new-ledger --budget 1e9 --ledger', [ledger]]
     for (const job of [CAP, BOUNDS]) {
       expect(oneLine(await failure(1, [job, ...on(gaps), ...charged]))).toMatch(/"user".*--skip-missing/)
     }
@@ -61,7 +61,7 @@ describe.for(['stream', 'duckdb'])('--engine %s', (name) => {
     const draws = ['noiseBigInt', 'noiseArray'].map((method) => vi.spyOn(Sampler.prototype, method))
     onTestFinished(() => vi.restoreAllMocks())
     const rest = [...on(EVENTS), '--epsilon 0.001 --budget 0.002 --ledger', [scratch().file('ledger')]]
-    const first = await command([CAP, ...rest])
+    const first = await command([CAP, ...rest, '--new-ledger'])
     expect(first.stdout).toMatch(/^--max-contributions \d+\n$/)
     expect(oneLine(first.stderr)).toMatch(/Keep at most .* of each "user".*Spent so far: ε = 0.001 of 0.002/)
     // A false alarm has a chance of about 1e-6.
@@ -118,7 +118,9 @@ test.for([
   ['histogram --epsilon 1 --row-is-unit --mean amount', 'laplace-dp choose-bounds'],
 ])('%s is wrong usage, and starts no ledger', async ([args, message]) => {
   const ledger = scratch().file('ledger')
-  expect(oneLine(await failure(2, [args, '--budget 1 --ledger', [ledger]], { input: EVENTS }))).toContain(message)
+  expect(oneLine(await failure(2, [args, '--new-ledger --budget 1 --ledger', [ledger]], { input: EVENTS }))).toContain(
+    message,
+  )
   expect(existsSync(ledger)).toBe(false)
 })
 

@@ -217,8 +217,10 @@ describe('what is said', () => {
 test('a ledger adds up δ as well, across commands', async () => {
   const ledger = [['--ledger', scratch().file('ledger')], '--budget 10 --budget-delta 1.5e-6 --epsilon 1']
   const unknown = ['histogram --row-is-unit --by shop --delta 1e-6', ...ledger]
-  expect((await command(unknown, { input })).stderr).toContain('ε = 1 of 10, and δ = 1e-6 of 1.5e-6')
-  expect(await failure(1, unknown, { input })).toContain('needs δ')
+  expect((await command([...unknown, '--new-ledger'], { input })).stderr).toContain(
+    'ε = 1 of 10, and δ = 1e-6 of 1.5e-6',
+  )
+  expect(await failure(1, unknown, { input })).toContain('needs delta')
   const noise = await command(['noise --column n --sensitivity 1', ...ledger], { input: 'n\n1\n' })
   expect(noise.stderr).toContain('ε = 2 of 10')
 })
@@ -255,7 +257,7 @@ test.for([
   ['--row-is-unit --upper 1', '--sum or --mean'],
   ['--unit user --sum spent --max-total 1 --by shop --delta 1e-6', 'needs a cap'],
   ['--row-is-unit --format xml', 'csv, json'],
-  ['--row-is-unit --by shop --delta 1e-6 --ledger unused --budget 1', '--budget-delta'],
+  ['--row-is-unit --by shop --delta 1e-6 --ledger unused --new-ledger --budget 1', '--budget-delta'],
 ])('"%s" is wrong usage', async ([flags, message]) => {
   expect(await failure(2, ['histogram --epsilon 1', flags], { input })).toContain(message)
 })

@@ -17,7 +17,7 @@ test.for(['', 'histogram', 'noise', 'accuracy'])('%s --help has examples, and fi
 })
 
 test('the manual lists every flag', async () => {
-  const manual = readFileSync('docs/cli.md', 'utf8')
+  const manual = ['cli', 'budget'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join()
   for (const name of ['histogram', 'noise', 'accuracy']) {
     for (const flag of (await command([name, '--help'])).stdout.match(/--[a-z-]+/g)) expect(manual).toContain(flag)
   }

@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs'
-import { expect, onTestFinished, test } from 'vitest'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { queryServer } from '../../src/index.js'
 import { fileLedger } from '../../src/node.js'
+import { storedAnswer } from '../../src/server/memory.js'
 import { scratchPath } from '../budget/ledger/scratch.js'
 import { laplaceError } from '../helpers/errors.js'
 
@@ -18,7 +19,7 @@ function opener() {
   const open = (settings = {}) => {
     ledger?.close()
     ledger = fileLedger(path)
-    return queryServer(COUNTS, { ...SETTINGS, ...settings, ledger })
+    return queryServer(COUNTS, { ...SETTINGS, dataset: 'visits', ...settings, ledger })
   }
   return { path, open }
 }
@@ -75,15 +76,48 @@ test('changing an answer does not change what is remembered', () => {
   expect(ask(QUERIES[2]).value).toEqual(original)
 })
 
-test('the ledger holds the released value, and a charge with no stored answer is paid again', () => {
+test('wherever a crash cuts its record, a query is either free or has its answer', () => {
   const { path, open } = opener()
+  open()
+  const start = readFileSync(path).length
   const { value } = open().ask(QUERIES[0])
-  const lines = readFileSync(path, 'utf8').split(/(?<=\n)/)
-  expect(JSON.parse(lines[4].slice(17))).toEqual({ query: expect.stringMatching(/^count \S+ 0,2$/), answer: value })
-  writeFileSync(path, lines.slice(0, 4).join(''))
-  const server = open()
-  expect(server.ask(QUERIES[0]).value).not.toBe(value)
-  expect(server.jointSensitivity).toBe(2)
+  const whole = readFileSync(path)
+  expect(whole.toString()).toContain(`"answer":${value},`)
+  for (const length of [start, start + 20, whole.indexOf('"remembered"'), whole.length - 2, whole.length - 1]) {
+    writeFileSync(path, whole.subarray(0, length))
+    const server = open()
+    const isKept = length === whole.length - 1
+    expect(server.jointSensitivity).toBe(isKept ? 1 : 0)
+    expect([server.ask(QUERIES[0]).value === value, server.jointSensitivity]).toEqual([isKept, 1])
+  }
+})
+
+test('the length of a record, and so whether it fits on the disk, does not depend on its answer', () => {
+  const lengths = [0, -1.2345678901234567e-6, Number.NEGATIVE_INFINITY].map(
+    (value) => JSON.stringify(storedAnswer('key', { value, share: 1 })).length,
+  )
+  expect(new Set(lengths).size).toBe(1)
+})
+
+test('long queries that share a start, or differ in one place, are told apart with no long key in a Map', () => {
+  const server = queryServer(new Int32Array(20_000), { ...SETTINGS, sensitivityLimit: 100 })
+  const queries = [0, 4090, 19_999].map((cell) => ({
+    weights: new Float64Array(20_000).fill(1).fill(2, cell, cell + 1),
+  }))
+  const set = vi.spyOn(Map.prototype, 'set')
+  const first = queries.map((query) => server.ask(query).value)
+  const longest = Math.max(...set.mock.calls.map(([key]) => key.length ?? 0))
+  set.mockRestore()
+  expect([new Set(first).size, longest < 16_384]).toEqual([3, true])
+  expect(queries.map((query) => server.ask(query).value)).toEqual(first)
+})
+
+test('with a ledger, remember needs a dataset, and starts no file without one', () => {
+  const { path, open } = opener()
+  for (const dataset of [undefined, '']) {
+    expect(() => open({ dataset })).toThrow(laplaceError('INVALID_OPTION', 'needs dataset'))
+  }
+  expect(existsSync(path)).toBe(false)
 })
 
 test('an answer past the largest double is remembered as it was given', () => {
@@ -97,11 +131,11 @@ test('an answer past the largest double is remembered as it was given', () => {
 
 test('a ledger adopts the first dataset, and refuses any other, or none', () => {
   const { path, open } = opener()
-  open().ask(QUERIES[0])
+  open({ remember: false, dataset: undefined }).ask(QUERIES[0])
   expect(open({ dataset: 'visits 2026-12' }).jointSensitivity).toBe(1)
   const text = readFileSync(path, 'utf8')
   for (const dataset of ['visits 2027-01', undefined]) {
-    expect(() => open({ dataset })).toThrow(laplaceError('LEDGER_MISMATCH', /dataset.*visits 2026-12/))
+    expect(() => open({ remember: false, dataset })).toThrow(laplaceError('LEDGER_MISMATCH', /dataset.*visits 2026-12/))
   }
   expect(open({ dataset: 'visits 2026-12' }).jointSensitivity).toBe(1)
   expect(readFileSync(path, 'utf8')).toBe(text)

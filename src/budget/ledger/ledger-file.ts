@@ -2,9 +2,8 @@ import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { LaplaceError } from '../../base/errors.js'
-import type { LedgerEntry, LedgerSettings } from '../entries.js'
+import type { LedgerEntry, StartReplay } from '../entries.js'
 import {
-  checkSettings,
   damaged,
   type LedgerEnd,
   newLedgerText,
@@ -25,28 +24,22 @@ export class LedgerFile {
   readonly #appender: number
   #end: LedgerEnd
 
-  constructor(path: string, settings: LedgerSettings, replay: (entry: LedgerEntry) => boolean, mustExist: boolean) {
-    const { dataset, ...fixed } = settings
-    if (mustExist) checkExists(path)
-    else if (isAbsent(path)) create(path, newLedgerText(fixed))
+  constructor(path: string, start: StartReplay) {
     this.#path = path
     this.#file = fs.openSync(path, 'r+')
     try {
-      this.#end = readLedgerFile(this.#file, path, (stored) => checkSettings(path, stored, fixed), replay)
-      const adopted = this.#end.dataset
-      if (adopted !== undefined) checkSettings(path, { dataset: adopted }, { dataset })
+      this.#end = readLedgerFile(this.#file, path, start)
       this.#mendEnd()
       this.#appender = fs.openSync(path, 'a')
     } catch (error) {
       fs.closeSync(this.#file)
       throw error
     }
-    try {
-      if (dataset !== this.#end.dataset) this.append({ dataset })
-    } catch (error) {
-      this.close()
-      throw error
-    }
+  }
+
+  /** The `dataset` that the file had when it was opened. */
+  get dataset(): string | undefined {
+    return this.#end.dataset
   }
 
   append(entry: LedgerEntry): void {
@@ -63,6 +56,7 @@ export class LedgerFile {
       fs.fdatasyncSync(this.#appender)
     } catch (error) {
       fs.ftruncateSync(this.#file, bytes)
+      fs.fdatasyncSync(this.#file)
       throw error
     }
     this.#checkUndisturbed(end.bytes)
@@ -99,29 +93,29 @@ export class LedgerFile {
 }
 
 /** `existsSync` says no on any error, and a ledger that could not be seen would then be replaced by a fresh one. */
-function isAbsent(path: string): boolean {
+export function isAbsent(path: string): boolean {
   return fs.lstatSync(path, { throwIfNoEntry: false }) === undefined
 }
 
-export function checkExists(path: string): void {
-  if (isAbsent(path)) throw new LaplaceError('LEDGER_MISMATCH', `The ledger ${path} does not exist. Check its path.`)
-}
-
-/** A new ledger appears whole or not at all, so a short or empty one is always damage. */
-function create(path: string, text: string): void {
+/** A new ledger appears whole or not at all, so a short or empty one is always damage. The caller holds its lock. */
+export function createLedger(path: string, settings: LedgerEntry): void {
   const draft = `${path}.lock/${DRAFT_PREFIX}${randomBytes(12).toString('hex')}`
   try {
-    fs.writeFileSync(draft, text, { flag: 'wx' })
-    sync(draft, 'r+')
+    fs.writeFileSync(draft, newLedgerText(settings), { flag: 'wx' })
+    syncFile(draft)
     fs.renameSync(draft, path)
   } finally {
     fs.rmSync(draft, { force: true })
   }
-  // Windows cannot sync a folder.
-  if (process.platform !== 'win32') sync(dirname(path), 'r')
+  syncFolder(dirname(path))
 }
 
-function sync(path: string, flags: string): void {
+/** Makes the names in a folder durable. Windows cannot sync a folder. */
+export function syncFolder(path: string): void {
+  if (process.platform !== 'win32') syncFile(path, 'r')
+}
+
+export function syncFile(path: string, flags = 'r+'): void {
   const file = fs.openSync(path, flags)
   try {
     fs.fsyncSync(file)

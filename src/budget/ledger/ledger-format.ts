@@ -1,27 +1,27 @@
 // The text of a ledger file. docs/budget.md describes it.
 import { createHash } from 'node:crypto'
 import { readSync } from 'node:fs'
-import { describeSetting } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { parseJson } from '../../base/json.js'
-import type { LedgerEntry, LedgerSettings } from '../entries.js'
+import type { LedgerEntry, Replay, StartReplay } from '../entries.js'
 
-const TITLE = 'laplace-dp ledger 1\n'
-const LATEST_VERSION = 2
-const FIELDS_OF_VERSION_2 = ['id', 'label', 'dataset', 'answer']
+const NAME = 'laplace-dp ledger '
+const LATEST_VERSION = 3
+const FIELDS_OF_VERSION_2 = ['id', 'label', 'dataset']
 const CHECKSUM_DIGITS = 16
 const TALLY_DIGITS = 16
 const NEWLINE = 0x0a
 const READ_BYTES = 1 << 16
 
-/** Where the tally starts. It is the one line that is rewritten, and its length never changes. */
-export const TALLY_OFFSET: number = TITLE.length
-
 /** Where the one digit of the version is. */
-export const VERSION_OFFSET: number = TITLE.length - 2
+export const VERSION_OFFSET: number = NAME.length
 
-/** The lowest version of the format that has every field of the entry. */
+/** Where the tally starts. It is the one line that is rewritten, and its length never changes. */
+export const TALLY_OFFSET: number = VERSION_OFFSET + 2
+
+/** The lowest version of the format whose readers do right by these settings, or this entry. */
 export function versionFor(entry: LedgerEntry): number {
+  if (entry.releases !== undefined) return 3
   return FIELDS_OF_VERSION_2.some((field) => entry[field] !== undefined) ? 2 : 1
 }
 
@@ -45,8 +45,8 @@ export function tallyLine(charges: number): string {
   return sealedLine('', String(charges).padStart(TALLY_DIGITS, '0')).line
 }
 
-export function newLedgerText(settings: LedgerSettings): string {
-  return TITLE + tallyLine(0) + sealedLine('', JSON.stringify(settings)).line
+export function newLedgerText(settings: LedgerEntry): string {
+  return `${NAME}${versionFor(settings)}\n${tallyLine(0)}${sealedLine('', JSON.stringify(settings)).line}`
 }
 
 export function damaged(path: string, cause: string): LaplaceError {
@@ -55,17 +55,13 @@ export function damaged(path: string, cause: string): LaplaceError {
 }
 
 /** Checks a whole ledger and replays its charges. The end that it returns counts a last newline, even a missing one. */
-export function readLedgerFile(
-  file: number,
-  path: string,
-  onSettings: (stored: LedgerEntry) => void,
-  replay: (entry: LedgerEntry) => boolean,
-): LedgerEnd {
+export function readLedgerFile(file: number, path: string, start: StartReplay): LedgerEnd {
   const version = readVersion(file, path)
+  let replay: Replay | undefined
   let dataset: string | undefined
   let tally = 0
   let lineNumber = 1
-  let bytes = TITLE.length
+  let bytes = TALLY_OFFSET
   let checksum = ''
   for (const { content, isFinished } of linesOf(file, bytes)) {
     // A last line that lacks only its newline still counts, since its answer may have been given.
@@ -86,8 +82,10 @@ export function readLedgerFile(
     checksum = line.toString('latin1', 0, CHECKSUM_DIGITS)
     const entry: LedgerEntry | null | undefined = parseJson(text)
     const isEntry = typeof entry === 'object' && entry !== null
-    if (isEntry && lineNumber === 3) onSettings(entry)
-    else if (typeof entry?.dataset === 'string' && dataset === undefined) dataset = entry.dataset
+    if (replay === undefined) {
+      replay = isEntry ? start(entry) : undefined
+      if (replay === undefined) throw damaged(path, 'line 3 holds no possible settings')
+    } else if (typeof entry?.dataset === 'string' && dataset === undefined) dataset = entry.dataset
     else if (!isEntry || !replay(entry)) throw damaged(path, `line ${lineNumber} is not a possible entry`)
   }
   const charges = lineNumber - 3
@@ -112,7 +110,7 @@ function readVersion(file: number, path: string): number {
   const version = /^laplace-dp ledger (\d+)\n/.exec(start)?.[1]
   if (version?.length === 1 && Number(version) >= 1 && Number(version) <= LATEST_VERSION) return Number(version)
   if (version !== undefined) {
-    const message = `The ledger ${path} has format version ${version}, but this laplace-dp reads versions 1 and ${LATEST_VERSION}.`
+    const message = `The ledger ${path} has format version ${version}, but this laplace-dp reads versions 1 to ${LATEST_VERSION}.`
     throw new LaplaceError('UNSUPPORTED_VERSION', message)
   }
   if (/laplace-dp ledger \d+\s/.test(start.replaceAll('\0', ''))) {
@@ -139,14 +137,4 @@ function* linesOf(file: number, start: number): Generator<{ content: Buffer; isF
     if (rest.length > 0) pieces.push(rest)
   }
   if (pieces.length > 0) yield { content: Buffer.concat(pieces), isFinished: false }
-}
-
-export function checkSettings(path: string, stored: LedgerEntry, given: LedgerSettings): void {
-  const name = Object.keys({ ...given, ...stored }).find((key) => stored[key] !== given[key])
-  if (name === undefined) return
-  const difference =
-    name === 'owner'
-      ? `belongs to a ${stored.owner}, so a ${given.owner} cannot use it`
-      : `was started with ${name} as ${describeSetting(stored[name])}, but now it is ${describeSetting(given[name])}`
-  throw new LaplaceError('LEDGER_MISMATCH', `The ledger ${path} ${difference}.`)
 }

@@ -11,9 +11,9 @@ import { dirname, join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { messageOf } from '../../base/errors.js'
 
-/** A claim's name starts with the time, only so that the later of two rivals knows to give way. */
+/** A claim's name starts with the time, only so that the later of two rivals knows to withdraw. */
 const CLAIM_NAME = /^[0-9a-f]{24}$/
-/** Starts the name of what is not yet ready to be seen. The holder clears away any that a killed process left. */
+/** Prefix for temporary files in a lock's folder. The holder removes any that a killed process left. */
 export const DRAFT_PREFIX = '_'
 /** A socket's path may have 103 bytes on macOS. This leaves room for a claim's name. */
 const MAX_FOLDER_BYTES = 78
@@ -117,8 +117,8 @@ function makeFolder(folder: string): void {
   })
 }
 
-/** Whether `work` succeeded. It is for steps that a rival or a lack of rights may foil, with no harm to the lock. */
-function attempt(work: () => void): boolean {
+/** Whether `work` succeeded. It is for steps that a rival or a lack of rights may prevent, with no harm done. */
+export function attempt(work: () => void): boolean {
   try {
     work()
     return true
@@ -159,7 +159,7 @@ function claim(folder: string, name: string, addressOf: (name: string) => string
   return undefined
 }
 
-/** Whether a moment came when no other claim was alive. The earliest claim waits for later ones to give way. */
+/** Whether a moment came when no other claim was alive. The earliest claim waits for later ones to withdraw. */
 function outlastRivals(folder: string, own: string, addressOf: (name: string) => string): boolean {
   for (let round = 0; round < ROUNDS; round++) {
     const rivals = namesIn(folder).filter((name) => CLAIM_NAME.test(name) && name !== own)

@@ -1,10 +1,14 @@
 import { LaplaceError } from '../../base/errors.js'
-import { readName } from '../account-record.js'
+import { readName } from '../options.js'
 import type { BudgetRecord, BudgetStore } from '../store.js'
 
 const VERSION = 1
 const RECORDS = 'records'
 const BY_ID = 'byId'
+const KEY = ['account', 'position']
+const ID_KEY = ['account', 'id']
+/** An opening that is queued behind a blocked delete or upgrade gets no event, so only a timer can end it. */
+const OPEN_TIMEOUT_MS = 10_000
 
 /**
  * Keeps accounts in the IndexedDB database of this name, which the tabs and workers of one origin share. The database
@@ -58,32 +62,47 @@ export function indexedDbStore(name: string): BudgetStore {
 }
 
 function connect(name: string, onClosed: () => void): Promise<IDBDatabase> {
+  const database = `The IndexedDB database ${JSON.stringify(name)}`
   return new Promise((resolve, reject) => {
     const request = indexedDB.open(name, VERSION)
+    const timer = setTimeout(() => {
+      request.onsuccess = () => request.result.close()
+      const message = `${database} did not open in ${OPEN_TIMEOUT_MS / 1000} seconds. Close any tab that holds it open while it is being deleted.`
+      reject(new LaplaceError('IO_FAILED', message))
+    }, OPEN_TIMEOUT_MS)
     request.onupgradeneeded = () => {
       // A record with no id is left out of the index, so any number of them may be added.
-      request.result
-        .createObjectStore(RECORDS, { keyPath: ['account', 'position'] })
-        .createIndex(BY_ID, ['account', 'id'], { unique: true })
+      request.result.createObjectStore(RECORDS, { keyPath: KEY }).createIndex(BY_ID, ID_KEY, { unique: true })
     }
     request.onerror = () => {
-      const message = `The IndexedDB database ${JSON.stringify(name)} has a later version than ${VERSION}, which this laplace-dp reads.`
+      clearTimeout(timer)
+      const message = `${database} has a later version than ${VERSION}, which this laplace-dp reads.`
       reject(request.error?.name === 'VersionError' ? new LaplaceError('UNSUPPORTED_VERSION', message) : request.error)
     }
     request.onsuccess = () => {
-      const database = request.result
-      if (!database.objectStoreNames.contains(RECORDS)) {
-        database.close()
-        const message = `The IndexedDB database ${JSON.stringify(name)} holds something else. Give the store a name of its own.`
+      clearTimeout(timer)
+      const opened = request.result
+      if (!isOurs(opened)) {
+        opened.close()
+        const message = `${database} holds something else. Give the store a name of its own.`
         return reject(new LaplaceError('LEDGER_MISMATCH', message))
       }
-      database.onclose = onClosed
+      opened.onclose = onClosed
       // An open connection would block a tab that deletes or upgrades the database.
-      database.onversionchange = () => {
-        database.close()
+      opened.onversionchange = () => {
+        opened.close()
         onClosed()
       }
-      resolve(database)
+      resolve(opened)
     }
   })
+}
+
+/** An application may well have a store called `records`, so the keys are compared too. */
+function isOurs(database: IDBDatabase): boolean {
+  if (!database.objectStoreNames.contains(RECORDS)) return false
+  const records = database.transaction(RECORDS).objectStore(RECORDS)
+  if (String(records.keyPath) !== String(KEY) || !records.indexNames.contains(BY_ID)) return false
+  const { keyPath, unique } = records.index(BY_ID)
+  return unique && String(keyPath) === String(ID_KEY)
 }

@@ -1,6 +1,5 @@
 // laplace-dp choose-bounds: `chooseBounds` on a file.
 import type { Command } from 'commander'
-import { LaplaceError } from '../../base/errors.js'
 import { OUTERMOST_EDGE } from '../../tables/choose/bins.js'
 import type { ChooseBoundsOptions } from '../../tables/choose/bounds.js'
 import { boundsRule, type ChosenBounds } from '../../tables/choose/bounds.js'
@@ -44,27 +43,28 @@ async function choose(file: string | undefined, flags: BoundsFlags, session: Ses
   const { inputs, names } = fieldsOf({}, unit, [flags.column])
   const missing = flags.skipMissing ? 'skip' : 'error'
   const options = { epsilon, column: names[0], rowIsUnit, unit, maxContributions, missing } as const
-  // Wrong settings are found before a ledger is started.
+  // Wrong settings are found before a ledger is opened.
   const enough = `about ${counted(boundsRule(options).threshold, 'value')}`
-  const bounds = await runChoice(file, flags, session, {
+  const fewer = (maxContributions ?? 1) > 1 ? '--max-contributions 1, ' : ''
+  const failure =
+    `There are too few rows to choose bounds for "${flags.column}": that takes ${enough} between two neighbouring ` +
+    `powers of two. ε = ${setting(epsilon)} was spent. Use ${fewer}a larger --epsilon, or bounds that you know.`
+  await runChoice(file, flags, session, {
+    name: 'bounds',
     inputs,
     rule: (budget) => boundsRule({ ...options, budget }),
     async fetch(rule, view) {
       const cells = await (await import('./duckdb.js')).fetchBins(rule, view)
       return { truth: { cells }, isEmpty: cells.records === 0n }
     },
-    describe: (chosen: ChosenBounds | undefined) => ({
-      flags: chosen && `--lower ${chosen.lower} --upper ${chosen.upper}`,
-      lines: chosen ? boundsInWords(chosen, flags.column, enough) : [],
-    }),
+    describe(chosen: ChosenBounds | undefined) {
+      if (chosen === undefined) return { failure }
+      return {
+        flags: `--lower ${chosen.lower} --upper ${chosen.upper}`,
+        lines: boundsInWords(chosen, flags.column, enough),
+      }
+    },
   })
-  if (bounds !== undefined) return
-  const fewer = (maxContributions ?? 1) > 1 ? '--max-contributions 1, ' : ''
-  throw new LaplaceError(
-    'INVALID_INPUT',
-    `There are too few rows to choose bounds for "${flags.column}": that takes ${enough} between two neighbouring ` +
-      `powers of two. ε = ${setting(epsilon)} was spent. Use ${fewer}a larger --epsilon, or bounds that you know.`,
-  )
 }
 
 function boundsInWords({ lower, upper }: ChosenBounds, column: string, enough: string): Line[] {

@@ -33,9 +33,10 @@ async function choose(file: string | undefined, flags: CapFlags, session: Sessio
   const { epsilon, unit, atMost, cells, releaseEpsilon } = flags
   const missing = flags.skipMissing ? 'skip' : 'error'
   const options = { epsilon, unit, atMost, cells, releaseEpsilon, missing } as const
-  // Wrong settings are found before a ledger is started.
+  // Wrong settings are found before a ledger is opened.
   capRule(options)
   await runChoice(file, flags, session, {
+    name: 'cap',
     inputs: fieldsOf({}, unit, []).inputs,
     rule: (budget) => capRule({ ...options, budget }),
     async fetch(rule, view) {

@@ -6,9 +6,11 @@ import type { ChoiceRule } from '../../tables/choose/chooser.js'
 import type { View } from '../duckdb/input.js'
 import { addInputFlags, type InputFlags, sourceOf } from '../flags.js'
 import { feed, type Inputs } from '../input/source.js'
-import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger/charge.js'
-import { prepareDestination } from '../output/destination.js'
-import { guaranteeInWords, type Line, printSummary } from '../output/summary.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
+import { standardOutput } from '../output/destination.js'
+import { guaranteeInWords, type Line } from '../output/summary.js'
+import type { Drawn, ReadData } from '../publish/job.js'
+import { publish } from '../publish/publish.js'
 import { addEngineFlag, type EngineFlags, prepareEngine } from '../release/carry-out.js'
 import type { Session } from '../session.js'
 
@@ -19,13 +21,17 @@ export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
 
 /** One of the library's choosers, with its options checked. */
 export interface ChoiceJob<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice> {
+  readonly name: string
   readonly inputs: Inputs
   rule(budget: PrivacyBudget | undefined): Rule
   /** The true counts from DuckDB, and whether no row went into them. */
   fetch(rule: Rule, view: View): Promise<{ truth: Truth; isEmpty: boolean }>
-  /** The flags to pass on, if there are any, and the choice in words. */
-  describe(choice: Choice): { flags: string | undefined; lines: Line[] }
+  /** The flags to pass on and the choice in words, or else why there is none. */
+  describe(choice: Choice): { flags: string; lines: Line[] } | { failure: string }
 }
+
+/** More bytes than any choice's flags take. */
+const FLAGS_ROOM = 256
 
 export function addChoiceFlags(command: Command): void {
   addInputFlags(command)
@@ -39,10 +45,10 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
   flags: ChoiceFlags,
   session: Session,
   job: ChoiceJob<Rule, Truth, Choice>,
-): Promise<Choice> {
+): Promise<void> {
   const source = sourceOf(file, flags, session.streams)
   const { files, kept } = await prepareEngine(flags, source, [])
-  const destination = prepareDestination(flags, kept, session.streams)
+  const destination = standardOutput(flags, kept, session.streams)
 
   async function count(rule: Rule): Promise<Truth> {
     const scan = { source, inputs: job.inputs, session }
@@ -57,17 +63,21 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
     return truth
   }
 
-  return withBudget(flags, { epsilon: flags.epsilon }, async (budget, settle) => {
-    const rule = job.rule(budget)
-    const truth = await count(rule)
-    await settle()
+  function draw(rule: Rule, truth: Truth): Drawn {
     rule.charge()
-    const choice = rule.choose(truth)
-    const words = job.describe(choice)
-    if (words.flags !== undefined) await destination.write([`${words.flags}\n`])
+    const words = job.describe(rule.choose(truth))
     const change = flags.unit === undefined ? 'any one row' : `all the rows of any one "${flags.unit}"`
     const privacy: Line = ['Privacy', guaranteeInWords(flags.epsilon, 0, `Adding or removing ${change}`)]
-    printSummary(session, { lines: [...words.lines, privacy], bars: [], budget, diagnostics: undefined })
-    return choice
-  })
+    if ('failure' in words) return { texts: [[]], summary: { lines: [privacy] }, failure: words.failure }
+    return { texts: [[`${words.flags}\n`]], summary: { lines: [...words.lines, privacy] } }
+  }
+
+  async function read(budget: PrivacyBudget | undefined): Promise<ReadData> {
+    const rule = job.rule(budget)
+    const truth = await count(rule)
+    return { room: () => [FLAGS_ROOM], rowsDependOnNoise: false, draw: () => draw(rule, truth) }
+  }
+
+  const cost = { epsilon: flags.epsilon, delta: 0 }
+  await publish({ cost, plan: { choose: job.name }, destination, read }, flags, session)
 }

@@ -4,7 +4,7 @@ import { columnsReadBy } from '../../tables/keys/domain.js'
 import { planHistogram } from '../../tables/plan/histogram-plan.js'
 import { addExamples, addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, sourceOf } from '../flags.js'
 import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
-import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
@@ -12,7 +12,7 @@ import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../rel
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
 import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
-import { publisherOf } from './publish.js'
+import { writerOf } from './publish.js'
 
 type HistogramFlags = TermFlags & InputFlags & EngineFlags & OutputFlags & LedgerFlags
 
@@ -56,6 +56,6 @@ async function release(file: string | undefined, flags: HistogramFlags, session:
   if (format === 'json') checkPlanFitsJson(plan)
   if (intervals !== undefined) checkIntervals(format, columns, ['value'])
   const { files, kept } = await prepareEngine(flags, source, keyFiles)
-  const publish = publisherOf(plan, flags, columns, prepareDestination(flags, kept, session.streams))
-  await carryOut({ plan, dimensions: by, source, files, publish }, flags, session)
+  const writer = writerOf(plan, flags, columns, prepareDestination(flags, kept, session.streams))
+  await carryOut({ plan, options: { histogram: by }, dimensions: by, source, files, writer }, flags, session)
 }

@@ -1,41 +1,37 @@
 // laplace-dp ledger: what was spent, when, on what, and what is left.
 import { type Command, Option } from 'commander'
-import { Account } from '../../budget/account.js'
-import { amountLeft, UNITS_IN_LIMIT } from '../../budget/units.js'
 import { usageError } from '../errors.js'
 import { addExamples } from '../flags.js'
-import { prepareDestination } from '../output/destination.js'
+import { standardOutput } from '../output/destination.js'
 import { jsonText } from '../output/json.js'
 import { printable, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
-import type { LedgerStatus } from './file-status.js'
-import { accountOf, withPostgres } from './postgres.js'
+import { addAccountFlags, checkLedgerFlags, type LedgerFlags } from './flags.js'
+import { eachInWords, seriesSpentInWords } from './in-words.js'
+import type { LedgerStatus } from './status.js'
 
-interface ShowFlags {
-  readonly ledger?: string
-  readonly account?: string
+interface ShowFlags extends LedgerFlags {
   readonly format: 'text' | 'json'
 }
-
-type Report = LedgerStatus & { readonly epsilonLeft: number; readonly deltaLeft: number }
 
 /** A longer id does not widen its column. */
 const MAX_PADDING = 40
 
 export function defineLedger(command: Command, session: Session): void {
   command
-    .summary('show what a ledger has spent, and what is left')
+    .summary('start a ledger, or show what it has spent and what is left')
     .description(
       'Show what a ledger has spent, when and on what, and what is left. It works while a run holds the file.',
     )
     .argument('[ledger]', 'a file, or a postgres:// URL')
     .option('--ledger <file>', 'the same, as the other commands take it')
-    .option('--account <name>', 'which budget, in a postgres:// ledger')
-    .addOption(new Option('--format <format>', 'how to write it').choices(['text', 'json']).default('text'))
+  addAccountFlags(command)
+  command.addOption(new Option('--format <format>', 'how to write it').choices(['text', 'json']).default('text'))
   addExamples(command, {
     'A file': 'ledger events.ledger',
     'An account in PostgreSQL, for a program to read':
       'ledger postgres://localhost/privacy --account events --format json',
+    'Start a year of daily releases': 'ledger 2027.ledger --new-ledger --budget 10 --budget-delta 1e-6 --releases 365',
   })
   command.action((ledger: string | undefined, flags: ShowFlags) => show(ledger, flags, session))
 }
@@ -45,30 +41,13 @@ async function show(argument: string | undefined, flags: ShowFlags, { streams }:
   if (!ledger || (argument !== undefined && flags.ledger !== undefined)) {
     throw usageError('Name one ledger to show: a file, or a postgres:// URL.')
   }
-  const destination = prepareDestination({ ledger }, [], streams)
-  const { entries, ...totals } = await statusOf(ledger, accountOf(ledger, flags.account))
-  const report = {
-    ...totals,
-    epsilonLeft: leftOf(totals.epsilon, totals.epsilonSpent),
-    deltaLeft: leftOf(totals.delta, totals.deltaSpent),
-    entries,
-  }
-  await destination.write(flags.format === 'json' ? jsonText(report) : [tableOf(report), totalsOf(report)])
+  checkLedgerFlags({ ...flags, ledger })
+  const destination = standardOutput({ ledger }, [], streams)
+  const status = await (await import('./status.js')).ledgerStatus({ ...flags, ledger })
+  await destination.write(flags.format === 'json' ? jsonText(status) : [tableOf(status), totalsOf(status)])
 }
 
-async function statusOf(ledger: string, name: string | undefined): Promise<LedgerStatus> {
-  if (name === undefined) return (await import('./file-status.js')).readLedgerStatus(ledger)
-  return withPostgres(ledger, async (store) => {
-    const account = await Account.existing(store, name)
-    return { ...account.limits, ...(await account.status()) }
-  })
-}
-
-function leftOf(limit: number, spent: number): number {
-  return limit === 0 ? 0 : amountLeft((1 - spent / limit) * UNITS_IN_LIMIT, limit)
-}
-
-function tableOf({ entries }: Report): string {
+function tableOf({ entries }: LedgerStatus): string {
   if (entries.length === 0) return ''
   const rows = [
     ['When', 'ε', 'δ', 'Id', 'Label'],
@@ -81,14 +60,19 @@ function tableOf({ entries }: Report): string {
   return `${lines.map((line) => line.join('  ').trimEnd()).join('\n')}\n\n`
 }
 
-function totalsOf(report: Report): string {
-  const line = (name: string, limit: number, spent: number, left: number): string =>
+function totalsOf(status: LedgerStatus): string {
+  const { cells, dataset, epsilon, delta, epsilonSpent, deltaSpent } = status
+  if (status.each) {
+    const spent = { epsilon: epsilonSpent, delta: deltaSpent }
+    const made = seriesSpentInWords(status.entries.length, status.releases, spent, status)
+    return `Spent: ${made}.\nEach release may spend ${eachInWords(status.each)}.\n`
+  }
+  const line = (name: string, limit: number, spent: number, left = 0): string =>
     `${name}: ${setting(spent)} spent of ${setting(limit)}, and ${setting(left)} left.\n`
-  const { cells, dataset, delta } = report
   const name = cells === undefined ? 'ε' : `ε, in the most used of ${cells} cells`
   return (
     (dataset === undefined ? '' : `Dataset: ${printable(dataset)}\n`) +
-    line(name, report.epsilon, report.epsilonSpent, report.epsilonLeft) +
-    (delta > 0 ? line('δ', delta, report.deltaSpent, report.deltaLeft) : '')
+    line(name, epsilon, epsilonSpent, status.epsilonLeft) +
+    (delta > 0 ? line('δ', delta, deltaSpent, status.deltaLeft) : '')
   )
 }

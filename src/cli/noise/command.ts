@@ -19,15 +19,18 @@ import {
   sourceOf,
 } from '../flags.js'
 import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
-import { addLedgerFlags, type LedgerFlags, withBudget } from '../ledger/charge.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import type { Bar } from '../output/chart.js'
 import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals, intervalsInWords, withEnds } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
-import { type Diagnostic, errorInWords, guaranteeInWords, type Law, printSummary } from '../output/summary.js'
+import { type Diagnostic, errorInWords, guaranteeInWords, type Law, type Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
+import { type Drawn, NUMBER_ROOM, type ReadData, textRoom } from '../publish/job.js'
+import { publish } from '../publish/publish.js'
+import { jsonRoom } from '../release/room.js'
 import type { Session } from '../session.js'
 import { type CountedTable, readCountedTable } from './counted-table.js'
 
@@ -64,8 +67,8 @@ export function defineNoise(command: Command, session: Session): void {
   addExamples(command, {
     'Each person was counted once':
       'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
-    'Each adds at most 500, and all runs together may spend an ε of 2':
-      'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --budget 2',
+    'Each adds at most 500, and a new ledger holds all runs to an ε of 2':
+      'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --new-ledger --budget 2',
   })
   command.action((file: string | undefined, flags: NoiseFlags) => noise(file, flags, session))
 }
@@ -76,7 +79,7 @@ function asHistogram(
   counts: Float64Array,
   { by: columns = [], column: [column], epsilon, sensitivity }: NoiseFlags,
   budget: PrivacyBudget | undefined,
-): { release(): { values: CellValues; json: object } } {
+): { room(): number; release(): { values: CellValues; json: object } } {
   if (counts.some((count) => count < 0)) {
     throw new LaplaceError('INVALID_VALUE', `"${column}" has a negative value, but the JSON holds counts. Write CSV.`)
   }
@@ -89,7 +92,7 @@ function asHistogram(
     json: histogramJson(plan, noisy),
   }))
   counter.add(records)
-  return counter
+  return { room: () => jsonRoom(plan), release: counter.release }
 }
 
 async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
@@ -98,7 +101,7 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   refuseKeyOn(noised, by, '--column')
   refuseFilterOn(noised, source)
   const mechanismOf: (options: MechanismOptions) => Mechanism = real ? laplaceMechanism : discreteLaplaceMechanism
-  // Wrong settings are found before a ledger is started.
+  // Wrong settings are found before a ledger is opened.
   mechanismOf({ epsilon, sensitivity })
   const format = formatOf(flags)
   if (format === 'json' && (real || noised.length > 1)) {
@@ -107,7 +110,9 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
   if (intervals !== undefined) checkIntervals(format, [...by, ...noised], noised)
   const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
 
-  await withBudget(flags, { epsilon }, async (budget, settle) => {
+  const header = [...by, ...(intervals === undefined ? noised : noised.flatMap(withEnds))]
+
+  async function read(budget: PrivacyBudget | undefined): Promise<ReadData> {
     const mechanism = mechanismOf({ epsilon, sensitivity, budget })
     const { keys, values, rowCount, tally } = await readCountedTable(source, by, noised, real, session)
     if (rowCount === 0) {
@@ -116,51 +121,65 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
     }
     if (format === 'json') checkFitsJson(rowCount)
     const counter = format === 'json' ? asHistogram(keys, values, flags, budget) : undefined
-    await settle()
-    const release = counter?.release()
-    const released = release?.values ?? mechanism.release(values)
-
-    function* rows(beta?: number): Generator<unknown[]> {
-      for (let row = 0; row < rowCount; row++) {
-        const fields: unknown[] = keys.map((column) => column[row])
-        for (let place = 0; place < noised.length; place++) {
-          const value = released[row * noised.length + place]
-          const interval = beta === undefined ? undefined : mechanism.noise.interval(value, { beta })
-          fields.push(value)
-          if (interval) fields.push(interval.lower, interval.upper)
-        }
-        yield fields
-      }
-    }
-    function* bars(): Generator<Bar> {
-      for (const row of rows()) {
-        for (const [place, name] of noised.entries()) {
-          const label = [...row.slice(0, by.length), ...(noised.length > 1 ? [name] : [])]
-          yield { keys: label, value: row[by.length + place] as number }
-        }
-      }
-    }
-    const header = [...by, ...(intervals === undefined ? noised : noised.flatMap(withEnds))]
-    const chunks = release ? jsonText(release.json) : csvChunks(header, rows(intervals), destination.isTerminal)
-    if (!(await destination.write(chunks))) return
-
     const diagnostics: Diagnostic[] = [
       ['rows read', tally.read],
       ['left out by --where', tally.filteredOut],
       ['skipped for a missing value', tally.skipped],
     ]
-    const change = `Changing the true values by ${setting(sensitivity)} in all, which you give as the most that one person can,`
-    printSummary(session, {
-      bars: bars(),
-      budget,
-      diagnostics: flags.diagnostics ? diagnostics : undefined,
-      lines: [
-        ['Released', `${counted(released.length, 'value')}, to ${destination.path ?? 'standard output'}.`],
-        ['Privacy', guaranteeInWords(epsilon, 0, change)],
-        ['Keys', 'The set of keys must be public. A row that exists only because someone was counted gives them away.'],
-        ['Accuracy', errorInWords(mechanism.noise, released.length, 'value', intervals)],
-        ...(intervals === undefined ? [] : [intervalsInWords(intervals, false)]),
-      ],
-    })
-  })
+
+    function csvRoom(): number {
+      let room = rowCount * (header.length - by.length) * NUMBER_ROOM
+      for (const texts of [header, ...keys]) for (const text of texts) room += textRoom(text)
+      return room
+    }
+
+    function draw(): Drawn {
+      const release = counter?.release()
+      const released = release?.values ?? mechanism.release(values)
+      function* rows(beta?: number): Generator<unknown[]> {
+        for (let row = 0; row < rowCount; row++) {
+          const fields: unknown[] = keys.map((column) => column[row])
+          for (let place = 0; place < noised.length; place++) {
+            const value = released[row * noised.length + place]
+            const interval = beta === undefined ? undefined : mechanism.noise.interval(value, { beta })
+            fields.push(value)
+            if (interval) fields.push(interval.lower, interval.upper)
+          }
+          yield fields
+        }
+      }
+      const text = release ? jsonText(release.json) : csvChunks(header, rows(intervals), destination.isTerminal)
+      const lines = describeRelease(flags, mechanism.noise, released.length, destination.inWords)
+      return { texts: [text], summary: { lines, bars: barsOf(rows(), by, noised), diagnostics } }
+    }
+
+    return { room: () => [counter?.room() ?? csvRoom()], rowsDependOnNoise: false, draw }
+  }
+
+  await publish({ cost: { epsilon, delta: 0 }, plan: { noise: {} }, destination, read }, flags, session)
+}
+
+function* barsOf(rows: Iterable<unknown[]>, by: readonly string[], noised: readonly string[]): Generator<Bar> {
+  for (const row of rows) {
+    for (const [place, name] of noised.entries()) {
+      const label = [...row.slice(0, by.length), ...(noised.length > 1 ? [name] : [])]
+      yield { keys: label, value: row[by.length + place] as number }
+    }
+  }
+}
+
+function describeRelease(
+  { epsilon, sensitivity, intervals }: NoiseFlags,
+  law: Law,
+  values: number,
+  place: string,
+): Line[] {
+  const change = `Changing the true values by ${setting(sensitivity)} in all, which you give as the most that one person can,`
+  return [
+    ['Released', `${counted(values, 'value')}, to ${place}.`],
+    ['Privacy', guaranteeInWords(epsilon, 0, change)],
+    ['Keys', 'The set of keys must be public. A row that exists only because someone was counted gives them away.'],
+    ['Accuracy', errorInWords(law, values, 'value', intervals)],
+    ...(intervals === undefined ? [] : [intervalsInWords(intervals, false)]),
+  ]
 }

@@ -1,5 +1,4 @@
 // What is said on standard error once a release is written.
-import type { PrivacyBudget } from '../../base/spending.js'
 import type { Accuracy } from '../../noise/accuracy.js'
 import { type Bar, barChart } from './chart.js'
 import { bound, confidence, figure, layoutOf, paragraph, type Screen, setting, widthOf } from './terminal.js'
@@ -15,20 +14,18 @@ export type Diagnostic = readonly [what: string, count: number]
 export interface Summary {
   readonly lines: readonly Line[]
   /** Released values only. */
-  readonly bars: Iterable<Bar>
-  readonly budget: PrivacyBudget | undefined
-  readonly diagnostics: readonly Diagnostic[] | undefined
+  readonly bars?: Iterable<Bar>
+  /** Secret. They are printed only under --diagnostics. */
+  readonly diagnostics?: readonly Diagnostic[] | undefined
 }
 
 /** `session` is typed by its shape, since a session itself is built on this folder. */
 export function printSummary(session: { streams: { stderr: Screen }; warnings: Set<string> }, summary: Summary): void {
   const { stderr } = session.streams
-  const { budget, diagnostics } = summary
-  const lines = [...summary.lines]
-  if (budget) lines.push(['Budget', spending(budget)])
+  const { lines, bars = [], diagnostics } = summary
   const parts = [linesText(stderr, [...lines, ...warningLines(session.warnings)])]
   const layout = layoutOf(stderr)
-  if (layout) parts.unshift(barChart(summary.bars, widthOf(stderr), layout))
+  if (layout) parts.unshift(barChart(bars, widthOf(stderr), layout))
   if (diagnostics) {
     const width = Math.max(...diagnostics.map(([, count]) => figure(count).length))
     const rows = diagnostics.map(([what, count]) => `  ${figure(count).padStart(width)}  ${what}\n`)
@@ -43,11 +40,6 @@ export function linesText(screen: Screen, lines: readonly Line[]): string {
 
 export function warningLines(warnings: Iterable<string>): Line[] {
   return Array.from(warnings, (warning) => ['Warning', warning])
-}
-
-function spending({ epsilon, epsilonSpent, delta, deltaSpent }: PrivacyBudget): string {
-  const ofDelta = delta > 0 ? `, and δ = ${setting(deltaSpent)} of ${setting(delta)}` : ''
-  return `Spent so far: ε = ${setting(epsilonSpent)} of ${setting(epsilon)}${ofDelta}.`
 }
 
 /** The guarantee. `change` is what it hides, such as "Adding or removing any one row". */

@@ -1,17 +1,18 @@
-// From a plan to its release: picks the engine, charges the ledger, and prints the summary.
+// From a plan to its release: picks the engine, and hands the job to `publish`.
 import { type Command, Option } from 'commander'
-import { readBudget } from '../../base/spending.js'
+import { type PrivacyBudget, readBudget } from '../../base/spending.js'
 import type { HistogramDimension } from '../../tables/options.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import type { NoisyTable } from '../../tables/release/noisy-cells.js'
-import type { OutputFlags } from '../flags.js'
 import { fieldsOf } from '../input/fields.js'
 import type { Source } from '../input/source.js'
-import { type LedgerFlags, withBudget } from '../ledger/charge.js'
-import type { KeptFile } from '../output/destination.js'
-import { printSummary, type Summary } from '../output/summary.js'
+import type { Destination, KeptFile } from '../output/destination.js'
+import type { Summary } from '../output/summary.js'
+import type { PublishFlags, ReadData } from '../publish/job.js'
+import { publish } from '../publish/publish.js'
 import type { Session } from '../session.js'
 import { withValueColumns } from './engine.js'
+import { rowsDependOnNoise } from './room.js'
 import { streamingEngine } from './streaming-engine.js'
 
 export interface EngineFlags {
@@ -34,34 +35,55 @@ export async function prepareEngine(
   return { files, kept: [...inputs, ...keyFiles.map((path): KeptFile => ['a file of keys', path])] }
 }
 
+/** How a plan's noisy tables become text. */
+export interface Writer {
+  readonly destination: Destination
+  /** The most bytes of each text. */
+  room(): number[]
+  textsOf(tables: readonly NoisyTable[]): { texts: Iterable<string>[]; summary: Summary }
+}
+
 export interface Release {
-  /** Wrong settings are found before a ledger is started, so it was only told whether a budget would come. */
+  /** Wrong settings are found before a ledger is opened, so it was only told whether a budget would come. */
   readonly plan: Plan
+  /** What the plan was made from, as plain data. */
+  readonly options: object
   /** The options that its domain was made from. */
   readonly dimensions: Readonly<Record<string, HistogramDimension>>
   readonly source: Source
   /** From `prepareEngine`. */
   readonly files: readonly string[] | undefined
-  /** Writes the output, and says what it holds. Gives undefined if the reader closed the pipe first. */
-  publish(tables: readonly NoisyTable[]): Promise<Pick<Summary, 'lines' | 'bars'> | undefined>
+  readonly writer: Writer
 }
 
-export function carryOut(release: Release, flags: LedgerFlags & OutputFlags, session: Session): Promise<void> {
-  const { plan, dimensions, source, files } = release
+export function carryOut(release: Release, flags: PublishFlags, session: Session): Promise<void> {
+  const { plan, dimensions, source, files, writer } = release
   const unit = 'unit' in plan.protection ? plan.protection.unit : undefined
   const { inputs, names } = fieldsOf(dimensions, unit, plan.valueColumns)
-  return withBudget(flags, plan, async (budget, settle) => {
+
+  async function read(budget: PrivacyBudget | undefined): Promise<ReadData> {
     if (plan.isBudgeted !== (budget !== undefined)) throw new Error('The noise was not planned for this budget.')
     const budgeted = withValueColumns({ ...plan, budget: readBudget(budget) }, names)
     const scan = { source, inputs, session }
-    const { tables, diagnostics, mostMatchedNoKey } = await (files
-      ? (await import('./duckdb-engine.js')).duckdbEngine(budgeted, scan, settle, files)
-      : streamingEngine(budgeted, scan, settle))
-    const summary = await release.publish(tables)
-    if (summary === undefined) return
-    if (mostMatchedNoKey) {
-      session.warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
+    const counted = await (files
+      ? (await import('./duckdb-engine.js')).duckdbEngine(budgeted, scan, files)
+      : streamingEngine(budgeted, scan))
+    return {
+      room: writer.room,
+      rowsDependOnNoise: rowsDependOnNoise(plan),
+      draw() {
+        const { tables, diagnostics, mostMatchedNoKey } = counted.draw()
+        if (mostMatchedNoKey) {
+          session.warnings.add(
+            'Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.',
+          )
+        }
+        const { texts, summary } = writer.textsOf(tables)
+        return { texts, summary: { ...summary, diagnostics } }
+      },
     }
-    printSummary(session, { ...summary, budget, diagnostics: flags.diagnostics ? diagnostics : undefined })
-  })
+  }
+
+  const cost = { epsilon: plan.epsilon, delta: plan.delta }
+  return publish({ cost, plan: release.options, destination: writer.destination, read }, flags, session)
 }

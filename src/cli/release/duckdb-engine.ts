@@ -7,11 +7,10 @@ import type { Plan } from '../../tables/plan/plan.js'
 import { chargeAndNoise } from '../../tables/release/noising.js'
 import { withView } from '../duckdb/input.js'
 import type { Scan } from '../input/source.js'
-import type { Settle } from '../ledger/charge.js'
 import type { Diagnostic } from '../output/summary.js'
-import type { Outcome } from './engine.js'
+import type { Counted } from './engine.js'
 
-export async function duckdbEngine(plan: Plan, scan: Scan, settle: Settle, files: readonly string[]): Promise<Outcome> {
+export async function duckdbEngine(plan: Plan, scan: Scan, files: readonly string[]): Promise<Counted> {
   const { source, session } = scan
   const cells = await withView(files, scan, ({ table, run }) =>
     fetchTrueCells({ plan, dialect: duckdb, table }, run, { census: true }),
@@ -28,6 +27,7 @@ export async function duckdbEngine(plan: Plan, scan: Scan, settle: Settle, files
     diagnostics.push(['dropped by the cap, or skipped', rowsInDomain - kept], ['kept', kept])
     if (rowsInDomain > 0 && kept === 0) session.warnings.add('--skip-missing left out every row.')
   }
-  await settle()
-  return { tables: chargeAndNoise(plan, cells), diagnostics, mostMatchedNoKey: 2 * rowsInDomain < rows }
+  return {
+    draw: () => ({ tables: chargeAndNoise(plan, cells), diagnostics, mostMatchedNoKey: 2 * rowsInDomain < rows }),
+  }
 }

@@ -4,7 +4,12 @@ import type { Plan } from '../../tables/plan/plan.js'
 import type { NoisyTable } from '../../tables/release/noisy-cells.js'
 import type { Diagnostic } from '../output/summary.js'
 
-/** What an engine gives, once it has read the data, settled the ledger, charged the plan's budget and added the noise. */
+/** What an engine gives, once it has read the data. */
+export interface Counted {
+  /** Charges the plan's budget, and adds the noise. */
+  draw(): Outcome
+}
+
 export interface Outcome {
   readonly tables: readonly NoisyTable[]
   /** Secret. It is printed only under --diagnostics. */

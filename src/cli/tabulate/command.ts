@@ -14,7 +14,7 @@ import {
 } from '../flags.js'
 import { nameOf, STANDARD_INPUT } from '../input/bytes.js'
 import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
-import { addLedgerFlags, type LedgerFlags } from '../ledger/charge.js'
+import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { isSameFile, statsOf } from '../output/destination.js'
 import { linesText, warningLines } from '../output/summary.js'
 import { loadLayout } from '../output/terminal.js'
@@ -22,7 +22,7 @@ import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../rel
 import type { Session } from '../session.js'
 import { describeReport, type ReportFlags } from './describe.js'
 import { prefixed, readPlanFile } from './plan-file.js'
-import { checkOutput, preparePublishing } from './publish.js'
+import { checkOutput, writerOf } from './publish.js'
 
 type TabulateFlags = InputFlags & EngineFlags & OutputFlags & ReportFlags & LedgerFlags & { readonly explain?: boolean }
 
@@ -94,6 +94,7 @@ async function tabulate(path: string, file: string | undefined, flags: TabulateF
     refuseFilterOn([plan.protection.column], source, 0)
   }
   const { files, kept } = await prepareEngine(flags, source, keyFiles)
-  const publish = preparePublishing(plan, flags, [...kept, ['the plan', path]], streams)
-  await carryOut({ plan, dimensions: options.dimensions ?? {}, source, files, publish }, flags, session)
+  const writer = writerOf(plan, flags, [...kept, ['the plan', path]], streams)
+  const { dimensions = {} } = options
+  await carryOut({ plan, options: { tabulate: options }, dimensions, source, files, writer }, flags, session)
 }

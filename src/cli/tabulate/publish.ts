@@ -6,18 +6,18 @@ import { reportResultOf } from '../../tables/release/report.js'
 import { reportJson } from '../../tables/release/report-format.js'
 import { usageError } from '../errors.js'
 import type { OutputFlags } from '../flags.js'
-import type { LedgerFlags } from '../ledger/charge.js'
-import { isStandardOutput, type KeptFile, prepareDestination, statsOf } from '../output/destination.js'
+import type { LedgerFlags } from '../ledger/flags.js'
+import { isStandardOutput, type KeptFile, prepareDestination, prepareFolder, statsOf } from '../output/destination.js'
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
 import { counted } from '../output/terminal.js'
-import type { Release } from '../release/carry-out.js'
+import type { Writer } from '../release/carry-out.js'
+import { csvRoom, jsonRoom } from '../release/room.js'
 import { countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 import type { Streams } from '../session.js'
 import { checkConsistent, withCountsAgreed } from './consistent.js'
 import { describeReport, type ReportFlags } from './describe.js'
-import { prepareFolder } from './folder.js'
 
 type Flags = ReportFlags & OutputFlags & LedgerFlags
 
@@ -33,14 +33,9 @@ export function checkOutput(plan: Plan, flags: Flags): void {
   }
 }
 
-/** Checks the destination, and gives the function that writes a release there. */
-export function preparePublishing(
-  plan: Plan,
-  flags: Flags,
-  kept: readonly KeptFile[],
-  streams: Streams,
-): Release['publish'] {
-  const { output = '-', ledger, intervals, consistent } = flags
+/** Checks the destination, and says how a release is written there. */
+export function writerOf(plan: Plan, flags: Flags, kept: readonly KeptFile[], streams: Streams): Writer {
+  const { output = '-', intervals, consistent } = flags
   const isJson = formatOf(flags) === 'json'
   const namesCsvFile = /\.csv$/i.test(output) && !statsOf(output)?.isDirectory()
   const isOneFile = isJson || (plan.tables.length === 1 && (isStandardOutput(output) || namesCsvFile))
@@ -49,25 +44,27 @@ export function preparePublishing(
       'Several tables need -o: a folder, for a CSV file a table, or a .json file. Or give --format json.',
     )
   }
-  const names = plan.tables.map(({ name }) => name)
-  const file = isOneFile ? prepareDestination(flags, kept, streams) : undefined
-  const writeFolder = isOneFile ? undefined : prepareFolder(output, names, ledger, kept, streams)
+  const names = plan.tables.map(({ name }) => `${name}.csv`)
+  const destination = isOneFile
+    ? prepareDestination(flags, kept, streams)
+    : prepareFolder({ ...flags, output }, names, kept, streams)
 
   function csvOf(tables: readonly NoisyTable[]): Iterable<string>[] {
     let columns = plan.tables.map((table, at) => valueColumnsOf(table, tables[at], intervals))
     if (consistent) columns = withCountsAgreed(reportResultOf(plan, tables), plan, columns, consistent)
-    return plan.tables.map((table, at) => tableCsv(table, tables[at], columns[at], file?.isTerminal ?? false))
+    return plan.tables.map((table, at) => tableCsv(table, tables[at], columns[at], destination.isTerminal))
   }
 
-  return async (tables) => {
-    const texts = isJson ? [jsonText(reportJson(plan, tables))] : csvOf(tables)
-    await writeFolder?.(texts)
-    if (file && !(await file.write(texts[0]))) return undefined
-    const place = file ? (file.path ?? 'standard output') : `the folder ${output}`
-    const shown = plan.tables.map((table, at) => countShown(table, tables[at]))
-    return {
-      lines: [['Released', `${counted(names.length, 'table')}, to ${place}.`], ...describeReport(plan, flags, shown)],
-      bars: [],
-    }
+  return {
+    destination,
+    room: () => (isJson ? [jsonRoom(plan)] : plan.tables.map((table) => csvRoom(table, intervals !== undefined))),
+    textsOf(tables) {
+      const shown = plan.tables.map((table, at) => countShown(table, tables[at]))
+      const released = `${counted(names.length, 'table')}, to ${destination.inWords}.`
+      return {
+        texts: isJson ? [jsonText(reportJson(plan, tables))] : csvOf(tables),
+        summary: { lines: [['Released', released], ...describeReport(plan, flags, shown)] },
+      }
+    },
   }
 }

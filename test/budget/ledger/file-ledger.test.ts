@@ -75,10 +75,11 @@ describe('resuming', () => {
   test('a file of version 1 changes its version only for a new field, and keeps every charge as it was', () => {
     const old = fixture('server-v1.ledger').toString()
     const path = saved(old)
-    const first = open(path, { remember: true })
+    const first = open(path)
     first.server.ask({ compute: () => 0, sensitivity: 0.5 })
     expect(fs.readFileSync(path, 'utf8')).toMatch(/^laplace-dp ledger 1\n/)
-    first.server.ask({ range: [4, 5] })
+    first.ledger.close()
+    open(path, { dataset: 'visits' })
     const text = fs.readFileSync(path, 'utf8')
     expect(text).toMatch(/^laplace-dp ledger 2\n/)
     expect(text).toContain(old.slice(old.indexOf('{')))
@@ -147,7 +148,7 @@ describe('damage is refused, and the file is left alone', () => {
     ['all charges lost', lines.slice(0, 3).join(''), damaged('cut short')],
     ['Windows line ends', text.replaceAll('\n', '\r\n'), damaged('LF line ends')],
     ['a byte-order mark', `\ufeff${text}`, damaged('byte-order mark')],
-    ['a later version', text.replace('ledger 1', 'ledger 3'), laplaceError('UNSUPPORTED_VERSION', 'version 3')],
+    ['a later version', text.replace('ledger 1', 'ledger 4'), laplaceError('UNSUPPORTED_VERSION', 'version 4')],
   ])('%s', (_, bytes, error) => expectRefused(scratchPath(), bytes, error))
 
   test.each([
@@ -184,17 +185,15 @@ describe('while in use', () => {
     expect(events).toEqual([true, 'computed'])
   })
 
-  test('an answer that cannot be stored is neither given nor remembered, and stays paid for', () => {
-    const { server } = open(scratchPath(), { remember: true })
-    const sync = vi.mocked(fs.fdatasyncSync)
-    // The charge and the upgrade are synced first.
-    sync.mockImplementationOnce(() => {}).mockImplementationOnce(() => {})
-    sync.mockImplementationOnce(() => {
+  test('an answer that cannot be stored is not given, remembered or charged', () => {
+    const { server } = open(scratchPath(), { remember: true, dataset: 'visits' })
+    vi.mocked(fs.fdatasyncSync).mockImplementationOnce(() => {
       throw new Error('EIO: i/o error')
     })
     expect(() => server.ask(query)).toThrow(laplaceError('IO_FAILED', 'EIO'))
+    expect(server.jointSensitivity).toBe(0)
     server.ask(query)
-    expect(server.jointSensitivity).toBe(2)
+    expect(server.jointSensitivity).toBe(1)
   })
 
   test('a full disk gives no answer, costs nothing and leaves the file sound', () => {

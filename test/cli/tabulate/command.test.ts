@@ -1,8 +1,7 @@
 import * as fs from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { prepareFolder } from '../../../src/cli/tabulate/folder.js'
 import { parseRelease, tabulate } from '../../../src/index.js'
-import { command, failure, scratch } from '../command.js'
+import { command, failure } from '../command.js'
 import { ENGINES, EVENTS, PLAN, project, rowsOf } from './plans.js'
 
 const age = { column: 'age', lower: 0, upper: 100 }
@@ -99,7 +98,7 @@ describe.each(ENGINES)('on the %s engine', (name) => {
       dimensions: { age: { count: 4000 } },
       tables,
     })
-    await release(engine, ['--ledger', file('ledger')], '--budget 1')
+    await release(engine, ['--ledger', file('ledger')], '--new-ledger --budget 1')
     const size = (table) => rows(table).reduce((total, { count }) => total + Math.abs(count), 0) / 4000
     expect(Math.abs(size('one') / 400 - 1)).toBeLessThan(0.12)
     expect(Math.abs(size('three') / (400 / 3) - 1)).toBeLessThan(0.12)
@@ -108,7 +107,7 @@ describe.each(ENGINES)('on the %s engine', (name) => {
   test('charges a ledger once, and states the noise that a budget calls for', async () => {
     const { planPath, dataPath, file } = project({ ...PLAN, epsilon: 1 })
     const args = ['tabulate', [planPath, dataPath, '--ledger', file('l'), '-o', file('r.json')], '--budget 1.5', engine]
-    expect((await command(args)).stderr).toContain('Spent so far: ε = 1 of 1.5')
+    expect((await command([...args, '--new-ledger'])).stderr).toContain('Spent so far: ε = 1 of 1.5')
     const written = fs.readFileSync(file('r.json'), 'utf8')
     expect(JSON.parse(written).budgeted).toBe(true)
     expect(parseRelease(written).tables.total.measures.count.noise.scale).toBeGreaterThan(3 * (1 + 2 ** -31))
@@ -144,7 +143,7 @@ test('--explain gives the figures of the library, and reads, writes and spends n
   }
   const { planPath, file, folder } = project(plan)
   const others = [file('absent.csv'), '-o', file('out'), '--ledger', file('ledger')]
-  const { status, stdout } = await command(['tabulate', [planPath, ...others], '--budget 9 --explain'])
+  const { status, stdout } = await command(['tabulate', [planPath, ...others], '--new-ledger --budget 9 --explain'])
   expect(status).toBe(0)
   expect(fs.readdirSync(folder).sort()).toEqual(['events.csv', 'plan.json'])
 
@@ -228,7 +227,7 @@ describe('--consistent', () => {
     ['total,states --format json', {}, 'is for CSV'],
   ])('refuses %s with %j before a ledger is started', async (names, table, message) => {
     const { args, file } = project({ ...PLAN, tables: { ...PLAN.tables, states: { by: ['state'], ...table } } })
-    const ledger = ['--ledger', file('ledger'), '--budget', '1e9']
+    const ledger = ['--ledger', file('ledger'), '--new-ledger', '--budget', '1e9']
     expect(await failure(2, [...args, `--consistent ${names}`, ledger])).toContain(message)
     expect(fs.existsSync(file('ledger'))).toBe(false)
   })
@@ -257,7 +256,11 @@ describe('the output', () => {
     ]) {
       const { planPath, dataPath, file, folder } = project(named(table))
       file('keys.csv', 'OH\n')
-      const args = ['tabulate', [planPath, dataPath, '-o', file(output), '--ledger', file(ledger)], '--budget 1e9']
+      const args = [
+        'tabulate',
+        [planPath, dataPath, '-o', file(output), '--ledger', file(ledger)],
+        '--new-ledger --budget 1e9',
+      ]
       expect(await failure(2, args)).toContain(`would overwrite ${role}`)
       expect(fs.readdirSync(folder).sort()).toEqual(['events.csv', 'keys.csv', 'plan.json'])
     }
@@ -266,21 +269,10 @@ describe('the output', () => {
   test('is refused before any charge if a table cannot be written', async () => {
     const { args, file } = project()
     fs.mkdirSync(file('out/states.csv'), { recursive: true })
-    expect(await failure(2, [...args, ['--ledger', file('ledger')], '--budget 1e9'])).toContain('is in the way')
+    expect(await failure(2, [...args, ['--ledger', file('ledger')], '--new-ledger --budget 1e9'])).toContain(
+      'is in the way',
+    )
     expect([fs.existsSync(file('ledger')), fs.readdirSync(file('out'))]).toEqual([false, ['states.csv']])
-  })
-
-  test('is all of the tables or none when a write fails', async () => {
-    const { file, folder } = scratch()
-    function* failing() {
-      yield 'half'
-      throw new Error('the disk is full')
-    }
-    const write = (path) => prepareFolder(path, ['a', 'b'], undefined, [], process)([['new'], failing()])
-    await expect(write(file('new/out'))).rejects.toThrow('the disk is full')
-    file('a.csv', 'old')
-    await expect(write(folder)).rejects.toThrow('the disk is full')
-    expect([fs.readdirSync(folder), fs.readFileSync(file('a.csv'), 'utf8')]).toEqual([['a.csv'], 'old'])
   })
 
   test('is refused at once if it is too large for JSON', async () => {

@@ -1,170 +1,45 @@
+const BALANCE = 'src/budget/balance.ts'
+const JOURNAL = 'src/budget/journal.ts'
 const ACCOUNT = 'src/budget/account.ts'
+const STEPS = 'src/cli/publish/steps.ts'
+const STAGING = 'src/cli/publish/staging.ts'
+const LEFTOVERS = 'src/cli/publish/leftovers.ts'
+const BUDGET_TEST = 'test/budget/privacy-budget.test.ts'
 const ACCOUNT_TEST = 'test/budget/account.test.ts'
-const COMMAND_TEST = 'test/cli/ledger.test.ts'
-const MEMORY_TEST = 'test/server/memory.test.ts'
 const FILE_TEST = 'test/budget/ledger/file-ledger.test.ts'
+const MEMORY_TEST = 'test/server/memory.test.ts'
+const LEDGER_TEST = 'test/cli/ledger/ledger.test.ts'
+const PUBLISH_TEST = 'test/cli/publish/publish.test.ts'
+const EVERY_STEP_TEST = 'test/cli/publish/every-step.test.ts'
 
+// biome-ignore format: a table
 export const FAULTS = [
-  [
-    'a budget that adds nothing up',
-    'src/budget/privacy-budget.ts',
-    'epsilons.units += epsilonCost',
-    '',
-    'test/budget/privacy-budget.test.ts',
-    'honest split',
-  ],
-  [
-    'a charge that is not written to its ledger',
-    'src/budget/privacy-budget.ts',
-    'record?.({ epsilon: epsilonCost, delta: deltaCost })',
-    '',
-    COMMAND_TEST,
-    'an id is spent once',
-  ],
-  [
-    'an account that forgets its total',
-    ACCOUNT,
-    'before.units[part] + unitsFor',
-    'unitsFor',
-    ACCOUNT_TEST,
-    'honest split',
-  ],
-  ['an account that charges no δ', ACCOUNT, "delta: total('delta')", 'delta: 0', ACCOUNT_TEST, 'its own limit'],
-  [
-    'a budget given before its charge is stored',
-    ACCOUNT,
-    'const state = await stored',
-    'const state = await this.stateAfter(charge)',
-    ACCOUNT_TEST,
-    'not yet committed',
-  ],
-  [
-    'a budget given to the loser of a race',
-    ACCOUNT,
-    'isStored === true',
-    "typeof isStored === 'boolean'",
-    ACCOUNT_TEST,
-    'of rivals',
-  ],
-  [
-    'a reserved budget as large as its account',
-    ACCOUNT,
-    'reservedBudget(charge.epsilon,',
-    'reservedBudget(this.limits.epsilon,',
-    ACCOUNT_TEST,
-    'ordinary budget',
-  ],
-  [
-    'an id that an account does not look for',
-    ACCOUNT,
-    'if (used) throw',
-    'if (false) throw',
-    ACCOUNT_TEST,
-    'an id is spent once',
-  ],
-  [
-    'an account opened with other limits',
-    ACCOUNT,
-    'checkLimits(name, account.limits, limits)',
-    '',
-    ACCOUNT_TEST,
-    'fixes the limits',
-  ],
-  ['mustExist that starts an account', ACCOUNT, 'if (!mustExist)', 'if (true)', ACCOUNT_TEST, 'mustExist starts'],
-  [
-    'two slacks that one widening does not repay',
-    'src/budget/units.ts',
-    '(1 + 2 ** -32)',
-    '(1 + 2 ** -30)',
-    ACCOUNT_TEST,
-    'both slacks',
-  ],
-  [
-    'an id reused on a file',
-    'src/cli/ledger/charge.ts',
-    'if (earlier) throw',
-    'if (false) throw',
-    COMMAND_TEST,
-    'an id is spent once',
-  ],
-  [
-    'an account charged before the input is read',
-    'src/cli/ledger/charge.ts',
-    'await account.stateAfter(charge)',
-    'await account.reserve(charge)',
-    COMMAND_TEST,
-    'noise.*reserves only once',
-  ],
-  [
-    'a release that needs no reservation',
-    'src/cli/ledger/charge.ts',
-    "throw new Error('A release came before its charge was stored.')",
-    'return',
-    COMMAND_TEST,
-    'before it is settled',
-  ],
-  [
-    'a password in a message',
-    'src/cli/run.ts',
-    'withoutUrls(messageOf(error), args)',
-    'messageOf(error)',
-    COMMAND_TEST,
-    'holds the password',
-  ],
-  [
-    "a server's charge that is not stored",
-    'src/server/desk.ts',
-    'this.record?.(toEntry(charge))',
-    '',
-    MEMORY_TEST,
-    'after a restart',
-  ],
-  [
-    'an answer that is not stored',
-    'src/server/desk.ts',
-    'this.record?.(toAnswerEntry(key, released))',
-    '',
-    MEMORY_TEST,
-    'after a restart',
-  ],
-  [
-    'an answer remembered across ε',
-    'src/server/desk.ts',
-    'share ?? this.pricing.defaultShare(query)',
-    '1',
-    MEMORY_TEST,
-    'after a restart',
-  ],
-  [
-    'a ledger that takes any dataset',
-    'src/budget/ledger/ledger-file.ts',
-    'if (adopted !== undefined)',
-    'if (false)',
-    MEMORY_TEST,
-    'first dataset',
-  ],
-  [
-    'a charge that is not synced',
-    'src/budget/ledger/ledger-file.ts',
-    'fs.fdatasyncSync(this.#appender)',
-    '',
-    FILE_TEST,
-    'synced before',
-  ],
-  [
-    'a new field in a file of version 1',
-    'src/budget/ledger/ledger-file.ts',
-    'this.#upgrade(version)',
-    '{}',
-    FILE_TEST,
-    'changes its version',
-  ],
-  [
-    'a lock that other users cannot probe',
-    'src/budget/ledger/lock.ts',
-    '0o666',
-    '0o644',
-    'test/budget/ledger/processes.test.ts',
-    'as open as',
-  ],
+  ['a budget that adds nothing up', BALANCE, 'this.#epsilonUnits += cost.epsilon', '', BUDGET_TEST, 'honest split'],
+  ['a budget that charges no δ', BALANCE, 'this.#deltaUnits += cost.delta', '', ACCOUNT_TEST, 'its own limit'],
+  ['a charge that is not written to its ledger', 'src/budget/privacy-budget.ts', 'record?.({ ...cost })', '', FILE_TEST, 'after close'],
+  ['two slacks that one widening does not repay', 'src/budget/units.ts', '(1 + 2 ** -32)', '(1 + 2 ** -30)', ACCOUNT_TEST, 'both slacks'],
+  ['a budget given before its charge is stored', ACCOUNT, '      await stored\n', '', ACCOUNT_TEST, 'not yet committed'],
+  ['a budget given to the loser of a race', JOURNAL, 'if (await journal.append(state))', 'if ([await journal.append(state)])', ACCOUNT_TEST, 'of rivals'],
+  ['a reserved budget as large as its account', ACCOUNT, 'reservedBudget(charge)', 'reservedBudget(limits)', ACCOUNT_TEST, 'ordinary budget'],
+  ['an id that an account does not look for', JOURNAL, 'if (earlier) throw', 'if (false) throw', ACCOUNT_TEST, 'an id is spent once'],
+  ['an account opened with other limits', ACCOUNT, 'checkLimits(journal.name, limits, given)', '', ACCOUNT_TEST, 'fixes the limits'],
+  ['mustExist that starts an account', ACCOUNT, ' && !mustExist', '', ACCOUNT_TEST, 'mustExist starts'],
+  ['a charge that is not synced', 'src/budget/ledger/ledger-file.ts', 'fs.fdatasyncSync(this.#appender)', '', FILE_TEST, 'synced before'],
+  ['a ledger that takes any dataset', 'src/budget/ledger/file-ledger.ts', "checkSame(holder, file, { dataset }, ['dataset'])", '{}', MEMORY_TEST, 'first dataset'],
+
+  ["a server's charge that is not stored", 'src/server/desk.ts', 'this.record?.(toEntry(charge))', '', FILE_TEST, 'same loads'],
+  ['an answer that is stored without its charge', 'src/server/desk.ts', '...toEntry(charge), ', '', MEMORY_TEST, 'after a restart'],
+  ['an answer remembered across ε', 'src/server/desk.ts', 'share ?? this.pricing.defaultShare(query)', '1', MEMORY_TEST, 'after a restart'],
+  ['answers remembered for data with no name', 'src/server/query-server.ts', 'memory && ledger && !dataset', 'false', MEMORY_TEST, 'needs a dataset'],
+
+  ['a mistyped ledger that starts a fresh budget', 'src/cli/ledger/ledger.ts', 'newLedger ? readLimits', 'epsilon ? readLimits', LEDGER_TEST, 'is needed to start'],
+  ['a password in a message', 'src/cli/run.ts', 'withoutUrls(messageOf(error), args)', 'messageOf(error)', 'test/cli/ledger/url.test.ts', 'holds the password'],
+  ['a release published before its charge', STEPS, 'staging.keptBecause = inDoubt(id)', 'await deliver(staging, destination)', EVERY_STEP_TEST, 'one step fails, for a stream'],
+  ['a paid release that is removed when it cannot be published', STEPS, 'if (staging.keptBecause === undefined) staging.remove()', 'staging.remove()', EVERY_STEP_TEST, 'one step fails, for a stream'],
+  ['staged files that others can read', STAGING, '0o700', '0o755', EVERY_STEP_TEST, 'one step fails, for a stream'],
+  ['a draw that is tried for free until it fits', STEPS, '!isOutOfRoom || !data.rowsDependOnNoise', 'true', PUBLISH_TEST, 'out of memory'],
+  ['a retry with another plan that publishes', STEPS, 'staged.plan !== plan', 'false', PUBLISH_TEST, 'same id and plan'],
+  ['a retry that publishes other files', STAGING, "hash.digest('hex') !== manifest.files[at].sha256", 'false', PUBLISH_TEST, 'has been changed'],
+  ['a paid release that the next run sweeps away', LEFTOVERS, 'sealed.filter((staging) => !charges.has(staging.token))', 'sealed', PUBLISH_TEST, 'outlasts later runs'],
+  ["a paid release that another ledger's run sweeps away", LEFTOVERS, ' && manifest.ledger === sha256Of(charged.ledger.identity)', '', PUBLISH_TEST, 'outlasts later runs'],
 ]

@@ -3,7 +3,6 @@ const SIZES = 'src/tables/choose/unit-sizes.ts'
 const BOUNDS = 'src/tables/choose/bounds.ts'
 const BINS = 'src/tables/choose/bins.ts'
 const CHOOSER = 'src/tables/choose/chooser.ts'
-const COMMAND = 'src/cli/choose/run-choice.ts'
 const CAP_TEST = 'test/tables/choose/cap.test.ts'
 const BOUNDS_TEST = 'test/tables/choose/bounds.test.ts'
 const BOTH_TEST = 'test/tables/choose/chooser.test.ts'
@@ -38,6 +37,5 @@ export const FAULTS = [
   ['bounds that are both 0', BOUNDS, 'lower === upper ? 1 : upper', 'upper', BOUNDS_TEST, 'every measure'],
   ['a free choice', CHOOSER, 'if (!isCharged) rule.charge()', '', BOTH_TEST, 'charged once'],
   ['a second choice for one charge', CHOOSER, '      counter = undefined\n', '', BOTH_TEST, 'charged once'],
-  ['a free choice by the command', COMMAND, 'rule.charge()', '', CLI_TEST, 'duckdb.*charges a ledger'],
   ['other bins in DuckDB', BINS, '}) <= ', '}) < ', CLI_TEST, 'each power of two'],
 ]

@@ -1,15 +1,12 @@
 // A --ledger that is a postgres:// URL. The URL may hold a password, so no message repeats it.
-import { readName } from '../../budget/account-record.js'
-import type { BudgetStore } from '../../budget/store.js'
-import { postgresStore } from '../../budget/stores/postgres.js'
-import { missingPackage, usageError } from '../errors.js'
+import { readName } from '../../budget/options.js'
+import { usageError } from '../errors.js'
 
 /** One letter before the colon is a drive on Windows. */
 const ANY_URL = /[a-z][a-z\d+.-]+:\/\//i
 const POSTGRES_URL = /^postgres(ql)?:\/\//i
 /** A slip in the scheme, as in postgres:/host, must not start a file that is named after a password. */
 const MISTYPED_URL = /^\s*postgres(ql)?(:|\/\/)/i
-const CONNECT_TIMEOUT_MS = 30_000
 
 /** The name of the account if the ledger is in PostgreSQL, or undefined if it is a file. */
 export function accountOf(ledger: string, account: string | undefined): string | undefined {
@@ -37,19 +34,4 @@ export function withoutUrls(message: string, args: readonly string[]): string {
     const rest = scheme ? arg.slice(scheme.index + scheme[0].length) : ''
     return /[:=]/.test(rest) ? text.replaceAll(rest, '…') : text
   }, message)
-}
-
-export async function withPostgres<Result>(
-  url: string,
-  work: (store: BudgetStore) => Promise<Result>,
-): Promise<Result> {
-  const { Pool } = (await import('pg').catch(missingPackage('pg', 'A postgres:// ledger'))).default
-  // A pool connects again if the server dropped it while a large file was being read.
-  const pool = new Pool({ connectionString: url, max: 1, connectionTimeoutMillis: CONNECT_TIMEOUT_MS })
-  pool.on('error', () => {})
-  try {
-    return await work(postgresStore(pool))
-  } finally {
-    await pool.end()
-  }
 }
