@@ -67,7 +67,7 @@ export function measureSensitivity<Unit, Output>(
       const output = outputOf(members)
       if (replaces) rivals.push({ members, output })
       for (const rival of rivals) {
-        // Replacing a unit by its like shows nothing, unless the universe offers no other.
+        // Replacing a unit by an equal one changes nothing, so it is skipped unless the universe has only that unit.
         if (rival.members === members && units.length > 1) continue
         const found = distance(rival.output, output, atLeast)
         if (found > atLeast) [atLeast, witness] = [found, [rival.members, members]]

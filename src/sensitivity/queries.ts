@@ -196,7 +196,7 @@ function readCompute(compute: unknown, sensitivity: unknown): CheckedQuery {
   if (typeof compute !== 'function') {
     throw invalidQuery(`compute must be a function, but it is ${describeType(compute)}.`)
   }
-  // Its promise would be found wanting only after the charge.
+  // An async function is refused here, since its result would be refused only after the budget was charged.
   if (Object.prototype.toString.call(compute) === '[object AsyncFunction]') {
     throw invalidQuery('compute must return its result at once, but it is an async function.')
   }
