@@ -12,7 +12,7 @@ const PAGE = 'docs/performance.md'
 const MEMORY = 'Memory beyond 10^8 cells noised in place'
 
 interface Flags {
-  filter?: string
+  filter?: string[]
   only: ContenderName[]
   length: number
   rounds: number
@@ -31,7 +31,7 @@ function atLeast(least: number): (text: string) => number {
 
 const command = new Command('npm run bench --')
   .description('Compares exact noise with the unsafe one-liner, as ratios within one run.')
-  .option('--filter <text>', 'only the contests whose name holds this, such as "reals"')
+  .option('--filter <text...>', 'only the contests whose name holds one of these, such as "reals"')
   .addOption(
     new Option('--only <contender...>', 'only these, beside the one-liner')
       .choices(CONTENDERS)
@@ -57,14 +57,15 @@ const showProgress: Progress = (done, total, name) => {
   lastName = name
 }
 
-const isWanted = (name: string): boolean => name.toLowerCase().includes(flags.filter?.toLowerCase() ?? '')
+const isWanted = (name: string): boolean =>
+  flags.filter?.some((text) => name.toLowerCase().includes(text.toLowerCase())) ?? true
 const wanted = (contests: Contest[]): Contest[] => contests.filter(({ name }) => isWanted(name))
 const speedRows = wanted(speedContests(flags.length, flags.only))
 const sizeRows = flags.costs ? wanted(sizeContests(flags.length)) : []
 const costRows = flags.costs ? wanted(costContests(flags.length)) : []
 const measuresMemory = flags.costs && isWanted(MEMORY)
 if (speedRows.length + sizeRows.length + costRows.length === 0 && !measuresMemory)
-  command.error(`No contest's name holds "${flags.filter}".`)
+  command.error(`No contest's name holds "${flags.filter?.join('" or "')}".`)
 
 // A process's peak memory starts from its parent's, so this comes before any large array is made.
 const memory = measuresMemory

@@ -1,9 +1,10 @@
 // The pieces that contests are made of.
 import { allocate, discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from 'laplace-dp'
 import type { Contender } from './contest.js'
-import { oneLiner } from './one-liner.js'
+import { newDoubles, newIntegers, newList, oneLiner } from './one-liner.js'
 
-export type Cells = Int32Array | Float32Array | Float64Array | BigInt64Array
+type TypedCells = Int32Array | Float32Array | Float64Array | BigInt64Array
+type Cells = TypedCells | number[]
 
 /** Loops that take tens of nanoseconds a value do not wait on memory, so this many values time them as well as more. */
 export const SLOW_VALUES: number = 2 ** 22
@@ -38,7 +39,8 @@ function mechanismFor({ scale, isReal, entropy }: Work, options: Partial<Mechani
 
 function inputFor(work: Work, length: number): Cells {
   const { type, isReal, output, valueAt = (index) => (index % 1000) * (isReal ? 0.37 : 1) } = work
-  const cells = output === 'in place' ? allocate(type, length) : new type(length)
+  if (type === Array) return Array.from({ length }, (_, index) => valueAt(index))
+  const cells = output === 'in place' ? allocate(type as new () => TypedCells, length) : new type(length)
   for (let index = 0; index < length; index++) {
     if (cells instanceof BigInt64Array) cells[index] = BigInt(valueAt(index))
     else cells[index] = valueAt(index)
@@ -63,16 +65,24 @@ function repeated(
   return { name, isSafe, values: calls * perCall, run }
 }
 
+/** Each law has a loop of its own, as it would in a program. */
+function releaseIntegers(mechanism: Releasing, count: number): number {
+  let sum = 0
+  for (let index = 0; index < count; index++) sum += mechanism.release(index & 1023)
+  return sum
+}
+
+function releaseReals(mechanism: Releasing, count: number): number {
+  let sum = 0
+  for (let index = 0; index < count; index++) sum += mechanism.release((index & 1023) * 0.37)
+  return sum
+}
+
 export function releasing(name: string, work: Work, total: number, options: Partial<MechanismOptions>): Contender {
   const mechanism = mechanismFor(work, options)
   const { perCall = total, output } = work
   if (perCall === 1) {
-    const step = work.isReal ? 0.37 : 1
-    const run = (): number => {
-      let sum = 0
-      for (let index = 0; index < total; index++) sum += mechanism.release((index & 1023) * step)
-      return sum
-    }
+    const run = (): number => (work.isReal ? releaseReals : releaseIntegers)(mechanism, total)
     return { name, isSafe: true, values: total, run }
   }
   const values = inputFor(work, perCall)
@@ -80,7 +90,7 @@ export function releasing(name: string, work: Work, total: number, options: Part
   return repeated(name, true, perCall, total, () => Number(mechanism.release(values, into)[perCall - 1]))
 }
 
-/** An unsafe loop always reads a `Float64Array` into a ready one, which is its best case. */
+/** An unsafe loop that reads a `Float64Array` into a ready one, which is its best case. */
 export function unsafe(name: string, work: Work, total: number, loop: typeof oneLiner = oneLiner): Contender {
   const length = work.perCall === undefined || work.perCall === 1 ? total : work.perCall
   const values = new Float64Array(length).map((_, index) => index % 1000)
@@ -89,6 +99,15 @@ export function unsafe(name: string, work: Work, total: number, loop: typeof one
     loop(values, work.scale, out)
     return out[length - 1]
   })
+}
+
+/** The one-liner. Where the work returns a new array, it returns one of the same type. */
+export function baseline(work: Work, total: number): Contender {
+  if (work.output !== 'new') return unsafe('one-liner', work, total)
+  const { type, scale, perCall = total } = work
+  const loop = type === Array ? newList : type === Int32Array ? newIntegers : newDoubles
+  const values = new Float64Array(perCall).map((_, index) => index % 1000)
+  return repeated('one-liner', false, perCall, total, () => loop(values, scale)[perCall - 1])
 }
 
 /** Fetches as many random bytes as the work is seen to use, and copies its array. */
@@ -103,11 +122,12 @@ export function floor(work: Work, total: number): Contender {
   const request = new Uint8Array(65_536)
   const length = work.perCall === 1 ? 0 : (work.perCall ?? total)
   const values = inputFor(work, length) as Int32Array
-  const out = values.slice()
+  let out = values.slice()
   const run = (): number => {
     for (let fetched = 0; fetched < bytes; fetched += request.length) fetch(request)
     for (let copied = 0; length > 0 && copied + length <= total; copied += length) {
-      ;(work.output === 'new' ? new (work.type as Int32ArrayConstructor)(length) : out).set(values)
+      if (work.output === 'new') out = values.slice()
+      else out.set(values)
     }
     return request[0]
   }
