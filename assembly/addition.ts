@@ -9,7 +9,7 @@ function saturatingAdd(x: v128, noise: v128): v128 {
   return v128.bitselect(v128.xor(i32x4.shr_s(sum, 31), i32x4.shl(wrapped, 31)), sum, wrapped)
 }
 
-/** Sixteen cells a turn, with every offset a constant: at this little work a cell, the loop's own steps would be half of it. */
+/** Unrolled to sixteen cells, since the loop's own steps would otherwise take half of the time. */
 function toInt32<Noise>(values: i32, count: i32): void {
   const isShort = sizeof<Noise>() === 2
   const quarterRange = pinned(i32x4.splat(1 << 30))
@@ -19,7 +19,7 @@ function toInt32<Noise>(values: i32, count: i32): void {
     const b = v128.load(values, 16)
     const c = v128.load(values, 32)
     const d = v128.load(values, 48)
-    // The noise is under 2³⁰ in size, so a value that is too cannot overflow.
+    // The noise is under 2³⁰ in size, so the sum cannot overflow if the value is under 2³⁰ as well.
     const firstHalf = v128.or(i32x4.add(a, quarterRange), i32x4.add(b, quarterRange))
     if (!i32x4.bitmask(v128.or(firstHalf, v128.or(i32x4.add(c, quarterRange), i32x4.add(d, quarterRange))))) {
       v128.store(values, i32x4.add(a, isShort ? v128.load16x4_s(noise) : v128.load(noise)))

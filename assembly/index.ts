@@ -6,5 +6,5 @@ export {
   TABLE_ENTRIES, UNDECIDED, VALUES, wipe,
 } from './layout'
 export { edgeRung, extendUndecided, lookUpUndecided, returnUndecided, tableRung } from './short-rung'
-export { unroundedIntegers } from './unrounded-noise'
+export { realsAhead, unroundedIntegers } from './unrounded-noise'
 export { areValid } from './validation'

@@ -3,10 +3,12 @@
 //
 // A rung divides `AHEAD` cells before it needs the quotients, so that the processor always has work that need not wait.
 // The error bounds are in docs/exactness.md.
-import { LINEAR_1 } from './coefficients'
 import { pinned } from './lanes'
 import { CENTRES, LOGS, QUOTIENTS } from './layout'
 
+// From scripts/coefficients.ts: ln((1 + t)/(1 − t)) ≈ LINEAR_1 · t.
+// For |t| ≤ 0.0004900, wrong by under 1.98e-11 in exact arithmetic.
+export const LINEAR_1: f64 = 2.00000012005
 export const LOG_UNIT: f64 = 2 * LINEAR_1
 
 export function pinnedEntryMask(): v128 {

@@ -1,8 +1,7 @@
 // The first half of the 64-bit rung. Each export leaves a block's ±(λE + offset) in `QUOTIENTS`, and its v in `CENTRES`.
-import { LINEAR_1 } from './coefficients'
 import { pinned, pinnedF64 } from './lanes'
-import { AHEAD, BITS, QUOTIENTS, SIGNS } from './layout'
-import { entryPair, LOG_UNIT, pinnedEntryMask, pinnedHalfEntry, startLogarithms } from './logarithm'
+import { AHEAD, BITS, BLOCK, NOISE, QUOTIENTS, SIGNS } from './layout'
+import { entryPair, LINEAR_1, LOG_UNIT, pinnedEntryMask, pinnedHalfEntry, startLogarithms } from './logarithm'
 
 /**
  * Starts on four words, each of 4 bytes and an `Extra` one or two. A lane is loaded so that its word ends with its sixth
@@ -63,6 +62,14 @@ function unrounded<Extra>(first: i32, count: i32, scale: f64, offset: f64, hasOf
 /** From words of 5 bytes, with no offset. */
 export function unroundedReals(first: i32, count: i32, scale: f64): void {
   inline.always(unrounded<u8>(first, count, scale, 0, false))
+}
+
+/** Leaves all of a chunk's ±λE in `NOISE`, for values that are not known yet. `count` is a multiple of `BLOCK`. */
+export function realsAhead(count: i32, scale: f64): void {
+  for (let first = 0; first < count; first += BLOCK) {
+    unroundedReals(first, BLOCK, scale)
+    memory.copy(NOISE + 8 * first, QUOTIENTS, 8 * BLOCK)
+  }
 }
 
 /** From words of 5 bytes, or from words of 6 and the refined logarithm. */

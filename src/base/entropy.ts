@@ -41,7 +41,7 @@ export class EntropyPool implements BitSource {
   check(): void {
     if (this.#next < this.#end) return
     this.#refill(4)
-    // Four bytes mean that the pool may not keep any.
+    // A refill of only these four bytes means that the pool must keep none, as in a snapshot, so they are thrown away.
     if (this.#end === 4) this.uint32()
   }
 
@@ -141,7 +141,8 @@ interface NodeProcess {
   getBuiltinModule?(name: 'v8'): { startupSnapshot?: { isBuildingSnapshot?(): boolean } } | undefined
 }
 
-function isBuildingSnapshot(): boolean {
+/** Whatever is drawn ahead while this is true would repeat at every start. Once it is false, it stays so. */
+export function isBuildingSnapshot(): boolean {
   const node = (globalThis as { process?: NodeProcess }).process
   try {
     if (node?.getBuiltinModule) return Boolean(node.getBuiltinModule('v8')?.startupSnapshot?.isBuildingSnapshot?.())

@@ -22,13 +22,17 @@ const FIXED_RUNG: Rung = { name: 'fixed', wordBytes: 4 }
 export function integerRung({ kernel }: Workspace, scale: number, length: number): Rung {
   if (scale <= 3 && length >= 128)
     return !kernel.edgeRung ? TABLE_RUNG : length < 8192 ? EDGE_RUNG : EDGE_AND_TABLE_RUNG
-  // Noise that a batch's logarithm decides is under 11.1λ + 1. It must fit 16 bits here, 24 in the next line, and 30 in the last.
+  // Noise that a batch's logarithm decides is under 11.1λ + 1. It must fit 16 bits for the table, 24 for the
+  // 32-bit rung, and 30 for the 64-bit rung on 5 bytes.
   if (scale <= 800 && length >= 8192 + 200 * scale) return TABLE_RUNG
   if (scale <= 2 ** 20) return FIXED_RUNG
-  return scale <= 2 ** 24 ? DOUBLE_RUNG : WIDE_RUNG
+  return scale <= LARGEST_INT32_SCALE ? DOUBLE_RUNG : WIDE_RUNG
 }
 
-/** Noises one chunk of integers. */
+/** The exact result of a cell whose noise is too large for the kernel's lanes. */
+export type FarResult = [cell: number, exact: bigint]
+
+/** Noises one chunk of integers. It gives the far results in the order of their cells, since `out` may saturate or round them. */
 export function noiseIntegers(
   workspace: Workspace,
   first: Rung,
@@ -36,7 +40,7 @@ export function noiseIntegers(
   bits: BitSource,
   values: TypedArray,
   out: ResultArray,
-): void {
+): FarResult[] {
   const { kernel, shortUndecided } = workspace
   const isShort = first.wordBytes <= 2
   const isWide = first.wordBytes === WIDE_RUNG.wordBytes
@@ -64,7 +68,7 @@ export function noiseIntegers(
   const listed = runLongRung(workspace, rung, law.margins, count)
 
   // Noise too large for the kernel's lanes is added here. Cutting it down to fit would cut off the tail.
-  const farResults: [cell: number, exact: bigint][] = []
+  const farResults: FarResult[] = []
   const noise = isWide ? workspace.wideNoise : workspace.noise
   const largest = isShort ? 2 ** 15 : isWide ? 2 ** 52 : 2 ** 30
   finishIntegers(workspace, listed, rung, law, bits, (entry, k) => {
@@ -84,6 +88,31 @@ export function noiseIntegers(
     addNoise(workspace, values, out, isShort ? workspace.shortNoise : noise)
   }
   for (const [cell, exact] of farResults) storeInteger(out, cell, exact)
+  return farResults
+}
+
+/** Above this scale noise would reach the ends of an `Int32Array` with a probability that matters. */
+export const LARGEST_INT32_SCALE: number = 2 ** 24
+
+/** Discrete noise by itself. A cell that is listed in `far` has its K there, and zero in `draws`. */
+export interface Draws {
+  readonly draws: Int32Array | Float64Array
+  readonly far: FarResult[]
+}
+
+/** Draws one chunk of discrete noise into the workspace, as the release of zeros. */
+export function drawIntegers(
+  workspace: Workspace,
+  rung: Rung,
+  law: DiscreteCell,
+  bits: BitSource,
+  count: number,
+): Draws {
+  const type = rung.wordBytes === WIDE_RUNG.wordBytes ? 'Float64Array' : 'Int32Array'
+  const draws = workspace.staging.cells(type, count).fill(0) as Draws['draws']
+  const far = noiseIntegers(workspace, rung, law, bits, draws, draws)
+  for (const [cell] of far) draws[cell] = 0
+  return { draws, far }
 }
 
 /** Stores `values` plus one of the workspace's arrays of noise in `out`, saturating. */

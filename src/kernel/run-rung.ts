@@ -46,22 +46,21 @@ export function runLongRung(
   return withoutPadding(workspace, listed, count)
 }
 
+/** The two sides of the 64-bit rung's test for a batch of reals. */
+export function realTestOf(margins: DoubleMargins): { room: number; spread: number } {
+  const { scale, step } = margins
+  const room = doubleRoom(scale, step, LINEAR_LOG_ERROR)
+  return { room, spread: batchSpreadOf(margins, DOUBLE_RUNG.wordBytes) }
+}
+
 /** Noises reals that the kernel can reach, in place. Undecided cells keep their value. */
 export function runRealRung(workspace: Workspace, margins: DoubleMargins, cells: TypedArray): number {
   const { scale, step } = margins
   const { byteOffset, length } = cells
-  const room = doubleRoom(scale, step, LINEAR_LOG_ERROR)
-  const spread = batchSpreadOf(margins, DOUBLE_RUNG.wordBytes)
+  const { room, spread } = realTestOf(margins)
+  const isSingle = cells.BYTES_PER_ELEMENT === 4
   workspace.tables.logs.prepare(margins)
-  const listed = workspace.kernel.doubleRungReals(
-    byteOffset,
-    length,
-    cells.BYTES_PER_ELEMENT === 4,
-    scale,
-    step,
-    room,
-    spread,
-  )
+  const listed = workspace.kernel.doubleRungReals(byteOffset, length, isSingle, scale, step, room, spread)
   return withoutPadding(workspace, listed, length)
 }
 

@@ -1,12 +1,15 @@
-import { type ResultArray, type TypedArray, viewOf, zeroBytes } from '../base/arrays.js'
-import { type Entropy, type EntropyPool, entropyFailure, poolFor } from '../base/entropy.js'
+import { isBigIntArray, type ResultArray, type TypedArray, viewOf, zeroBytes } from '../base/arrays.js'
+import { type Entropy, type EntropyPool, isBuildingSnapshot, poolFor } from '../base/entropy.js'
 import { LaplaceError } from '../base/errors.js'
 import { oneOf } from '../base/options.js'
-import { type Dyadic, toDyadic } from '../exact/dyadic.js'
-import { jsWorkspace, ownInstances, requireKernel, wasmWorkspace } from './backend/backends.js'
-import { Workspace } from './backend/workspace.js'
-import { integerRung, noiseIntegers, noiseReals } from './ladder.js'
-import { ContinuousCell, DiscreteCell, storedDouble } from './rungs/cell.js'
+import type { Dyadic } from '../exact/dyadic.js'
+import { requireKernel, wasmWorkspace, withWorkspace } from './backend/backends.js'
+import type { Workspace } from './backend/workspace.js'
+import { drawIntegers, integerRung, noiseIntegers, noiseReals } from './ladder.js'
+import { addToList, noiseRealList } from './lists.js'
+import { IntegerReserve, RealReserve } from './reserve.js'
+import type { Rung } from './run-rung.js'
+import { ContinuousCell, DiscreteCell, plusNoise } from './rungs/cell.js'
 
 /** Which of the two laws: for integers or for reals. */
 export type LawKind = 'discrete' | 'continuous'
@@ -19,29 +22,37 @@ export interface NoiseOptions {
   readonly entropy?: Entropy | undefined
 }
 
-/** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
-let isScratchInUse = false
-/** A stack overflow can skip a call's wipe. The next call redoes it. */
-let unwiped: Workspace | undefined
+type ChunkWork = (workspace: Workspace, rung: Rung | undefined, start: number, count: number) => void
+
+/** Up to this length, taking draws from a reserve costs less than a call to the kernel. */
+const SHORT_LENGTH = 128
+/** A reserve is made after this many single values, so that a sampler that is little used pays nothing for one. */
+const RESERVE_DEMAND = 2048
+/** A short array costs the kernel about as much as this many single values. */
+const SHORT_ARRAY_DEMAND = 32
 
 /** Adds the noise of one law at one scale. Callers check the scale and the values. */
 export class Sampler {
   readonly kind: LawKind
   readonly scale: number
   readonly pool: EntropyPool
+  /** Empty until there have been enough small calls to repay it. */
+  readonly reserve: IntegerReserve | RealReserve
   readonly #wantsKernel: boolean
   #discreteCell: DiscreteCell | undefined
   #continuousCell: ContinuousCell | undefined
+  #demand = 0
 
   constructor(kind: LawKind, scale: number, { backend = 'auto', entropy }: NoiseOptions) {
     this.kind = kind
     this.scale = scale
     this.pool = poolFor(entropy)
+    this.reserve = kind === 'discrete' ? new IntegerReserve() : new RealReserve()
     this.#wantsKernel = oneOf('backend', backend, ['auto', 'wasm', 'js']) !== 'js'
     if (backend === 'wasm') requireKernel()
   }
 
-  /** The back end for arrays. A single value is noised in JavaScript, so it never starts the kernel. */
+  /** The back end for arrays. Single values start the kernel only once there have been enough for a reserve. */
   get backend(): 'wasm' | 'js' {
     return this.#wantsKernel && wasmWorkspace() ? 'wasm' : 'js'
   }
@@ -58,17 +69,19 @@ export class Sampler {
 
   /** Noises one finite number, a whole one under the discrete law. */
   noiseNumber(x: number): number {
-    const high = this.pool.int32()
-    const low = this.pool.int32()
-    // Each field is read first, since V8 does not always inline a private getter.
-    if (this.kind === 'continuous') return (this.#continuousCell ?? this.#continuous).release(x, high, low)
-    const k = (this.#discreteCell ?? this.#discrete).singleNoise(high, low)
-    return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
+    if (this.kind === 'discrete') return plusNoise(x, this.#drawInteger())
+    if (this.#hasDraws(1, 1)) return this.reserve.release(x)
+    return this.#continuous.release(x, this.pool.int32(), this.pool.int32())
   }
 
   /** Noises one integer under the discrete law. */
   noiseBigInt(x: bigint): bigint {
-    return x + BigInt(this.#discrete.singleNoise(this.pool.int32(), this.pool.int32()))
+    return x + BigInt(this.#drawInteger())
+  }
+
+  #drawInteger(): number | bigint {
+    if (this.#hasDraws(1, 1)) return (this.reserve as IntegerReserve).take()
+    return this.#discrete.noise(this.pool.int32(), this.pool.int32())
   }
 
   /** Noises a value that no double need hold, such as an exact sum, under the continuous law. */
@@ -79,68 +92,128 @@ export class Sampler {
   /** The index of the first value that this law cannot noise, or −1. */
   firstInvalid(values: Float32Array | Float64Array): number {
     const mustBeWhole = this.kind === 'discrete'
-    const workspace = this.#borrowWorkspace(values)
-    try {
+    const { length } = values
+    for (let index = length > SHORT_LENGTH ? this.#firstInvalidChunk(values) : 0; index < length; index++) {
+      if (!(mustBeWhole ? Number.isInteger(values[index]) : Number.isFinite(values[index]))) return index
+    }
+    return -1
+  }
+
+  /** Where the first chunk with an invalid value starts, or the length if there is none. */
+  #firstInvalidChunk(values: Float32Array | Float64Array): number {
+    let first = values.length
+    this.#withWorkspace(values, (workspace) => {
       const { chunk } = workspace
-      let first = -1
       // From the end, so that the cache still holds the start of the array when the noise is added.
       for (let start = (Math.ceil(values.length / chunk) - 1) * chunk; start >= 0; start -= chunk) {
-        if (!workspace.areValid(chunkOf(values, start, chunk), mustBeWhole)) first = start
+        if (!workspace.areValid(chunkOf(values, start, chunk), this.kind === 'discrete')) first = start
       }
-      const isInvalid = (x: number): boolean => !(mustBeWhole ? Number.isInteger(x) : Number.isFinite(x))
-      const index = first < 0 ? -1 : chunkOf(values, first, chunk).findIndex(isInvalid)
-      return index < 0 ? -1 : first + index
-    } finally {
-      this.#returnWorkspace(workspace)
-    }
+    })
+    return first
   }
 
   /** Noises `values` into `out`, which has the same length and is either the same array or wholly apart. */
   noiseArray(values: TypedArray, out: ResultArray): void {
-    const { length } = values
     const isInPlace = values === out
-    const workspace = this.#borrowWorkspace(isInPlace ? out : undefined)
-    let start = 0
+    let done = 0
     try {
-      const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : undefined
-      const { chunk } = workspace
-      for (; start < length; start += chunk) {
-        const to = chunkOf(out, start, chunk)
-        const from = isInPlace ? to : chunkOf(values, start, chunk)
-        if (rung) noiseIntegers(workspace, rung, this.#discrete, this.pool, from, to)
-        else noiseReals(workspace, this.#continuous, this.pool, from, to)
+      if (this.#hasDrawsForArray(values.length) && !isBigIntArray(values)) {
+        const { reserve } = this
+        const isInt32 = out[Symbol.toStringTag] === 'Int32Array'
+        if (isInt32 && (reserve as IntegerReserve).releaseInt32(values, out as Int32Array)) return
+        for (; done < values.length; done++) {
+          const y = this.noiseNumber(values[done])
+          out[done] = isInt32 ? Math.max(-(2 ** 31), Math.min(y, 2 ** 31 - 1)) : y
+        }
+        return
       }
+      this.#inChunks(values.length, isInPlace ? out : undefined, (workspace, rung, start, count) => {
+        const to = chunkOf(out, start, count)
+        this.#noiseChunk(workspace, rung, isInPlace ? to : chunkOf(values, start, count), to)
+        done += count
+      })
     } catch (error) {
-      if (!(error instanceof LaplaceError) || (start === 0 && !isInPlace)) throw error
+      if (!(error instanceof LaplaceError) || (done === 0 && !isInPlace)) throw error
       if (!isInPlace) zeroBytes(out)
       const state = isInPlace
         ? 'A typed array noised in place may be partly noised: do not publish it.'
         : 'out is zeroed.'
       throw new LaplaceError(error.code, `${error.message} ${state}`, { cause: error.cause })
-    } finally {
-      this.#returnWorkspace(workspace)
     }
   }
 
-  /** Takes the scratch in the memory of `cells` if they are a chunk or more of an `allocate` array, or else the shared one. */
-  #borrowWorkspace(cells: TypedArray | undefined): Workspace {
-    if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
-    const shared = this.#wantsKernel ? wasmWorkspace() : undefined
-    // A view that reaches into that scratch would be noised over the tables that its later chunks need.
-    const mayUseOwn = shared && cells && cells.length >= shared.chunk && cells.byteOffset >= +shared.kernel.VALUES
-    const own = mayUseOwn ? ownInstances.get(cells.buffer) : undefined
-    const workspace = own && shared ? new Workspace(own, shared) : (shared ?? jsWorkspace())
-    unwiped?.wipe()
-    unwiped = workspace
-    isScratchInUse = true
-    return workspace
+  /**
+   * Checks and noises a long array of floats in one pass, and tells whether all were valid. If not, `out` is partly
+   * written, so it must be a new array that nobody else holds. A short array is left alone, and gives false too.
+   */
+  noiseIfValid(values: Float32Array | Float64Array, out: ResultArray): boolean {
+    if (values.length <= SHORT_LENGTH) return false
+    let areValid = true
+    this.#inChunks(values.length, undefined, (workspace, rung, start, count) => {
+      const to = chunkOf(out, start, count)
+      const cells = workspace.staging.stage(chunkOf(values, start, count), to) as typeof values
+      areValid &&= workspace.areValid(cells, this.kind === 'discrete')
+      if (areValid) this.#noiseChunk(workspace, rung, cells, to)
+    })
+    return areValid
   }
 
-  #returnWorkspace(workspace: Workspace): void {
-    isScratchInUse = false
-    workspace.wipe()
-    this.pool.wipeUsed()
-    unwiped = undefined
+  #noiseChunk(workspace: Workspace, rung: Rung | undefined, values: TypedArray, out: ResultArray): void {
+    if (rung) noiseIntegers(workspace, rung, this.#discrete, this.pool, values, out)
+    else noiseReals(workspace, this.#continuous, this.pool, values, out)
+  }
+
+  /** Noises a plain array in place. After an error it is partly noised, so it must be a copy that nobody else holds. */
+  noiseList(list: number[]): void {
+    const { reserve } = this
+    if (!this.#hasDrawsForArray(list.length)) this.#noiseListAfresh(list)
+    else if (this.kind === 'continuous' || !(reserve as IntegerReserve).releaseList(list)) {
+      for (let index = 0; index < list.length; index++) list[index] = this.noiseNumber(list[index])
+    }
+  }
+
+  #noiseListAfresh(list: number[]): void {
+    this.#inChunks(list.length, undefined, (workspace, rung, start, count) => {
+      if (rung) addToList(drawIntegers(workspace, rung, this.#discrete, this.pool, count), list, start)
+      else noiseRealList(workspace, this.#continuous, this.pool, list, start, count)
+    })
+  }
+
+  #hasDrawsForArray(length: number): boolean {
+    return length > 0 && length <= SHORT_LENGTH && this.#hasDraws(length, SHORT_ARRAY_DEMAND)
+  }
+
+  /** Whether the reserve has `count` draws, after a refill if that pays. `demand` is what the call costs without it. */
+  #hasDraws(count: number, demand: number): boolean {
+    return this.reserve.left >= count || this.#refill(demand)
+  }
+
+  #refill(demand: number): boolean {
+    this.#demand = Math.min(this.#demand + demand, RESERVE_DEMAND)
+    if (this.#demand < RESERVE_DEMAND || isBuildingSnapshot()) return false
+    const { reserve, pool } = this
+    this.#withWorkspace(undefined, (workspace) => {
+      if (reserve instanceof IntegerReserve) reserve.refill(workspace, this.#discrete, pool)
+      else reserve.refill(workspace, this.#continuous, pool)
+    })
+    return true
+  }
+
+  /** Calls `work` for each chunk of a batch. Only integers have a choice of first rung. */
+  #inChunks(length: number, inPlace: TypedArray | undefined, work: ChunkWork): void {
+    this.#withWorkspace(inPlace, (workspace) => {
+      const rung = this.kind === 'discrete' ? integerRung(workspace, this.scale, length) : undefined
+      const { chunk } = workspace
+      for (let start = 0; start < length; start += chunk) work(workspace, rung, start, Math.min(chunk, length - start))
+    })
+  }
+
+  #withWorkspace(cells: TypedArray | undefined, work: (workspace: Workspace) => void): void {
+    try {
+      withWorkspace(this.#wantsKernel, cells, work)
+    } finally {
+      this.pool.wipeUsed()
+    }
   }
 }
 

@@ -117,7 +117,7 @@ export function epsilonFor(options: EpsilonForOptions): number {
   const beta = probability('beta', options.beta)
   const sensitivity = positiveNumber('sensitivity', options.sensitivity)
   wholeNumber('cells', cells, 1)
-  // Integer noise can be zero.
+  // An error of 0 can be asked of integers, since their noise can be exactly zero.
   if (kind === 'continuous') positiveNumber('error', error)
   else if (!(Number.isFinite(error) && error >= 0)) throw invalidOption('error', 'a finite number of at least 0', error)
 

@@ -10,10 +10,8 @@ import {
 } from '../base/arrays.js'
 import { describeType, withArticle } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { LARGEST_INT32_SCALE } from '../kernel/ladder.js'
 import type { LawKind, Sampler } from '../kernel/sampler.js'
-
-/** Above this scale noise would reach the ends of an `Int32Array` with a probability that matters. */
-export const LARGEST_INT32_SCALE: number = 2 ** 24
 
 /** A checked pair of arrays to noise from and into. They are one array, or share no cell. */
 export interface Batch {
@@ -80,7 +78,7 @@ export function deliver({ out, result }: Batch): ResultArray | number[] {
 }
 
 /** Also tells whether `given` is the very cells of a typed array. */
-function checkOut(values: TypedArray | unknown[], given: unknown, type: ResultType | 'array'): boolean {
+export function checkOut(values: TypedArray | unknown[], given: unknown, type: ResultType | 'array'): boolean {
   const givenType = Array.isArray(given) ? 'array' : typedArrayName(given)
   if (givenType !== type && givenType !== 'Float64Array') {
     const allowed = type === 'Float64Array' ? 'a Float64Array' : `${withArticle(type)} or a Float64Array`
@@ -115,10 +113,35 @@ function copyNumbers(values: unknown[]): Float64Array {
   const copy = allocateOrRefuse(values.length, () => new Float64Array(values.length))
   for (let index = 0; index < copy.length; index++) {
     const value = values[index]
-    if (typeof value !== 'number') {
-      throw new LaplaceError('INVALID_VALUE', `values[${index}] must be a number, but it is ${describeType(value)}.`)
-    }
+    if (typeof value !== 'number') throw invalidValue(`values[${index}]`, value)
     copy[index] = value
+  }
+  return copy
+}
+
+/** V8 makes a longer `new Array` a hash table. */
+const LONGEST_READY_ARRAY = 2 ** 25
+
+/** Copies and checks a plain array of whole numbers. Each element is read once, so that what is checked is what is noised. */
+export function copyIntegerList(values: unknown[]): number[] {
+  const { length } = values
+  const copy = new Array<number>(length > LONGEST_READY_ARRAY ? 0 : length)
+  for (let index = 0; index < length; index++) {
+    const value = values[index]
+    if (!Number.isInteger(value)) throw invalidValue(`values[${index}]`, value)
+    copy[index] = value as number
+  }
+  return copy
+}
+
+/** The same for finite numbers. In a loop that had seen both, V8 would turn arrays of integers into doubles. */
+export function copyRealList(values: unknown[]): number[] {
+  const { length } = values
+  const copy = new Array<number>(length > LONGEST_READY_ARRAY ? 0 : length)
+  for (let index = 0; index < length; index++) {
+    const value = values[index]
+    if (!Number.isFinite(value)) throw invalidValue(`values[${index}]`, value)
+    copy[index] = value as number
   }
   return copy
 }
@@ -129,7 +152,10 @@ export function checkValues(sampler: Sampler, values: TypedArray, offset = 0): v
   if (index >= 0) throw invalidValue(`values[${offset + index}]`, values[index] as number)
 }
 
-export function invalidValue(name: string, value: number): LaplaceError {
+export function invalidValue(name: string, value: unknown): LaplaceError {
+  if (typeof value !== 'number') {
+    return new LaplaceError('INVALID_VALUE', `${name} must be a number, but it is ${describeType(value)}.`)
+  }
   const fault = Number.isFinite(value)
     ? 'is not a whole number. For real values, use laplaceMechanism.'
     : 'is not a finite number.'

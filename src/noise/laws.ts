@@ -1,6 +1,10 @@
+import { typedArrayName, zeroBytes } from '../base/arrays.js'
+import { describeType } from '../base/describe.js'
+import { LaplaceError } from '../base/errors.js'
 import { checkOptions, positiveNumber } from '../base/options.js'
 import { type LawKind, type NoiseOptions, Sampler } from '../kernel/sampler.js'
 import { type Accuracy, type AccuracyOptions, accuracyOf, type Interval } from './accuracy.js'
+import { deliver, planBatch } from './batch.js'
 import {
   type ContinuousDistribution,
   continuousDistribution,
@@ -9,7 +13,17 @@ import {
 } from './distributions.js'
 import { type Likelihood, likelihoodOf } from './likelihood.js'
 import { checkScale } from './scale.js'
-import { type Simulation, simulationOf } from './simulation.js'
+
+/** Drawing noise by itself, for simulation. */
+interface Simulation<Fillable> {
+  /**
+   * One draw of the noise. **`x + law.sample()` is not private for a real x**, because the sum keeps the low bits of x.
+   * To protect a value, use a mechanism's `release`.
+   */
+  sample(): number
+  /** Overwrites every cell with an independent draw, and returns its argument. */
+  fill<Filled extends Fillable>(array: Filled): Filled
+}
 
 /** TypeScript calls a generic method of a union only through a signature that all of its members share. */
 type SharedSimulation = Simulation<Float64Array | number[]>
@@ -30,6 +44,25 @@ export interface DiscreteLaplaceLaw extends DiscreteDistribution, Accuracy, Like
   interval(released: number, options: AccuracyOptions): Interval
   /** The same for a bigint, with bigint ends. */
   interval(released: bigint, options: AccuracyOptions): Interval<bigint>
+}
+
+function simulationOf<Fillable>(sampler: Sampler): Simulation<Fillable> {
+  const types = sampler.kind === 'discrete' ? ['Int32Array', 'BigInt64Array'] : ['Float32Array']
+  return {
+    sample: () => sampler.noiseNumber(0),
+    fill(array) {
+      if (!Array.isArray(array) && ![...types, 'Float64Array'].includes(typedArrayName(array) ?? '')) {
+        const message = `fill takes an array, ${types.join(', ')} or Float64Array, but it was given ${describeType(array)}.`
+        throw new LaplaceError('INVALID_OUTPUT', message)
+      }
+      const batch = planBatch(sampler, Array.isArray(array) ? array.map(() => 0).fill(0) : array, array)
+      sampler.pool.check()
+      zeroBytes(batch.out)
+      sampler.noiseArray(batch.out, batch.out)
+      deliver(batch)
+      return array
+    },
+  }
 }
 
 function lawOf(sampler: Sampler, distribution: object, logDensity: (y: number) => number): unknown {

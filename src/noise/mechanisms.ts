@@ -3,7 +3,7 @@ import { checkOptions, positiveNumber } from '../base/options.js'
 import { type PrivacyBudget, readBudget } from '../base/spending.js'
 import { type LawKind, type NoiseOptions, Sampler } from '../kernel/sampler.js'
 import { continuousLawOf, type DiscreteLaplaceLaw, discreteLawOf, type LaplaceLaw } from './laws.js'
-import { type AsyncReleaseOptions, type ReleaseOptions, Releaser } from './release.js'
+import { type AsyncReleaseOptions, type ReleaseOptions, Releaser, unbudgetedRelease } from './release.js'
 import { scaleFor } from './scale.js'
 
 /** The settings of a mechanism. */
@@ -148,11 +148,11 @@ function mechanism<Law>(
     epsilon,
     sensitivity,
     scale: sampler.scale,
-    release: (input: unknown, releaseOptions?: ReleaseOptions<unknown>) => releaser.release(input, releaseOptions),
+    release: budget === undefined ? unbudgetedRelease(releaser, sampler.reserve) : releaser.release.bind(releaser),
     releaseAsync: (input: unknown, asyncOptions?: AsyncReleaseOptions<unknown>) =>
       releaser.releaseAsync(input, asyncOptions),
   }
-  // Getters of its own would turn the object into a hash table, which every call of `release` would then search.
+  // All mechanisms share these getters. New ones for each would make V8 store it as a hash table, which slows `release`.
   return Object.freeze(
     Object.defineProperties(made, {
       [LAZY]: { value: { noise, backend: () => sampler.backend } },

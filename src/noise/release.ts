@@ -2,8 +2,20 @@ import { checkAttached, isFloatArray, type ResultArray, viewOf, zeroBytes } from
 import { LaplaceError } from '../base/errors.js'
 import { checkOptions, invalidOption } from '../base/options.js'
 import { CHARGE, type ChargeableBudget } from '../base/spending.js'
+import { IntegerReserve, type RealReserve } from '../kernel/reserve.js'
 import type { Sampler } from '../kernel/sampler.js'
-import { type Batch, checkValues, deliver, invalidOut, invalidValue, overlaps, planBatch } from './batch.js'
+import {
+  type Batch,
+  checkOut,
+  checkValues,
+  copyIntegerList,
+  copyRealList,
+  deliver,
+  invalidOut,
+  invalidValue,
+  overlaps,
+  planBatch,
+} from './batch.js'
 import { checkNotAborted, inSlices } from './slices.js'
 
 /** The options of `release` on an array. */
@@ -22,10 +34,13 @@ export interface AsyncReleaseOptions<Out> {
   readonly onProgress?: ((done: number, total: number) => void) | undefined
 }
 
+type Released = number | bigint | ResultArray | number[]
+type Release = (input: unknown, options?: ReleaseOptions<unknown>) => Released
+
 const RELEASE_OPTIONS = ['out']
 const ASYNC_RELEASE_OPTIONS = ['out', 'signal', 'onProgress']
 
-/** The order of every release: check the input, charge the budget, and only then draw noise. */
+/** Checks the input and charges the budget before any noise reaches an array or a value that the caller holds. */
 export class Releaser {
   readonly #sampler: Sampler
   readonly #isDiscrete: boolean
@@ -39,22 +54,38 @@ export class Releaser {
     this.#budget = budget
   }
 
-  release(input: unknown, options: ReleaseOptions<unknown> | undefined): number | bigint | ResultArray | number[] {
+  release(input: unknown, options: ReleaseOptions<unknown> | undefined): Released {
     if (options !== undefined) checkOptions('release', options, RELEASE_OPTIONS)
+    const out = options?.out
+    if (Array.isArray(input) && (out === undefined || Array.isArray(out))) return this.#releaseList(input, out)
     if (typeof input === 'number') {
       if (!(this.#isDiscrete ? Number.isInteger(input) : Number.isFinite(input))) throw invalidValue('The value', input)
-      this.#chargeOneValue(options)
+      this.#chargeOneValue(out)
       return this.#sampler.noiseNumber(input)
     }
     if (typeof input === 'bigint' && this.#isDiscrete) {
-      this.#chargeOneValue(options)
+      this.#chargeOneValue(out)
       return this.#sampler.noiseBigInt(input)
     }
-    const batch = planBatch(this.#sampler, input, options?.out)
+    const batch = planBatch(this.#sampler, input, out)
+    // With nothing to charge and no `out` to protect, floats need not be read once more just to be checked.
+    const isOnePass = out === undefined && this.#budget === undefined
+    if (isOnePass && isFloatArray(batch.values) && this.#sampler.noiseIfValid(batch.values, batch.out))
+      return batch.result
     checkValues(this.#sampler, batch.values)
     this.#charge()
     this.#sampler.noiseArray(batch.values, batch.out)
     return deliver(batch)
+  }
+
+  #releaseList(values: unknown[], out: number[] | undefined): number[] {
+    if (out !== undefined) checkOut(values, out, 'array')
+    const list = this.#isDiscrete ? copyIntegerList(values) : copyRealList(values)
+    this.#charge()
+    this.#sampler.noiseList(list)
+    if (out === undefined) return list
+    for (let index = 0; index < list.length; index++) out[index] = list[index]
+    return out
   }
 
   async releaseAsync(input: unknown, options: AsyncReleaseOptions<unknown> = {}): Promise<ResultArray | number[]> {
@@ -109,8 +140,8 @@ export class Releaser {
     return { batch, signal, onProgress }
   }
 
-  #chargeOneValue(options: ReleaseOptions<unknown> | undefined): void {
-    if (options?.out !== undefined) throw invalidOut('out is for arrays, but one value was given.')
+  #chargeOneValue(out: unknown): void {
+    if (out !== undefined) throw invalidOut('out is for arrays, but one value was given.')
     this.#charge()
   }
 
@@ -118,6 +149,26 @@ export class Releaser {
     if (this.#budget === undefined) return
     this.#sampler.pool.check()
     this.#budget[CHARGE](this.#epsilon, 0)
+  }
+}
+
+/**
+ * `release` for a mechanism with no budget. One valid number goes straight to a reserve that has a draw, which halves the
+ * time of the call. Each law has its own function, so that V8 can inline the one that a caller uses.
+ */
+export function unbudgetedRelease(releaser: Releaser, reserve: IntegerReserve | RealReserve): Release {
+  if (reserve instanceof IntegerReserve) {
+    return (input, options) =>
+      options === undefined && Number.isInteger(input) && reserve.left > 0
+        ? reserve.release(input as number)
+        : releaser.release(input, options)
+  }
+  return (input, options) => {
+    if (options !== undefined || typeof input !== 'number') return releaser.release(input, options)
+    // The plus sign tells V8 that both results are numbers, so that it allocates neither.
+    return Number.isFinite(input) && reserve.left > 0
+      ? reserve.release(input)
+      : +(releaser.release(input, options) as number)
   }
 }
 

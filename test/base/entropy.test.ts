@@ -148,12 +148,17 @@ test('with no secure generator there is an error, and no weaker one', async () =
   }
 })
 
-test('a start-up snapshot keeps no random bytes', () => {
+test('a start-up snapshot keeps no random bytes and no reserve of noise', () => {
   const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-snapshot-'))
-  const contents = `import { laplace } from 'laplace-dp'
-    const law = laplace(1, { backend: 'js' })
-    law.sample(); law.sample(); law.fill(new Float64Array(99))
-    require('v8').startupSnapshot.setDeserializeMainFunction(() => console.log(law.sample(), law.sample()))`
+  const contents = `import { discreteLaplace, laplace } from 'laplace-dp'
+    const laws = [laplace(1, { backend: 'js' }), discreteLaplace(1e8, { backend: 'js' })]
+    for (const law of laws) {
+      for (let draw = 0; draw < 3000; draw++) law.sample()
+      law.fill(new Float64Array(99))
+    }
+    require('v8').startupSnapshot.setDeserializeMainFunction(() => {
+      for (const law of laws) console.log(law.sample(), law.sample())
+    })`
   const node = (...flags) =>
     execFileSync(process.execPath, ['--snapshot-blob', 'blob', ...flags], {
       cwd: folder,
@@ -168,8 +173,9 @@ test('a start-up snapshot keeps no random bytes', () => {
       outfile: join(folder, 'entry.js'),
     })
     node('--build-snapshot', 'entry.js')
-    // Two starts give the same two values with a probability below 1e-15.
-    expect(node()).not.toBe(node())
+    // Two starts give the same two values of either law with a probability below 1e-15.
+    const [first, second] = [node(), node()].map((output) => output.trim().split('\n'))
+    expect(first.map((line, law) => line === second[law])).toEqual([false, false])
   } finally {
     rmSync(folder, { recursive: true })
   }

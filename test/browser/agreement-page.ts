@@ -1,5 +1,5 @@
 // Runs in the page: every rung of both back ends against the specification.
-import { caseOf, ladderFrom, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
+import { caseOf, ladderFrom, rungsAt, runRealReserve, runRung, workspaces } from '../helpers/rungs.js'
 import { boundaryStrings, randomString, seededRandom, tailString } from '../helpers/strings.js'
 
 export function compare(kind, scale) {
@@ -10,7 +10,7 @@ export function compare(kind, scale) {
     const string = index < 600 ? randomString(random) : index < 1150 ? nextToBoundary(x) : tailString(random, 300)
     return caseOf(kind, scale, string, x)
   })
-  return Object.entries(workspaces).flatMap(([backend, workspace]) =>
+  const rungs = Object.entries(workspaces).flatMap(([backend, workspace]) =>
     rungsAt(kind, scale, backend).map((rung) => {
       const ladder = ladderFrom(workspace(), rung, kind, scale)
       const wrongByLadder = cases.filter(
@@ -20,4 +20,11 @@ export function compare(kind, scale) {
       return { backend, ...rung, ...runRung(workspace(), rung, kind, scale, cases), wrongByLadder }
     }),
   )
+  if (kind === 'discrete') return rungs
+  const reserves = Object.entries(workspaces).map(([backend, workspace]) => ({
+    backend,
+    name: 'reserve',
+    ...runRealReserve(workspace(), scale, cases),
+  }))
+  return [...rungs, ...reserves]
 }

@@ -14,7 +14,7 @@ test.each([
   expect(rows.filter((row) => row.wrong > 0 || row.wrongByLadder > 0)).toEqual([])
   // A rung that decided nothing would agree trivially.
   for (const backend of ['wasm', 'js']) {
-    for (const name of kind === 'discrete' ? ['table', 'fixed', 'double'] : ['double']) {
+    for (const name of kind === 'discrete' ? ['table', 'fixed', 'double'] : ['double', 'reserve']) {
       const decided = rows.filter((row) => row.backend === backend && row.name === name).map((row) => row.decided)
       expect(Math.max(...decided), `${backend} ${name}`).toBeGreaterThan(500)
     }

@@ -2,6 +2,7 @@
 import { toDouble } from '../../src/exact/dyadic.js'
 import { jsWorkspace, wasmWorkspace } from '../../src/kernel/backend/backends.js'
 import { addNoise, noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
+import { RealReserve } from '../../src/kernel/reserve.js'
 import { DOUBLE_RUNG, runLongRung, runRealRung, runShortRung, WIDE_RUNG } from '../../src/kernel/run-rung.js'
 import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
 import { continuousMargins, discreteMargins } from '../../src/kernel/rungs/margins.js'
@@ -67,6 +68,31 @@ export function runRung(workspace, rung, kind, scale, cases) {
   const undecided = new Set(regions.undecided.subarray(0, listed))
   const wrong = cases.filter(({ expected }, cell) => !undecided.has(cell) && !Object.is(out[cell], expected)).length
   return { decided: cases.length - undecided.size, wrong }
+}
+
+/** Draws the cases' strings ahead into a reserve of reals, and then releases their values one by one. */
+export function runRealReserve(workspace, scale, cases) {
+  let source = sourceOf(undefined, 0)
+  let hasHandedOver = false
+  const bits = {
+    fill(target, count) {
+      for (const [at, { string }] of cases.entries()) writeWord(target, count / 5 - 1 - at, 5, string)
+    },
+    uint32() {
+      hasHandedOver = true
+      return source.uint32()
+    },
+  }
+  const reserve = new RealReserve()
+  reserve.refill(workspace, new ContinuousCell(scale, bits), bits)
+  const tally = { decided: 0, wrong: 0 }
+  for (const { string, x, expected } of cases) {
+    source = sourceOf(string, 5)
+    hasHandedOver = false
+    if (!Object.is(reserve.release(x), expected)) tally.wrong++
+    if (!hasHandedOver) tally.decided++
+  }
+  return tally
 }
 
 export function marginsOf(kind, scale) {

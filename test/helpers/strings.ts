@@ -47,6 +47,16 @@ export function writeWord(bits, cell, wordBytes, string) {
   }
 }
 
+/** A source whose bytes are nearly all zero, so that noise is about a thousand times its scale. */
+export function farEntropy(seed) {
+  const seeded = insecureSeededEntropy(seed)
+  return (bytes) => {
+    seeded(bytes)
+    // Fair bytes at the end overwrite the pool's mark.
+    for (let at = 0; at < bytes.length - 16; at++) if (bytes[at + 1] !== 1) bytes[at] = 0
+  }
+}
+
 export function randomString(random): BitString {
   return { isNegative: random.below(2) === 1, digits: random.bits(LENGTH), length: LENGTH }
 }

@@ -8,6 +8,7 @@ import {
   ladderFrom,
   marginsOf,
   rungsAt,
+  runRealReserve,
   runRung,
   WIDE_RUNG,
   workspaces,
@@ -44,7 +45,15 @@ const SCALES = {
   continuous: [2 ** -40, 0.1, 1, 2 - 2 ** -52, 10 / 3, 1000, 1e6, 2 ** 60],
 }
 
+const madeCases = new Map()
+
 function casesAt(kind, scale) {
+  const key = `${kind} ${scale}`
+  if (!madeCases.has(key)) madeCases.set(key, makeCases(kind, scale))
+  return madeCases.get(key)
+}
+
+function makeCases(kind, scale) {
   const random = seededRandom(`${kind} ${scale}`)
   const nextToBoundary = boundaryStrings(kind, scale, random)
   const awkward = awkwardReals(marginsOf(kind, scale).step)
@@ -88,6 +97,15 @@ describe.each(Object.keys(SCALES))('the %s law', (kind) => {
       }
     }
   })
+})
+
+test.each(SCALES.continuous)('a reserve of reals gives the specified value at scale %d', (scale) => {
+  const { random, boundary, tail } = casesAt('continuous', scale)
+  for (const [backend, workspace] of Object.entries(workspaces)) {
+    const { decided, wrong } = runRealReserve(workspace(), scale, [...random, ...boundary, ...tail])
+    expect(wrong, backend).toBe(0)
+    expect(decided, backend).toBeGreaterThan(0.9 * random.length)
+  }
 })
 
 test('a value that no double holds is noised as the specification says', () => {

@@ -4,7 +4,7 @@ import { noiseIntegers, noiseReals } from '../../src/kernel/ladder.js'
 import { ContinuousCell, DiscreteCell } from '../../src/kernel/rungs/cell.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { caseOf, DOUBLE_RUNG, EDGES, EDGES_AND_TABLE, FIXED, TABLE, WIDE_RUNG, workspaces } from '../helpers/rungs.js'
-import { boundaryStrings, randomString, seededRandom, wordOf, writeWord } from '../helpers/strings.js'
+import { boundaryStrings, randomString, seededRandom, writeWord } from '../helpers/strings.js'
 
 describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) => {
   test.each([
@@ -48,18 +48,6 @@ describe.each(Object.keys(workspaces))('a chunk on the %s back end', (backend) =
   })
 })
 
-test.each([0.1, 1, 50])('single values at scale %d are the same before and after their table is built', (scale) => {
-  const random = seededRandom('single values')
-  const nextToBoundary = boundaryStrings('discrete', scale, random)
-  const law = new DiscreteCell(scale, { uint32: () => 0x6a09e667 })
-  for (let draw = 0; draw < 6000; draw++) {
-    const { isNegative, digits } = draw % 2 ? randomString(random) : nextToBoundary()
-    const string = { isNegative, digits: digits >> 64n, length: 63 }
-    const noise = law.singleNoise(wordOf(string, 0) | 0, wordOf(string, 1) | 0)
-    expect(Number(noise)).toBe(caseOf('discrete', scale, string).expected)
-  }
-})
-
 test('a table whose building was cut short is never used', () => {
   const cutShort = (build) => {
     const spy = vi.spyOn(Int16Array.prototype, 'fill').mockImplementation(function () {
@@ -74,9 +62,4 @@ test('a table whose building was cut short is never used', () => {
   const before = seeded(10).release(new Int32Array(20_000))
   cutShort(() => seeded(11).release(new Int32Array(20_000)))
   expect(seeded(10).release(new Int32Array(20_000)).join()).toBe(before.join())
-
-  const mechanism = seeded(10)
-  const singles = () => Array.from({ length: 3000 }, () => mechanism.release(0))
-  cutShort(singles)
-  expect(singles().filter(Boolean).length).toBeGreaterThan(2700)
 })

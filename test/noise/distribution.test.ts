@@ -1,6 +1,7 @@
 // Seeded, so these never flicker. For a new seed each assertion has a false-alarm rate of about 1e-9.
 import { describe, expect, test } from 'vitest'
 import { oneLiner } from '../../bench/one-liner.js'
+import { ziggurat } from '../../bench/ziggurat.js'
 import { discreteLaplace, discreteLaplaceMechanism, laplace, laplaceMechanism } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { chiSquaredExcess, FALSE_ALARM, FitTest, surprise, upperTail } from '../helpers/statistics.js'
@@ -47,7 +48,9 @@ describe.each(cases)('the %s law on the %s back end', (kind, backend) => {
     test('short arrays and single values fit, whatever the true value', () => {
       const mechanism = mechanismAt(scale)
       const x = kind === 'discrete' ? -41 : 1e3 / 7
-      expectFit(kind, scale, Array.from({ length: 2000 }, () => mechanism.release(new Array(99).fill(x))).flat(), x)
+      const released = new Float64Array(2000 * 99)
+      for (let at = 0; at < released.length; at += 99) released.set(mechanism.release(new Array(99).fill(x)), at)
+      expectFit(kind, scale, released, x)
       expectFit(
         kind,
         scale,
@@ -72,6 +75,12 @@ test('the tests reject a scale that is 2% off, and noise that neighbours share',
   expect(Object.values(new FitTest('continuous', 1.02).add(noise).result()).every((excess) => excess > 1)).toBe(true)
   const shared = noise.map((y, at) => (at % 50 === 1 ? noise[at - 1] : y))
   expect(areIndependent('continuous', 1, shared, 1)).toBe(false)
+})
+
+test("the benchmark's ziggurat draws the same law, so that it is a fair rival", () => {
+  const noise = new Float64Array(5e5)
+  ziggurat(noise, 3, noise)
+  expectFit('continuous', 3, noise, 0)
 })
 
 describe('the low bits of a released real', () => {

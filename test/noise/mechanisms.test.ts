@@ -6,6 +6,12 @@ import { laplaceError } from '../helpers/errors.js'
 
 const makers = [discreteLaplaceMechanism, laplaceMechanism]
 
+/** `toEqual` and `join` take far longer on arrays of this length. */
+function expectSame(actual, expected) {
+  expect(actual.length).toBe(expected.length)
+  expect(actual.findIndex((value, index) => !Object.is(value, expected[index]))).toBe(-1)
+}
+
 describe('settings', () => {
   test('the scale is rounded up', () => {
     for (const make of makers) {
@@ -78,13 +84,9 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
         const expected = seeded(make).release(Float64Array.from(plain))
         const released = seeded(make).release(input)
         expect(released.constructor).toBe(Results[index])
-        expect(released.join()).toBe(Results[index].from(expected).join())
-        expect(
-          seeded(make)
-            .release(input, { out: new Float64Array(length) })
-            .join(),
-        ).toBe(expected.join())
-        expect(input.join()).toBe(plain.join())
+        expectSame(released, Results[index].from(expected))
+        expectSame(seeded(make).release(input, { out: new Float64Array(length) }), expected)
+        expectSame(input, plain)
       }
     }
   })
@@ -120,9 +122,9 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
         super(70_000)
       }
     }
-    const expected = seeded(laplaceMechanism).release(new Float64Array(70_000).fill(1000)).join()
-    expect(seeded(laplaceMechanism).release(new Fixed().fill(1000), { out: new Fixed() }).join()).toBe(expected)
-    expect((await seeded(laplaceMechanism).releaseAsync(new Fixed().fill(1000))).join()).toBe(expected)
+    const expected = seeded(laplaceMechanism).release(new Float64Array(70_000).fill(1000))
+    expectSame(seeded(laplaceMechanism).release(new Fixed().fill(1000), { out: new Fixed() }), expected)
+    expectSame(await seeded(laplaceMechanism).releaseAsync(new Fixed().fill(1000)), expected)
   })
 
   test('cells at the ends of their type saturate, and never wrap', () => {
@@ -130,7 +132,7 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
       const noise = seeded(discreteLaplaceMechanism, scale).release(new Int32Array(70_000))
       const ends = noise.map((_, cell) => (cell % 3 ? 2 ** 31 - 1 : -(2 ** 31)))
       const expected = ends.map((x, cell) => Math.max(-(2 ** 31), Math.min(x + noise[cell], 2 ** 31 - 1)))
-      expect(seeded(discreteLaplaceMechanism, scale).release(ends).join()).toBe(expected.join())
+      expectSame(seeded(discreteLaplaceMechanism, scale).release(ends), expected)
     }
   })
 
@@ -154,11 +156,11 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
             const values = new Input(length).fill(1)
             values[length - 1] = bad
             const fitsInPlace = Input !== Float32Array || make === laplaceMechanism
-            for (const out of [new Float64Array(length).fill(1), ...(fitsInPlace ? [values] : [])]) {
+            for (const out of [undefined, new Float64Array(length).fill(1), ...(fitsInPlace ? [values] : [])]) {
               expect(() => seeded(make).release(values, { out })).toThrow(
                 laplaceError('INVALID_VALUE', new RegExp(`^values\\[${length - 1}\\]\\D*$`)),
               )
-              expect(out.slice(0, -1).every((x) => x === 1)).toBe(true)
+              expect((out ?? values).slice(0, -1).every((x) => x === 1)).toBe(true)
             }
           }
           expect(() => seeded(make).release(bad)).toThrow(laplaceError('INVALID_VALUE'))
@@ -166,6 +168,12 @@ describe.each(['wasm', 'js'])('releases on the %s back end', (backend) => {
       }
     },
   )
+
+  test('a bad value in an early chunk is found, though a new result is checked and noised in one pass', () => {
+    const values = new Float64Array(140_000).fill(Number.NaN, 5, 6)
+    for (const make of makers)
+      expect(() => seeded(make).release(values)).toThrow(laplaceError('INVALID_VALUE', 'values[5]'))
+  })
 
   test('what is not numbers is refused without being quoted', () => {
     for (const make of makers) {

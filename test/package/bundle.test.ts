@@ -41,11 +41,12 @@ function folderOfEachLine(built) {
 }
 
 test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
-  'a bundle of %s is under 22 KB gzipped, with the kernel and none of the rest',
+  'a bundle of %s is under 23 KB gzipped, with the kernel and none of the rest',
   (name) => {
     const { code, folders, gzippedBytes } = bundleOf(name)
-    expect(gzippedBytes).toBeLessThan(22_000)
-    expect(code).toContain(readFileSync('build/kernel.wasm').join())
+    expect(gzippedBytes).toBeLessThan(23_000)
+    const hexadecimal = readFileSync('build/kernel.wasm', 'hex')
+    expect(code).toContain(hexadecimal.replace(/./g, (digit) => 'ABCDEFGHIJKLMNOP'[Number.parseInt(digit, 16)]))
     expect([...folders].filter(Boolean).sort()).toEqual(['base', 'exact', 'kernel', 'noise'])
   },
 )

@@ -1,5 +1,14 @@
-// Runs the 32- and 64-bit rungs of both back ends, and the ladder below it, on strings that lie next to a boundary.
-import { awkwardReals, caseOf, ladderFrom, marginsOf, rungsAt, runRung, workspaces } from '../helpers/rungs.js'
+// Runs the 32- and 64-bit rungs of both back ends, the reserve of reals and the ladder below them, on strings that lie next to a boundary.
+import {
+  awkwardReals,
+  caseOf,
+  ladderFrom,
+  marginsOf,
+  rungsAt,
+  runRealReserve,
+  runRung,
+  workspaces,
+} from '../helpers/rungs.js'
 import { boundaryStrings, seededRandom } from '../helpers/strings.js'
 
 const BATCH = 1000
@@ -17,6 +26,7 @@ export function checkBoundaries(kind, scale, count) {
       return caseOf(kind, scale, nextToBoundary(x), x)
     })
     for (const [backend, workspace] of Object.entries(workspaces)) {
+      if (kind === 'continuous') tally.wrong += runRealReserve(workspace(), scale, cases).wrong
       for (const rung of rungs) {
         const { decided, wrong } = runRung(workspace(), rung, kind, scale, cases)
         tally.wrong += wrong

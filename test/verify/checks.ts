@@ -1,9 +1,11 @@
 // The list of checks. `npm run verify` runs the full form, and `npm test` the short one.
+import { insecureSeededEntropy } from '../../src/testing.js'
+import { compareWithBatches } from '../helpers/reserve.js'
 import { EDGES, FIXED, HALF_FIXED, TABLE } from '../helpers/rungs.js'
 import { checkBoundaries } from './boundaries.js'
 import { checkEveryInput } from './every-input.js'
 import { logError } from './logarithms.js'
-import { checkFit, estimateEpsilon } from './sampling.js'
+import { checkFit, checkFitOfWay, estimateEpsilon, WAYS_TO_CALL } from './sampling.js'
 import { selectionChecksOf } from './selection/index.js'
 
 // Among them: the least scale, those at which q is ½ and ⅓, neighbours of a power of two, and each rung's upper limit.
@@ -77,6 +79,33 @@ function withinMargin(name, measure) {
   }
 }
 
+function fits(name, measure) {
+  return {
+    name,
+    run() {
+      const { body, tails } = measure()
+      return {
+        passed: body < 1 && tails < 1,
+        found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,
+      }
+    },
+  }
+}
+
+function reserveCheck(backend) {
+  return {
+    name: `Reserve of integers against whole batches, ${backend}`,
+    run() {
+      // One scale for each rung that a refill can start on.
+      const tallies = [1, 30, 1e7, 1e9].map((sensitivity) =>
+        compareWithBatches({ epsilon: 1, sensitivity, backend }, () => insecureSeededEntropy(sensitivity), 2.5e6),
+      )
+      const [values, wrong] = ['values', 'wrong'].map((key) => tallies.reduce((sum, tally) => sum + tally[key], 0))
+      return { passed: wrong === 0, found: `${count(values)} values in small calls, ${wrong} wrong` }
+    },
+  }
+}
+
 function epsilonCheck(kind, scale, draws, isHonest) {
   return {
     name: `ε of the ${kind} mechanism at 0.5${isHonest ? '' : ', with a tenth too little noise'}`,
@@ -100,6 +129,7 @@ export function checksOf(form) {
         [2 ** 31 - 2 ** 20, 2 ** 31],
       ]
   const draws = isFull ? 1e9 : 4e6
+  const smallDraws = isFull ? 1e8 : 1e5
   // The 8-bit rung has so few inputs that its scales can be tried densely. At 1/ln 3, a step lies on the end of an entry.
   const scalesUpToThree = (count) => [
     ...SHORT_SCALES.filter((scale) => scale <= 3),
@@ -139,18 +169,16 @@ export function checksOf(form) {
       })),
     ),
     // One scale for each rung that a large batch can start on.
-    ...[['continuous', 1], ...[1, 30, 1000, 1e6, 1e7, 1e9].map((scale) => ['discrete', scale])].map(
-      ([kind, scale]) => ({
-        name: `Fit of ${count(draws)} ${kind} values, scale ${scale}`,
-        run() {
-          const { body, tails } = checkFit(kind, scale, draws)
-          return {
-            passed: body < 1 && tails < 1,
-            found: `χ² at ${body.toFixed(2)} of its limit, tails at ${tails.toFixed(2)}`,
-          }
-        },
-      }),
+    ...[['continuous', 1], ...[1, 30, 1000, 1e6, 1e7, 1e9].map((scale) => ['discrete', scale])].map(([kind, scale]) =>
+      fits(`Fit of ${count(draws)} ${kind} values, scale ${scale}`, () => checkFit(kind, scale, draws)),
     ),
+    ...kinds.flatMap((kind) =>
+      Object.keys(WAYS_TO_CALL).map((way) =>
+        fits(`Fit of ${count(smallDraws)} ${kind} values, ${way}`, () => checkFitOfWay(kind, 2, smallDraws, way)),
+      ),
+    ),
+    // The short form of this is test/kernel/reserve.test.ts.
+    ...(isFull ? ['wasm', 'js'].map(reserveCheck) : []),
     ...kinds.flatMap((kind) => [
       epsilonCheck(kind, 2, isFull ? 1e8 : 2e6, true),
       epsilonCheck(kind, 1.8, isFull ? 1e8 : 2e6, false),

@@ -15,6 +15,31 @@ export function checkFit(kind, scale, count) {
   return fit.result()
 }
 
+/** Releases `length` copies of x in one way, and gives the results. */
+export const WAYS_TO_CALL = {
+  'one value a call': (mechanism, x, length) => new Float64Array(length).map(() => mechanism.release(x)),
+  'plain arrays of 25': (mechanism, x, length) => inShortCalls(mechanism, new Array(25).fill(x), length),
+  'typed arrays of 25': (mechanism, x, length) =>
+    inShortCalls(mechanism, new (Number.isInteger(x) ? Int32Array : Float64Array)(25).fill(x), length),
+  'a long plain array': (mechanism, x, length) => mechanism.release(new Array(length).fill(x)),
+  'a new Float64Array': (mechanism, x, length) => mechanism.release(new Float64Array(length).fill(x)),
+}
+
+function inShortCalls(mechanism, values, length) {
+  const released = new Float64Array(length)
+  for (let at = 0; at < length; at += values.length) released.set(mechanism.release(values), at)
+  return released
+}
+
+export function checkFitOfWay(kind, scale, count, way) {
+  const [make, x] = kind === 'discrete' ? [discreteLaplaceMechanism, 7] : [laplaceMechanism, 0.1]
+  const mechanism = make({ epsilon: 1, sensitivity: scale })
+  const length = Math.min(count, BATCH)
+  const fit = new FitTest(kind, scale)
+  for (let done = 0; done < count; done += length) fit.add(WAYS_TO_CALL[way](mechanism, x, length), x)
+  return fit.result()
+}
+
 /**
  * Bounds the largest log ratio between the laws of the releases of 100 and of 101, over the events "at least t" and
  * "under t". The bounds are wrong with probability at most `FALSE_ALARM`.

@@ -1,4 +1,6 @@
-// The one workspace of each back end, started on first use.
+// The one workspace of each back end, started on first use and lent to one call at a time.
+import type { TypedArray } from '../../base/arrays.js'
+import { entropyFailure } from '../../base/entropy.js'
 import { LaplaceError, messageOf } from '../../base/errors.js'
 import { type Instance, isLittleEndian } from './instance.js'
 import { jsInstance } from './js-kernel.js'
@@ -45,4 +47,36 @@ export function requireKernel(): void {
       `It could not start (${messageOf(wasm.failure)}). With backend 'auto' the same noise is drawn in JavaScript.`,
     { cause: wasm.failure },
   )
+}
+
+/** Scratch is shared, and an entropy source is the only outside code that runs while it is in use. */
+let isScratchInUse = false
+/** A stack overflow can skip a call's wipe. The next call redoes it. */
+let unwiped: Workspace | undefined
+
+/**
+ * Lends `work` the scratch in the memory of `cells` if they are a chunk or more of an `allocate` array, or else the shared
+ * scratch, and wipes it afterwards.
+ */
+export function withWorkspace(
+  wantsKernel: boolean,
+  cells: TypedArray | undefined,
+  work: (workspace: Workspace) => void,
+): void {
+  if (isScratchInUse) throw entropyFailure('The entropy source must not draw noise itself.')
+  const shared = wantsKernel ? wasmWorkspace() : undefined
+  // A view that reaches into that scratch would be noised over the tables that its later chunks need.
+  const mayUseOwn = shared && cells && cells.length >= shared.chunk && cells.byteOffset >= +shared.kernel.VALUES
+  const own = mayUseOwn ? ownInstances.get(cells.buffer) : undefined
+  const workspace = own && shared ? new Workspace(own, shared) : (shared ?? jsWorkspace())
+  unwiped?.wipe()
+  unwiped = workspace
+  isScratchInUse = true
+  try {
+    work(workspace)
+  } finally {
+    isScratchInUse = false
+    workspace.wipe()
+    unwiped = undefined
+  }
 }

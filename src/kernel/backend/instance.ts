@@ -46,6 +46,7 @@ export type Kernel = Layout & {
     room: number,
     spread: number,
   ): number
+  realsAhead(count: number, scale: number): void
   addToInt32(values: number, count: number, noiseBytes: number): void
   addToFloat64(values: number, count: number, noiseBytes: number): void
   addToInt64(values: number, count: number, noiseBytes: number, isUnsigned: boolean): void

@@ -45,7 +45,7 @@ export function selfTest({ kernel, buffer }: Instance): void {
   undecided.push(kernel.doubleRungReals(at + 64, 16, false, 1000, 2 ** -15, 1.52e-5, 2e-9))
   let sum = 0
   for (let cell = 2; cell < 16; cell++) sum += cell * (integers[cell] + 3 * doubles[cell])
-  // Staging counts on finding zeros. The tables are built whole before they are read.
+  // Staging assumes that its region starts as zeros. The tables need no erasing, since they are rebuilt before they are read.
   bytes.fill(0, at, at + 192)
   const answers = `${undecided},${sum}`
   if (answers !== KNOWN_ANSWERS) throw new Error(`its self-test gave ${answers}`)

@@ -13,7 +13,7 @@ export class Staging {
   /** The last view given out. Making one costs as much as noising a hundred cells, and lengths tend to repeat. */
   #last: NumberArray
 
-  /** `holdsValues` says that the memory is an `allocate` array's. */
+  /** `holdsValues` is true if the memory belongs to an `allocate` array. */
   constructor({ kernel, buffer }: Instance, holdsValues: boolean) {
     this.#buffer = holdsValues ? buffer : undefined
     this.#valuesAt = +kernel.VALUES
@@ -34,16 +34,20 @@ export class Staging {
   /** Gives `out` itself if the kernel reaches it, and otherwise a copy of `values` in the type of `out`, padded with zeros. */
   stage(values: TypedArray, out: TypedArray): NumberArray {
     if (values === out && this.#reaches(out)) return out as NumberArray
-    const { length, BYTES_PER_ELEMENT: size } = out
-    const type = out[Symbol.toStringTag]
+    const cells = this.cells(out[Symbol.toStringTag], out.length)
+    if (cells !== values) cells.set(values as NumberArray)
+    return cells
+  }
+
+  /** Cells that the kernel reaches, padded with zeros, for the caller to fill. They overlap all that were given out before. */
+  cells(type: string, length: number): NumberArray {
     if (this.#last.length !== length || this.#last[Symbol.toStringTag] !== type) {
       this.#last = this.#views[type].subarray(0, length)
     }
-    const cells = this.#last
+    const size = this.#last.BYTES_PER_ELEMENT
     const end = size * Math.ceil(length / this.#padding) * this.#padding
     if (size * length < Math.min(end, this.usedBytes)) this.#bytes.fill(0, size * length, end)
     this.usedBytes = Math.max(this.usedBytes, end)
-    cells.set(values as NumberArray)
-    return cells
+    return this.#last
   }
 }

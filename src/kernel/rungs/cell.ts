@@ -11,7 +11,6 @@ import {
 } from '../../exact/specification.js'
 import { continuousMargins, type DoubleMargins, discreteMargins, spreadOf } from './margins.js'
 import { decideSize, decideSteps, nearestOnGrid, negativeLog, signOf, uniformOf } from './scalar-rung.js'
-import { buildTable } from './table.js'
 
 function prefixOf(high: number, low: number): Prefix {
   return { isNegative: signOf(high) < 0, digits: (BigInt(high & 0x7fffffff) << 32n) | BigInt(low >>> 0), length: 63 }
@@ -22,36 +21,23 @@ export function storedDouble(exact: Dyadic): number {
   return Math.max(-Number.MAX_VALUE, Math.min(toDouble(exact), Number.MAX_VALUE)) + 0
 }
 
+/** A whole number plus noise of any size, rounded once. */
+export function plusNoise(x: number, k: number | bigint): number {
+  return typeof k === 'number' ? x + k : storedDouble(toDyadic(BigInt(x) + k))
+}
+
 export class DiscreteCell {
   readonly margins: DoubleMargins
   /** For a cell whose first 64 bits are known. */
   readonly spread: number
   readonly #bits: BitSource
   readonly #specification: Decision<bigint>
-  /** |K| by the first 12 digits, built once enough single values have been drawn to be worth it. It changes no result. */
-  #table: Int16Array | undefined
-  #drawsBeforeTable: number
 
   constructor(scale: number, bits: BitSource) {
     this.margins = discreteMargins(scale)
     this.spread = spreadOf(scale, 8)
     this.#bits = bits
     this.#specification = discreteDecision(scale)
-    this.#drawsBeforeTable = scale <= 50 ? 2000 : -1
-  }
-
-  /** As `noise`, for a cell that no rung has seen. */
-  singleNoise(high: number, low: number): number | bigint {
-    if (this.#table !== undefined) {
-      const size = this.#table[(high >> 19) & 0xfff]
-      if (size >= 0) return (size ^ (high >> 31)) - (high >> 31)
-    } else if (this.#drawsBeforeTable > 0 && --this.#drawsBeforeTable === 0) {
-      // Kept only once it is whole: a call can be cut short, and an entry left at zero would add no noise.
-      const table = new Int16Array(4096)
-      buildTable(table, this.margins)
-      this.#table = table
-    }
-    return this.noise(high, low)
   }
 
   /** K, as a number if the 64-bit rung decides it, when it is under 37λ + 1 in size, and otherwise as a bigint. */

@@ -23,7 +23,7 @@ export function negativeLog(u: number): number {
   return k * Math.LN2 - t * ((high * zz + middle) * zz + low)
 }
 
-/** A batch's logarithm is kept in this unit, twice the LINEAR coefficient of assembly/coefficients.ts. */
+/** A batch's logarithm is kept in this unit, twice the LINEAR coefficient of assembly/logarithm.ts. */
 export const LOG_UNIT: number = 2 * 2.00000012005
 
 /** As `refined` in assembly/unrounded-noise.ts. */

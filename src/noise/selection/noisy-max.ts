@@ -14,8 +14,9 @@ import { describeType } from '../../base/describe.js'
 import { entropyFailure } from '../../base/entropy.js'
 import { LaplaceError } from '../../base/errors.js'
 import { invalidOption, wholeNumber } from '../../base/options.js'
+import { LARGEST_INT32_SCALE } from '../../kernel/ladder.js'
 import type { Sampler } from '../../kernel/sampler.js'
-import { LARGEST_INT32_SCALE, planBatch } from '../batch.js'
+import { planBatch } from '../batch.js'
 import type { DiscreteValues } from '../mechanisms.js'
 import { Leaders } from './leaders.js'
 import { readSelection, type SelectionOptions } from './settings.js'
@@ -47,7 +48,7 @@ function readValues(sampler: Sampler, values: DiscreteValues): TypedArray {
   )
 }
 
-/** Takes slices from both ends in turn. Front to back, every one of a rising run of values would take a place. */
+/** Takes slices from both ends in turn. If they were taken in order, every value of a rising run would enter the heap. */
 function sliceStarts(length: number): number[] {
   const slices = Math.ceil(length / SLICE)
   return Array.from({ length: slices }, (_, turn) => SLICE * (turn % 2 === 0 ? slices - 1 - turn / 2 : (turn - 1) / 2))

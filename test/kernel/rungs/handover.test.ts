@@ -55,31 +55,6 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
     },
   )
 
-  test.runIf(backend === 'wasm')(
-    'each cell that the 8-bit rung hands to the table is looked up by its byte and a fresh one',
-    () => {
-      const { kernel, tables, words, shortBits, shortNoise, shortUndecided, noiseBytes } = workspaces[backend]()
-      const table = tables.sizes.prepare(discreteMargins(800))
-      const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count))
-      for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
-      shortBits.set(own)
-      noiseBytes.set(fresh)
-      const cells = Array.from(fresh, (byte, entry) => {
-        shortUndecided[entry] = 3 * entry
-        const word = 256 * own[3 * entry] + byte
-        return { cell: 3 * entry, word, size: table[(word % 2 ** 15) >> 1] }
-      })
-      const kept = kernel.lookUpUndecided(LISTED, noiseBytes.byteOffset)
-      const left = cells.filter(({ size }) => size < 0)
-      expect(left.length).toBeGreaterThan(10)
-      expect(
-        Array.from({ length: kept }, (_, entry) => [shortUndecided[entry], words.getUint32(8 + 4 * entry, true)]),
-      ).toEqual(left.map(({ cell, word }) => [cell, word * 2 ** 16]))
-      for (const { cell, word, size } of cells)
-        if (size >= 0) expect(shortNoise[cell]).toBe(word < 2 ** 15 ? size : 0 - size)
-    },
-  )
-
   test('the bits and logarithms of undecided cells are wiped, also when a release fails', () => {
     const { handedHalves, handedExponentials } = workspaces[backend]()
     const isWiped = () => !handedHalves.some(Boolean) && !handedExponentials.some(Boolean)
@@ -94,6 +69,28 @@ describe.each(Object.keys(workspaces))('on the %s back end', (backend) => {
     expect(() => release(failingOnceUsed)).toThrow(laplaceError('ENTROPY_FAILED', 'unplugged'))
     expect(isWiped()).toBe(true)
   })
+})
+
+test('each cell that the 8-bit rung hands to the table is looked up by its byte and a fresh one', () => {
+  const { kernel, tables, words, shortBits, shortNoise, shortUndecided, noiseBytes } = workspaces.wasm()
+  const table = tables.sizes.prepare(discreteMargins(800))
+  const [own, fresh] = [3 * LISTED, LISTED].map((count) => Buffer.alloc(count))
+  for (const bytes of [own, fresh]) insecureSeededEntropy(bytes.length)(bytes)
+  shortBits.set(own)
+  noiseBytes.set(fresh)
+  const cells = Array.from(fresh, (byte, entry) => {
+    shortUndecided[entry] = 3 * entry
+    const word = 256 * own[3 * entry] + byte
+    return { cell: 3 * entry, word, size: table[(word % 2 ** 15) >> 1] }
+  })
+  const kept = kernel.lookUpUndecided(LISTED, noiseBytes.byteOffset)
+  const left = cells.filter(({ size }) => size < 0)
+  expect(left.length).toBeGreaterThan(10)
+  expect(
+    Array.from({ length: kept }, (_, entry) => [shortUndecided[entry], words.getUint32(8 + 4 * entry, true)]),
+  ).toEqual(left.map(({ cell, word }) => [cell, word * 2 ** 16]))
+  for (const { cell, word, size } of cells)
+    if (size >= 0) expect(shortNoise[cell]).toBe(word < 2 ** 15 ? size : 0 - size)
 })
 
 test('a wipe that was cut short is redone by the next release', () => {

@@ -12,7 +12,6 @@ export const FAULTS = [
   ['a cut-off tail in noisyMax', MAX, 'BigInt(limit) + excess', 'BigInt(limit)', TEST, 'geometric tail'],
   ['saturated noise skipped', MAX, ' && noise[at] < limit', '', TEST, 'not skipped'],
   ['saturated negative noise skipped', MAX, ' && noise[at] > -limit', '', TEST, 'not skipped'],
-  ['ties lost by the later value', MAX, '< cutoff', '<= cutoff', TEST, 'ordered pair'],
   ['a tie-breaker used again', LEADERS, 'entry.digits.length = 0', '', TEST, 'many ties'],
   ['noise left in memory', MAX, 'scratch.fill(0)', '', TEST, 'wipes'],
   ['a free noisyMax', MAX, 'charge(sampler)', '', TEST, 'charged once'],
