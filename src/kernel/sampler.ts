@@ -26,6 +26,8 @@ type ChunkWork = (workspace: Workspace, rung: Rung | undefined, start: number, c
 
 /** Up to this length, taking draws from a reserve costs less than a call to the kernel. */
 const SHORT_LENGTH = 128
+/** Each real still has to be rounded and tested, so the kernel catches up sooner. */
+const SHORT_REAL_LENGTH = 64
 /** A reserve is made after this many single values, so that a sampler that is little used pays nothing for one. */
 const RESERVE_DEMAND = 2048
 /** A short array costs the kernel about as much as this many single values. */
@@ -180,7 +182,8 @@ export class Sampler {
   }
 
   #hasDrawsForArray(length: number): boolean {
-    return length > 0 && length <= SHORT_LENGTH && this.#hasDraws(length, SHORT_ARRAY_DEMAND)
+    const most = this.kind === 'discrete' ? SHORT_LENGTH : SHORT_REAL_LENGTH
+    return length > 0 && length <= most && this.#hasDraws(length, SHORT_ARRAY_DEMAND)
   }
 
   /** Whether the reserve has `count` draws, after a refill if that pays. `demand` is what the call costs without it. */

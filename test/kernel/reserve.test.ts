@@ -65,8 +65,8 @@ describe.each(['wasm', 'js'])('on the %s back end', (backend) => {
       isBroken = true
       const drain = () => Array.from({ length: 10 * RESERVE_DRAWS }, () => mechanism.release(0))
       expect(drain).toThrow(laplaceError('ENTROPY_FAILED', 'untouched'))
-      const out = new Float64Array(128).fill(7)
-      expect(() => mechanism.release(new Float64Array(128), { out })).toThrow(laplaceError('ENTROPY_FAILED'))
+      const out = new Float64Array(64).fill(7)
+      expect(() => mechanism.release(new Float64Array(64), { out })).toThrow(laplaceError('ENTROPY_FAILED'))
       expect(out.every((x) => x === 7)).toBe(true)
       isBroken = false
       expect(new Set([0, ...mechanism.release(new Array(20).fill(0))]).size).toBe(21)

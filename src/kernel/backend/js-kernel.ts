@@ -65,19 +65,12 @@ export function jsInstance(): Instance {
     }
   }
 
-  const realsAhead = (count: number, scale: number): void => {
-    logarithms(count, 5)
-    const lambda = scale * LOG_UNIT
-    for (let cell = 0; cell < count; cell++) wideNoise[cell] = exponentials[cell] * (signs[cell] * lambda)
-  }
-
   return {
     buffer,
     kernel: {
       ...{ BITS, NOISE, UNDECIDED, SHORT_BITS, SHORT_NOISE, SHORT_UNDECIDED },
       ...{ CHUNK, EDGES, LOGS, STAGED, TABLE, TABLE_ENTRIES, VALUES },
       PADDING: 1,
-      realsAhead,
 
       addingTableRung(count) {
         let listed = 0
@@ -126,17 +119,30 @@ export function jsInstance(): Instance {
       },
 
       doubleRungReals(_values, count, isSingle, scale, grid, room, spread) {
-        realsAhead(count, scale)
+        logarithms(count, 5)
+        const lambda = scale * LOG_UNIT
         let listed = 0
         for (let cell = 0; cell < count; cell++) {
           const x = isSingle ? singles[cell] : doubles[cell]
           const base = nearestOnGrid(x, grid)
-          const steps = decideSteps(x - base + wideNoise[cell], uniforms[cell], grid, room, spread)
+          const steps = decideSteps(
+            x - base + exponentials[cell] * (signs[cell] * lambda),
+            uniforms[cell],
+            grid,
+            room,
+            spread,
+          )
           if (Number.isNaN(steps)) undecided[listed++] = cell
           else if (isSingle) singles[cell] = base + steps
           else doubles[cell] = base + steps
         }
         return listed
+      },
+
+      realsAhead(count, scale) {
+        logarithms(count, 5)
+        const lambda = scale * LOG_UNIT
+        for (let cell = 0; cell < count; cell++) wideNoise[cell] = exponentials[cell] * (signs[cell] * lambda)
       },
 
       // Short noise never comes here: `addingTableRung` has added it.
