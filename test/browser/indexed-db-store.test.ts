@@ -2,6 +2,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { bundle } from '../../scripts/web/bundle.js'
 import { BARE_PAGE, serve } from '../../scripts/web/server.js'
 import { useChromium } from '../helpers/browser.js'
+import { expectWholeAccount, fixture, useAccount } from '../released/budgets/cases.js'
 
 const { newPage } = useChromium()
 let script: string
@@ -111,4 +112,53 @@ test('a database that is cleared while in use, newer, or not ours is refused', a
     return outcomes.map(({ reason }) => reason?.code)
   })
   expect(codes).toEqual(['LEDGER_DAMAGED', 'UNSUPPORTED_VERSION', 'LEDGER_MISMATCH'])
+})
+
+test("an application's own store called records is refused, and left as it was", async () => {
+  const page = await openPage()
+  const outcome = await page.evaluate(async () => {
+    const finished = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)))
+    const request = indexedDB.open('app', 1)
+    request.onupgradeneeded = () => request.result.createObjectStore('records', { autoIncrement: true })
+    const database = await finished(request)
+    const store = library.indexedDbStore('app')
+    const { code } = await library.budgetAccount({ store, name: 'a', epsilon: 1 }).catch((error) => error)
+    return [code, await finished(database.transaction('records').objectStore('records').count())]
+  })
+  expect(outcome).toEqual(['LEDGER_MISMATCH', 0])
+})
+
+test('behind a blocked delete an opening fails, and the next one works', async () => {
+  const page = await openPage()
+  await page.clock.install()
+  await page.evaluate(async () => {
+    const request = indexedDB.open('budgets', 1)
+    globalThis.blocker = await new Promise((resolve) => (request.onsuccess = () => resolve(request.result)))
+    await new Promise((resolve) => (indexedDB.deleteDatabase('budgets').onblocked = resolve))
+    globalThis.waiting = globalThis.reserve({ epsilon: 0.1 })
+  })
+  await page.clock.fastForward(10_000)
+  expect(await page.evaluate(() => globalThis.waiting)).toBe('IO_FAILED')
+  await page.evaluate(() => globalThis.blocker.close())
+  expect(await reserve(page, { epsilon: 0.1 })).toBe('granted')
+})
+
+test('a database of version 1, as it was released, opens whole', async () => {
+  const page = await openPage()
+  await page.evaluate(
+    async ({ version, stores }) => {
+      const request = indexedDB.open('stored', version)
+      request.onupgradeneeded = () => {
+        for (const { name, keyPath, indices, values } of stores) {
+          const store = request.result.createObjectStore(name, { keyPath })
+          for (const index of indices) store.createIndex(index.name, index.keyPath, index)
+          for (const value of values) store.add(value)
+        }
+      }
+      await new Promise((resolve) => (request.onsuccess = resolve))
+    },
+    JSON.parse(fixture('indexed-db.json')),
+  )
+  const used = await page.evaluate(`(${useAccount})(library, library.indexedDbStore('stored'))`)
+  expectWholeAccount(used, 'indexed-db.json')
 })

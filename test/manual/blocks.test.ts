@@ -26,7 +26,7 @@ const RUN_ELSEWHERE = {
 }
 
 // docs/reference is left out: its blocks are signatures, which are generated from code that compiles.
-const pages = ['', 'docs/'].flatMap((folder) =>
+const pages = ['', 'docs/', 'docs/recipes/'].flatMap((folder) =>
   readdirSync(join(CHECKOUT, folder))
     .filter((name) => name.endsWith('.md'))
     .map((name) => folder + name),

@@ -10,20 +10,29 @@ export function poolAt(url, options = {}) {
   return pool
 }
 
-/** Gives the tests of one file a server. `newDatabase` gives the URL of an empty schema in it. */
+/** Gives the tests of one file a server. `newDatabase` gives the URL of an empty database in it. */
 export function usePostgres() {
   let server: Postgres
-  let schemas = 0
+  let databases = 0
   beforeAll(async () => {
     server = await startPostgres(findOrInstallPostgres())
   })
   afterAll(() => server?.stop())
 
   async function newDatabase(settings = {}) {
-    const schema = `case_${schemas++}`
-    await poolAt(server.url).query(`CREATE SCHEMA ${schema}`)
-    const options = Object.entries({ search_path: schema, ...settings }).map(([name, value]) => `-c ${name}=${value}`)
-    return `${server.url}?options=${encodeURIComponent(options.join(' '))}`
+    const name = `case_${databases++}`
+    await poolAt(server.url).query(`CREATE DATABASE ${name}`)
+    const options = Object.entries(settings).map(([setting, value]) => `-c ${setting}=${value}`)
+    return `${server.url.replace(/\w+$/, name)}?options=${encodeURIComponent(options.join(' '))}`
   }
   return { newDatabase, crashAndRestart: () => server.crashAndRestart() }
+}
+
+let roles = 0
+
+/** Makes a role that may log in, after `setUp`, in which it is `%r`. Gives its name and the database's URL for it. */
+export async function newRole(url, setUp = '') {
+  const name = `role_${roles++}`
+  await poolAt(url).query(`CREATE ROLE ${name} LOGIN PASSWORD 'secret'; ${setUp.replaceAll('%r', name)}`)
+  return { name, url: url.replace(/\/\/.*@/, `//${name}:secret@`) }
 }

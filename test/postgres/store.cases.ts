@@ -3,12 +3,13 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { budgetAccount } from '../../src/index.js'
 import { postgresStore } from '../../src/sql/index.js'
 import { checkBudgetStore } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
-import { poolAt, usePostgres } from './database.js'
+import { expectWholeAccount, fixture, useAccount } from '../released/budgets/cases.js'
+import { newRole, poolAt, usePostgres } from './database.js'
 
 const CLIENT = fileURLToPath(new URL('client.mjs', import.meta.url))
 const { newDatabase, crashAndRestart } = usePostgres()
@@ -140,6 +141,111 @@ test('mustExist makes no table, and once there is one, SELECT and INSERT are eno
   await pool.query(
     `CREATE ROLE job; GRANT USAGE ON SCHEMA ${schema} TO job; GRANT SELECT, INSERT ON laplace_dp_budget TO job`,
   )
-  const account = await open(poolAt(`${url}${encodeURIComponent(' -c role=job')}`), { name: 'new' })
+  const account = await open(poolAt(`${url}${encodeURIComponent('-c role=job')}`), { name: 'new' })
   expect((await account.reserve({ epsilon: 1, id: 'a' })).epsilon).toBe(1)
+})
+
+test('a table of version 1, as it was released, opens whole', async () => {
+  const pool = poolAt(await newDatabase())
+  await pool.query(fixture('postgres.sql'))
+  expectWholeAccount(await useAccount({ budgetAccount }, postgresStore(pool)), 'postgres.sql')
+})
+
+describe('one table in a database', () => {
+  const OWN_SCHEMA = 'CREATE SCHEMA AUTHORIZATION %r'
+  const schemasOf = async (url) =>
+    (
+      await poolAt(url).query("SELECT schemaname FROM pg_tables WHERE tablename = 'laplace_dp_budget' ORDER BY 1")
+    ).rows.map(({ schemaname }) => schemaname)
+
+  test('a second role is told what to grant, and then shares the budget of the first', async () => {
+    const url = await newDatabase()
+    const [first, second] = [await newRole(url, OWN_SCHEMA), await newRole(url, OWN_SCHEMA)]
+    await (await open(poolAt(first.url))).reserve({ epsilon: 1, id: 'monday' })
+    const { code, message } = await open(poolAt(second.url)).catch((error) => error)
+    expect(code).toBe('IO_FAILED')
+    await poolAt(url).query(/GRANT.*>/.exec(message)[0].replaceAll('<role>', second.name))
+    const account = await open(poolAt(second.url))
+    await expect(account.reserve({ epsilon: 1, id: 'monday' })).rejects.toEqual(laplaceError('ALREADY_SPENT'))
+    expect(await schemasOf(url)).toEqual([first.name])
+  })
+
+  test.each(['read\\ committed', 'serializable'])(
+    'roles that start at once make one between them, at %s',
+    async (level) => {
+      const url = await newDatabase({ default_transaction_isolation: level })
+      const roles = [await newRole(url, OWN_SCHEMA), await newRole(url, OWN_SCHEMA)]
+      const gate = await poolAt(url).connect()
+      await gate.query("SELECT pg_advisory_lock(hashtext('laplace_dp_budget'))")
+      const openings = Promise.allSettled(roles.map((role) => open(poolAt(role.url))))
+      while ((await gate.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount < 2) await sleep(10)
+      gate.release(true)
+      expect((await openings).map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected'])
+      expect(await schemasOf(url)).toHaveLength(1)
+    },
+  )
+
+  test('a role that may not make it is told what to grant', async () => {
+    const url = await newDatabase()
+    const role = await newRole(url, 'REVOKE CREATE ON SCHEMA public FROM PUBLIC')
+    const { message } = await open(poolAt(role.url)).catch((error) => error)
+    await poolAt(url).query(/GRANT.*>/.exec(message)[0].replace('<role>', role.name))
+    expect((await open(poolAt(role.url))).name).toBe('shared')
+  })
+
+  test('schema asks for another, and with several a store must be told which', async () => {
+    const url = await newDatabase()
+    const pool = poolAt(url)
+    const inSchema = (schema) => budgetAccount({ store: postgresStore(pool, { schema }), name: 'shared', epsilon: 1 })
+    await pool.query('CREATE SCHEMA privacy; CREATE SCHEMA "Odd ""one\'"')
+    for (const schema of ['privacy', 'Odd "one\'']) await (await inSchema(schema)).reserve({ epsilon: 1 })
+    await expect(inSchema('typo')).rejects.toEqual(laplaceError('IO_FAILED', 'does not exist'))
+    expect(() => postgresStore(pool, { schema: '$$' })).toThrow(laplaceError('INVALID_OPTION', 'schema'))
+    await expect(open(pool)).rejects.toEqual(laplaceError('LEDGER_MISMATCH', 'Say which'))
+    expect(await storedIds(`${url}${encodeURIComponent('-c search_path=privacy')}`)).toHaveLength(1)
+    expect(await schemasOf(url)).toHaveLength(2)
+  })
+})
+
+describe('a connection that drops', () => {
+  /** An account whose next INSERT is run by `insert`, and whose `failures` statements after that fail. */
+  async function unsteady(url, insert, failures = 0) {
+    const pool = poolAt(url)
+    await open(pool)
+    let left: number | undefined
+    return open({
+      async query(text, values) {
+        if (left === undefined && text.includes('INSERT')) {
+          left = failures
+          return insert(() => pool.query(text, values))
+        }
+        return left !== undefined && left-- > 0 ? drop() : pool.query(text, values)
+      },
+    })
+  }
+  const drop = () => Promise.reject(Object.assign(new Error('write EPIPE'), { code: 'EPIPE' }))
+
+  test.each([
+    ['before the INSERT', drop, 0],
+    ['before its answer', (run) => run().then(drop), 1],
+    ['after its answer', (run) => run(), 2],
+  ])('%s is made again, and the budget is given for one charge', async (_, insert, failures) => {
+    const url = await newDatabase()
+    expect((await (await unsteady(url, insert, failures)).reserve({ epsilon: 1 })).epsilon).toBe(1)
+    expect(await storedIds(url)).toHaveLength(1)
+  })
+
+  test("does not take a rival's charge, the same to the millisecond, for its own", async () => {
+    const url = await newDatabase()
+    const rival = await open(poolAt(url))
+    const now = vi.spyOn(Date.prototype, 'toISOString').mockReturnValue('2027-01-01T00:00:00.000Z')
+    onTestFinished(() => now.mockRestore())
+    const account = await unsteady(url, () => rival.reserve({ epsilon: 1 }).then(drop))
+    await expect(account.reserve({ epsilon: 1 })).rejects.toEqual(laplaceError('BUDGET_EXCEEDED'))
+  })
+
+  test('for good leaves the charge in doubt, and says so', async () => {
+    const account = await unsteady(await newDatabase(), (run) => run(), 1000)
+    await expect(account.reserve({ epsilon: 1 })).rejects.toEqual(laplaceError('IO_FAILED', 'may have been kept'))
+  })
 })

@@ -13,8 +13,13 @@ import { missingPackage } from '../errors.js'
 const CONNECT_TIMEOUT_MS = 20_000
 /** For a connection that has gone silent. It is longer than the server's own limit, whose failure leaves no doubt. */
 const QUERY_TIMEOUT_MS = 15_000
-/** A limit that the URL or the role sets is kept. A pooler would refuse one at start-up, and leak one set for a session. */
+/**
+ * Sets the server's limits for one transaction: a pooler would refuse them at start-up, and pass a session's on to others.
+ * A statement's limit that the URL or the role sets is kept. The other ends the transaction of a client that went
+ * silent before its commit, whose row would hold up every other charge.
+ */
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL idle_in_transaction_session_timeout = '5s';
   SELECT set_config('statement_timeout', '10s', true) WHERE current_setting('statement_timeout') = '0'`
 
 export interface Storage {
@@ -86,7 +91,7 @@ function connectionOf(newClient: () => Client): PostgresClient & { close(): void
 
   async function begin(): Promise<Client> {
     const idle = client
-    // A connection that was dropped in silence shows only now, when nothing has been asked of it yet.
+    // An idle connection may have been dropped unnoticed. BEGIN changes nothing, so it is safe to try again on a new one.
     if (idle && (await idle.query(BEGIN).catch(close))) return idle
     const opened = await connect()
     await opened.query(BEGIN)

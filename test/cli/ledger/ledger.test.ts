@@ -11,7 +11,7 @@ const START = '--new-ledger --budget 1'
 const spend = (ledger, epsilon, ...rest) => [NOISE, ['--ledger', ledger], `--epsilon ${epsilon}`, ...rest]
 const shown = async (...args) => JSON.parse((await command([['ledger', ...args], '--format json'])).stdout)
 const titleOf = (path) => readFileSync(path, 'utf8').split('\n')[0]
-const released = (name) => readFileSync(new URL(`../../released/fixtures/${name}`, import.meta.url))
+const released = (name) => readFileSync(new URL(`../../released/budgets/fixtures/${name}`, import.meta.url))
 
 describe('--new-ledger', () => {
   test('is needed to start a ledger, and is refused once there is one', async () => {

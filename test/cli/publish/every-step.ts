@@ -4,10 +4,10 @@ import { once } from 'node:events'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { saboteur } from '../../helpers/saboteur.mjs'
 import { BUILT, command, scratch, words } from '../command.js'
-import { saboteur } from './saboteur.mjs'
 
-const SABOTEUR = new URL('saboteur.mjs', import.meta.url).href
+const SABOTEUR = new URL('../../helpers/saboteur.mjs', import.meta.url).href
 /** The scale is over 10⁹, so two draws of a table's two counts agree less than once in 10¹⁸. */
 const plan = (...names) => ({
   epsilon: 1e-9,

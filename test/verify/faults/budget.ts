@@ -5,6 +5,7 @@ const STEPS = 'src/cli/publish/steps.ts'
 const STAGING = 'src/cli/publish/staging.ts'
 const LEFTOVERS = 'src/cli/publish/leftovers.ts'
 const BUDGET_TEST = 'test/budget/privacy-budget.test.ts'
+const SERIES_TEST = 'test/budget/composition.test.ts'
 const ACCOUNT_TEST = 'test/budget/account.test.ts'
 const FILE_TEST = 'test/budget/ledger/file-ledger.test.ts'
 const MEMORY_TEST = 'test/server/memory.test.ts'
@@ -26,6 +27,10 @@ export const FAULTS = [
   ['mustExist that starts an account', ACCOUNT, ' && !mustExist', '', ACCOUNT_TEST, 'mustExist starts'],
   ['a charge that is not synced', 'src/budget/ledger/ledger-file.ts', 'fs.fdatasyncSync(this.#appender)', '', FILE_TEST, 'synced before'],
   ['a ledger that takes any dataset', 'src/budget/ledger/file-ledger.ts', "checkSame(holder, file, { dataset }, ['dataset'])", '{}', MEMORY_TEST, 'first dataset'],
+  ['a series with one release too many', BALANCE, 'this.#charges >= releases', 'this.#charges > releases', SERIES_TEST, 'takes one release'],
+  ['a release of a series that is above each', BALANCE, 'epsilon <= each.epsilon', 'epsilon <= this.limits.epsilon', SERIES_TEST, 'takes one release'],
+  ['a series that spends its δ twice', 'src/budget/limits.ts', 'divideDown(delta, 2)', 'delta', SERIES_TEST, 'brute force'],
+  ['a bound on composition that discounts too little', 'src/budget/composition.ts', '(r.lower * r.lower) >> places', 'r.lower', SERIES_TEST, 'brute force'],
 
   ["a server's charge that is not stored", 'src/server/desk.ts', 'this.record?.(toEntry(charge))', '', FILE_TEST, 'same loads'],
   ['an answer that is stored without its charge', 'src/server/desk.ts', '...toEntry(charge), ', '', MEMORY_TEST, 'after a restart'],

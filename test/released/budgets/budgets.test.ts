@@ -1,40 +1,17 @@
-// What commit 73838bb stored opens whole, for good.
-import { readFileSync } from 'node:fs'
+// What released versions stored opens whole, for good. Ledgers of version 1 are from commit 73838bb, and the rest from
+// de35df5. test/postgres/released.cases.ts opens the table, and test/browser/indexed-db-store.test.ts the database.
 import { describe, expect, onTestFinished, test } from 'vitest'
-import * as library from '../../src/index.js'
-import { fileLedger } from '../../src/node.js'
-import { insecureSeededEntropy } from '../../src/testing.js'
-import { scratch } from '../cli/command.js'
-import { BUDGET, COUNTS, contentsOf, RELEASES, release, SERVER } from './cases.js'
+import * as library from '../../../src/index.js'
+import { fileLedger } from '../../../src/node.js'
+import { memoryStore } from '../../../src/testing.js'
+import { command, failure, scratch } from '../../cli/command.js'
+import { BUDGET, COUNTS, expectWholeAccount, fixture, QUERIES, SERVER, useAccount } from './cases.js'
 
-const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8')
-
-describe('release JSON', () => {
-  const lines = fixture('releases.ndjson').trimEnd().split('\n')
-  const stored = new Map(lines.map((line) => JSON.parse(line)).map((one) => [one.name, one]))
-
-  test.for(RELEASES)('$name: opens whole, and is written back the same', ({ name }) => {
-    const { json, read } = stored.get(name)
-    const result = library.parseRelease(JSON.stringify(json))
-    expect(read.rows).not.toEqual([])
-    expect(contentsOf(result)).toEqual(read)
-    expect(JSON.stringify(result)).toBe(JSON.stringify(json))
-    const { epsilon, delta, protection, measure, sensitivity, threshold, hideBelow } = json
-    expect(result).toMatchObject({ epsilon, delta, protection, measure, sensitivity, threshold, hideBelow })
-    const scales = (of) => [of.noise, of.count?.noise, of.sum?.noise].map((law) => law?.scale)
-    expect(scales(result)).toEqual(scales(json))
-  })
-
-  test.for(RELEASES)('$name: the same options still give the same terms', (one) => {
-    const termsOf = ({ values, counts, sums, keys, ...terms }) => terms
-    const today = JSON.parse(JSON.stringify(release(library, one, insecureSeededEntropy(1))))
-    expect(termsOf(today)).toEqual(termsOf(stored.get(one.name).json))
-  })
-})
+const copyOf = (name) => scratch().file(name, fixture(name))
 
 /** Gives a function that opens one copy of a stored ledger, as often as it is called. */
 function opener(name) {
-  const path = scratch().file(name, fixture(name))
+  const path = copyOf(name)
   let ledger: ReturnType<typeof fileLedger> | undefined
   onTestFinished(() => ledger?.close())
   return () => {
@@ -48,8 +25,8 @@ describe("a budget's ledger", () => {
   const spend = (budget, epsilon) => library.discreteLaplaceMechanism({ epsilon, sensitivity: 1, budget }).release(0)
   const exceeded = expect.objectContaining({ code: 'BUDGET_EXCEEDED' })
 
-  test('keeps what was spent, and gives exactly the rest', () => {
-    const open = opener('budget.ledger')
+  test.for(['budget.ledger', 'command.ledger'])('%s keeps what was spent, and gives exactly the rest', (name) => {
+    const open = opener(name)
     const budget = library.privacyBudget({ ...BUDGET, ledger: open() })
     expect(budget).toMatchObject({ epsilonSpent: 0.35, deltaSpent: 4e-7 })
     expect(() => spend(budget, 0.650001)).toThrow(exceeded)
@@ -82,4 +59,31 @@ describe("a server's ledger", () => {
     const server = library.queryServer(COUNTS, { ...SERVER, ledger: opener('server-full.ledger')() })
     expect(answered(server, () => 1e-6)).toEqual(all(false))
   })
+})
+
+test.for([
+  ['remembered.ledger', 'visits'],
+  ['remembered-unnamed.ledger', 'named now'],
+])('%s gives its answers again at no cost, beside those that are remembered now', ([name, dataset]) => {
+  const open = opener(name)
+  const newServer = () => library.queryServer(COUNTS, { ...SERVER, remember: true, dataset, ledger: open() })
+  const fresh = newServer().ask({ range: [5, 6] }).value
+  const server = newServer()
+  const answers = QUERIES.map(([query, epsilon]) => server.ask(query, { epsilon }).value)
+  expect(answers).toEqual(JSON.parse(fixture('read.json'))[name])
+  expect([server.ask({ range: [5, 6] }).value, server.epsilonSpent]).toEqual([fresh, 0.625])
+})
+
+test('the command shows its ledger as it did, and refuses an id that is in it', async () => {
+  const ledger = copyOf('command.ledger')
+  const { stdout } = await command([['ledger', ledger], '--format json'])
+  expect(JSON.parse(stdout)).toEqual(JSON.parse(fixture('read.json'))['command.ledger'])
+  const args = ['histogram --row-is-unit --epsilon 0.1 --id monday', ['--ledger', ledger]]
+  expect(await failure(1, args)).toContain('the id "monday"')
+})
+
+test("an account's records open whole in any store", async () => {
+  const store = memoryStore()
+  for (const record of JSON.parse(fixture('account.json'))) await store.append('visits', record)
+  expectWholeAccount(await useAccount(library, store), 'account.json')
 })

@@ -1,20 +1,4 @@
-// What the fixtures were made from. `record.ts` runs it on the released commit, and the tests on today's code.
-export const ENTRIES = ['laplace-dp', 'laplace-dp/analysis', 'laplace-dp/node', 'laplace-dp/sql', 'laplace-dp/testing']
-export const COMMANDS = ['', 'histogram', 'noise', 'accuracy']
-
-/** The names that a module has at run time, with the members of those that are plain objects. */
-export const valuesOf = (module) =>
-  Object.entries(module).flatMap(([name, value]) => [
-    name,
-    ...(typeof value === 'object' ? Object.keys(value).map((member) => `${name}.${member}`) : []),
-  ])
-
-/** The flags that a help text defines, each followed by `<>` if it takes a value. */
-export const flagsOf = (help) =>
-  [...help.matchAll(/^ {2}(?:(-\w), )?(--[a-z-]+)( <)?/gm)].flatMap(([, short, long, value]) =>
-    [short, long].filter(Boolean).map((flag) => (value ? `${flag} <>` : flag)),
-  )
-
+// What the fixtures were made from. `record-releases.ts` runs it on the released commit, and the tests on today's code.
 const DAYS = [new Date('2026-08-19'), new Date('2026-08-19T07:08:09.010Z')]
 export const RECORDS = Array.from({ length: 900 }, (_, row) => ({
   user: row >> 1,
@@ -81,7 +65,3 @@ export function contentsOf(result) {
   )
   return { rows, values: [...result.values].join() }
 }
-
-export const BUDGET = { epsilon: 1, delta: 1e-6 }
-export const SERVER = { epsilon: 1, sensitivityLimit: 4 }
-export const COUNTS = [5, 0, 12, 7, 1, 30]
