@@ -20,7 +20,7 @@ const SERIALIZATION_FAILURE = '40001'
 const NOT_PERMITTED = '42501'
 const NO_SUCH_SCHEMA = '3F000'
 /** The server's codes for a statement that failed, and so wrote nothing. Those for a lost session are not among them. */
-const STATEMENT_FAILED = /^(?!40003)([234]\w|5[345])\w{3}$|^57014$/
+const STATEMENT_FAILED = /^(?!40003|25P0[34])([234]\w|5[345])\w{3}$|^57014$/
 
 /** After a connection fails in a write, the store asks again, with these pauses, for as long as `ASKING_MS`. */
 const PAUSES_MS = [0, 100, 400, 1000, 2500]
