@@ -5,8 +5,7 @@ import { type AccountState, balanceOf, type Charge, historyOf, openingOf, storeC
 import { checkLimits, readLimits } from './limits.js'
 import { readDelta, readLabel, readName, readSwitch } from './options.js'
 import { reservedBudget } from './privacy-budget.js'
-import { type BudgetStore, readStore } from './store.js'
-import { storeJournal } from './store-journal.js'
+import { type BudgetStore, readStore, storeJournal } from './store.js'
 
 /** The settings of an account. Its first opening fixes `epsilon`, `delta` and `releases`. */
 export interface BudgetAccountOptions {

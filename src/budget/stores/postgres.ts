@@ -1,8 +1,7 @@
 import { describeType, listInWords } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { checkOptions, conflict, invalidOption } from '../../base/options.js'
-import type { BudgetRecord, BudgetStore } from '../store.js'
-import { reasonOf } from '../store-journal.js'
+import { type BudgetRecord, type BudgetStore, reasonOf } from '../store.js'
 
 /** A `pg` Pool or Client, or anything else that runs one statement with parameters in the same way. */
 export interface PostgresClient {

@@ -6,7 +6,7 @@ import type { Client } from 'pg'
 import { messageOf } from '../../base/errors.js'
 import type { Journal } from '../../budget/journal.js'
 import { fileJournal } from '../../budget/ledger/file-journal.js'
-import { storeJournal } from '../../budget/store-journal.js'
+import { storeJournal } from '../../budget/store.js'
 import { type PostgresClient, postgresStore } from '../../budget/stores/postgres.js'
 import { missingPackage } from '../errors.js'
 

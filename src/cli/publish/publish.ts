@@ -1,4 +1,4 @@
-// The one way from a command's job to its output. "Stage, charge, publish", in docs/budget.md, argues for each step.
+// The one way from a command's job to its output. docs/budget-design.md argues that its steps are private.
 import { LaplaceError } from '../../base/errors.js'
 import { checkLedgerFlags } from '../ledger/flags.js'
 import { budgetInWords } from '../ledger/in-words.js'

@@ -1,5 +1,5 @@
 // What released versions stored opens whole, for good. Ledgers of version 1 are from commit 73838bb, and the rest from
-// de35df5. test/postgres/released.cases.ts opens the table, and test/browser/indexed-db-store.test.ts the database.
+// de35df5. test/postgres/store.cases.ts opens the table, and test/browser/indexed-db-store.test.ts the database.
 import { describe, expect, onTestFinished, test } from 'vitest'
 import * as library from '../../../src/index.js'
 import { fileLedger } from '../../../src/node.js'

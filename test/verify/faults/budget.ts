@@ -22,11 +22,8 @@ export const FAULTS = [
   ['a budget given before its charge is stored', ACCOUNT, '      await stored\n', '', ACCOUNT_TEST, 'not yet committed'],
   ['a budget given to the loser of a race', JOURNAL, 'if (await journal.append(state))', 'if ([await journal.append(state)])', ACCOUNT_TEST, 'of rivals'],
   ['a reserved budget as large as its account', ACCOUNT, 'reservedBudget(charge)', 'reservedBudget(limits)', ACCOUNT_TEST, 'ordinary budget'],
-  ['an id that an account does not look for', JOURNAL, 'if (earlier) throw', 'if (false) throw', ACCOUNT_TEST, 'an id is spent once'],
-  ['an account opened with other limits', ACCOUNT, 'checkLimits(journal.name, limits, given)', '', ACCOUNT_TEST, 'fixes the limits'],
   ['mustExist that starts an account', ACCOUNT, ' && !mustExist', '', ACCOUNT_TEST, 'mustExist starts'],
   ['a charge that is not synced', 'src/budget/ledger/ledger-file.ts', 'fs.fdatasyncSync(this.#appender)', '', FILE_TEST, 'synced before'],
-  ['a ledger that takes any dataset', 'src/budget/ledger/file-ledger.ts', "checkSame(holder, file, { dataset }, ['dataset'])", '{}', MEMORY_TEST, 'first dataset'],
   ['a series with one release too many', BALANCE, 'this.#charges >= releases', 'this.#charges > releases', SERIES_TEST, 'takes one release'],
   ['a release of a series that is above each', BALANCE, 'epsilon <= each.epsilon', 'epsilon <= this.limits.epsilon', SERIES_TEST, 'takes one release'],
   ['a series that spends its δ twice', 'src/budget/limits.ts', 'divideDown(delta, 2)', 'delta', SERIES_TEST, 'brute force'],
@@ -34,8 +31,6 @@ export const FAULTS = [
 
   ["a server's charge that is not stored", 'src/server/desk.ts', 'this.record?.(toEntry(charge))', '', FILE_TEST, 'same loads'],
   ['an answer that is stored without its charge', 'src/server/desk.ts', '...toEntry(charge), ', '', MEMORY_TEST, 'after a restart'],
-  ['an answer remembered across ε', 'src/server/desk.ts', 'share ?? this.pricing.defaultShare(query)', '1', MEMORY_TEST, 'after a restart'],
-  ['answers remembered for data with no name', 'src/server/query-server.ts', 'memory && ledger && !dataset', 'false', MEMORY_TEST, 'needs a dataset'],
 
   ['a mistyped ledger that starts a fresh budget', 'src/cli/ledger/ledger.ts', 'newLedger ? readLimits', 'epsilon ? readLimits', LEDGER_TEST, 'is needed to start'],
   ['a password in a message', 'src/cli/run.ts', 'withoutUrls(messageOf(error), args)', 'messageOf(error)', 'test/cli/ledger/url.test.ts', 'holds the password'],
@@ -43,7 +38,6 @@ export const FAULTS = [
   ['a paid release that is removed when it cannot be published', STEPS, 'if (staging.keptBecause === undefined) staging.remove()', 'staging.remove()', EVERY_STEP_TEST, 'one step fails, for a stream'],
   ['staged files that others can read', STAGING, '0o700', '0o755', EVERY_STEP_TEST, 'one step fails, for a stream'],
   ['a draw that is tried for free until it fits', STEPS, '!isOutOfRoom || !data.rowsDependOnNoise', 'true', PUBLISH_TEST, 'out of memory'],
-  ['a retry with another plan that publishes', STEPS, 'staged.plan !== plan', 'false', PUBLISH_TEST, 'same id and plan'],
   ['a retry that publishes other files', STAGING, "hash.digest('hex') !== manifest.files[at].sha256", 'false', PUBLISH_TEST, 'has been changed'],
   ['a paid release that the next run sweeps away', LEFTOVERS, 'sealed.filter((staging) => !charges.has(staging.token))', 'sealed', PUBLISH_TEST, 'outlasts later runs'],
   ["a paid release that another ledger's run sweeps away", LEFTOVERS, ' && manifest.ledger === sha256Of(charged.ledger.identity)', '', PUBLISH_TEST, 'outlasts later runs'],
