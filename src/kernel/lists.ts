@@ -11,9 +11,17 @@ export function addToList({ draws, far }: Draws, list: number[], start: number):
   addDraws(draws, list, start)
 }
 
+/** Four at a time, because V8 checks the kind and length of `list` again on each turn of a loop. */
 function addDraws(draws: Draws['draws'], list: number[], start: number): void {
   const { length } = draws
-  for (let cell = 0, index = start | 0; cell < length; cell++, index++) list[index] += draws[cell]
+  let cell = 0
+  for (let index = start | 0; cell + 3 < length; cell += 4, index += 4) {
+    list[index] += draws[cell]
+    list[index + 1] += draws[cell + 1]
+    list[index + 2] += draws[cell + 2]
+    list[index + 3] += draws[cell + 3]
+  }
+  for (; cell < length; cell++) list[start + cell] += draws[cell]
 }
 
 /** Noises `count` reals of `list` from `start`. */

@@ -43,8 +43,14 @@ export class IntegerReserve {
     return far ?? k
   }
 
+  /** x plus the next K. The usual case calls nothing, since V8 does not reliably inline `take`. */
   release(x: number): number {
-    return plusNoise(x, this.take())
+    if (this.#far !== undefined) return plusNoise(x, this.take())
+    const draws = this.#draws as Draws['draws']
+    const at = --this.left
+    const y = x + draws[at]
+    draws[at] = 0
+    return y
   }
 
   /** As `release` on each value in turn, in a loop with no calls. If a draw is far, it does nothing and gives false. */

@@ -139,6 +139,8 @@ function mechanism<Law>(
   const budget = readBudget(options.budget)
   const sampler = new Sampler(kind, scaleFor(kind, sensitivity, epsilon, budget !== undefined), options)
   const releaser = new Releaser(sampler, epsilon, budget)
+  // V8 does not inline a bound function that differs between mechanisms, which leaves room to inline the reserve's path.
+  const release = releaser.release.bind(releaser)
   let law: Law | undefined
   const noise = (): Law => {
     law ??= lawOf(sampler)
@@ -148,7 +150,7 @@ function mechanism<Law>(
     epsilon,
     sensitivity,
     scale: sampler.scale,
-    release: budget === undefined ? unbudgetedRelease(releaser, sampler.reserve) : releaser.release.bind(releaser),
+    release: budget === undefined ? unbudgetedRelease(release, sampler.reserve) : release,
     releaseAsync: (input: unknown, asyncOptions?: AsyncReleaseOptions<unknown>) =>
       releaser.releaseAsync(input, asyncOptions),
   }

@@ -156,19 +156,17 @@ export class Releaser {
  * `release` for a mechanism with no budget. One valid number goes straight to a reserve that has a draw, which halves the
  * time of the call. Each law has its own function, so that V8 can inline the one that a caller uses.
  */
-export function unbudgetedRelease(releaser: Releaser, reserve: IntegerReserve | RealReserve): Release {
+export function unbudgetedRelease(general: Release, reserve: IntegerReserve | RealReserve): Release {
   if (reserve instanceof IntegerReserve) {
     return (input, options) =>
       options === undefined && Number.isInteger(input) && reserve.left > 0
         ? reserve.release(input as number)
-        : releaser.release(input, options)
+        : general(input, options)
   }
   return (input, options) => {
-    if (options !== undefined || typeof input !== 'number') return releaser.release(input, options)
+    if (options !== undefined || typeof input !== 'number') return general(input, options)
     // The plus sign tells V8 that both results are numbers, so that it allocates neither.
-    return Number.isFinite(input) && reserve.left > 0
-      ? reserve.release(input)
-      : +(releaser.release(input, options) as number)
+    return Number.isFinite(input) && reserve.left > 0 ? reserve.release(input) : +(general(input) as number)
   }
 }
 

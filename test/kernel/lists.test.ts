@@ -20,7 +20,7 @@ describe.each([discreteLaplaceMechanism, laplaceMechanism])('a plain array (case
     make({ epsilon: 1, sensitivity: 100, entropy, backend })
 
   test.each(['wasm', 'js'])('gets the noise of a typed array in every chunk on the %s back end', (backend) => {
-    const values = Array.from({ length: 66_000 }, (_, index) => index)
+    const values = Array.from({ length: 66_003 }, (_, index) => index)
     const released = using(undefined, backend).release(values)
     expect(workspaces[backend]().staging.cells('Float64Array', 4096).some(Boolean)).toBe(false)
     const out = new Float64Array(values.length)

@@ -48,7 +48,8 @@ describe.each(['wasm', 'js'])('on the %s back end', (backend) => {
       copying.mockRestore()
       expect(scratch.map((array) => array.some(Boolean))).toEqual([false, false, false, false])
 
-      mechanism.release([0, 0, 0])
+      mechanism.release(0)
+      mechanism.release([0, 0])
       mechanism.release(new Int32Array(4))
       expect(stores).toHaveLength(make === laplaceMechanism ? 2 : 1)
       for (const store of stores) {

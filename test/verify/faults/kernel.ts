@@ -108,13 +108,7 @@ export const FAULTS = [
   ],
 
   // The reserve of integers.
-  [
-    'no noise from the reserve',
-    RESERVE,
-    'return plusNoise(x, this.take())',
-    'return plusNoise(x, this.take() && 0)',
-    ...SMALL_INTEGERS,
-  ],
+  ['no noise from the reserve', RESERVE, 'const y = x + draws[at]', 'const y = x', ...SMALL_INTEGERS],
   ['half the noise from the reserve', RESERVE, 'const k = draws[at]', 'const k = draws[at] >> 1', ...SMALL_INTEGERS],
   ['the draws of a short list used again', RESERVE, 'this.left -= length', '', ...SMALL_INTEGERS],
   [
@@ -133,6 +127,7 @@ export const FAULTS = [
     ...inReserveTest('too large'),
   ],
   ['a used draw left in the reserve', RESERVE, 'draws[at] = 0', '', ...WIPED],
+  ['the draw of a single value left in the reserve', RESERVE, /draws\[at\] = 0(?=\s+return y)/, '', ...WIPED],
   ['a reserve in a start-up snapshot', SAMPLER, ' || isBuildingSnapshot()', '', ...inReserveTest('snapshot')],
   [
     'a reserve that serves past a budget',
@@ -180,8 +175,15 @@ export const FAULTS = [
   [
     'one draw for two integers of a plain array',
     LISTS,
+    '+= draws[cell + 1]',
     '+= draws[cell]',
-    '+= draws[cell >> 1]',
+    ...inListTest('every chunk'),
+  ],
+  [
+    'no noise on the last integers of a plain array',
+    LISTS,
+    'list[start + cell] += draws[cell]',
+    ';',
     ...inListTest('every chunk'),
   ],
   [
