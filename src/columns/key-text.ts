@@ -58,6 +58,23 @@ export function normalized(text: string): string {
   return withFewMarks(withFewMarks(text).normalize('NFC'))
 }
 
+/** For each UTF-16 code unit: 0 until it has been asked about, and then 1 if it is inert and 2 if not. */
+let inertness: Uint8Array | undefined
+
+/**
+ * Whether NFC leaves a code unit alone, whatever stands before it. Only marks, the vowels and finals of Hangul and
+ * characters that take two code units are ever joined to the one before or reordered.
+ */
+export function isInert(code: number): boolean {
+  inertness ??= new Uint8Array(2 ** 16)
+  if (inertness[code] === 0) {
+    const character = String.fromCharCode(code)
+    const mayJoin = /[\p{M}\p{Surrogate}\u1160-\u11ff]/u.test(character)
+    inertness[code] = mayJoin || character.normalize('NFC') !== character ? 2 : 1
+  }
+  return inertness[code] === 1
+}
+
 function withFewMarks(text: string): string {
   if (text.length <= MOST_MARKS || !TOO_MANY_MARKS.test(text)) return text
   const message = `A text has more than ${MOST_MARKS} combining marks in a row. Remove them, or leave its row out.`
@@ -112,4 +129,18 @@ export function integerOfText(text: string): number {
   }
   if (integer > Number.MAX_SAFE_INTEGER) return Number.NaN
   return start === 1 ? -integer : integer
+}
+
+/** The same for UTF-8. */
+export function integerOfBytes(bytes: Uint8Array, start: number, end: number): number {
+  const first = bytes[start] === 0x2d ? start + 1 : start
+  if (first >= end || end - first > 16 || (bytes[first] === 0x30 && end - start > 1)) return Number.NaN
+  let integer = 0
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - 0x30
+    if (digit < 0 || digit > 9) return Number.NaN
+    integer = 10 * integer + digit
+  }
+  if (integer > Number.MAX_SAFE_INTEGER) return Number.NaN
+  return first > start ? -integer : integer
 }

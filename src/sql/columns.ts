@@ -17,15 +17,19 @@ export interface KeyParts {
   readonly text: string
 }
 
-/** A time. At most one of the first three is not NULL, and which one depends on the column's type alone. */
+/** A time. Which of the first four are not NULL depends on the column's type alone. */
 export interface TimeParts {
   /** A bigint of whole seconds since 1970. */
   readonly seconds: string
-  /** A double. */
-  readonly milliseconds: string
+  /** A number, as a bigint if it is of a whole type and fits one. */
+  readonly integer: string
+  /** A number, as a double. */
+  readonly double: string
   readonly text: string
   /** Whether the column's type is that of dates. */
   readonly isDate: string
+  /** Whether `seconds` come from a type that has no zone. */
+  readonly hasNoZone: string
   /** Ends the query. `problem` finishes a sentence about the column. */
   refuse(problem: string): string
 }
@@ -72,7 +76,7 @@ export class ColumnReader {
     return firstOf([[`${integer} IS NOT NULL`, `CAST(${integer} AS varchar)`]], text)
   }
 
-  /** Reads a column of numbers, as a double that is NULL unless it is finite. */
+  /** Reads a column of numbers or booleans, as a double that is NULL unless it is finite. */
   number(name: string, alias: string, { takesNumerals }: { takesNumerals: boolean }): string {
     const { dialect } = this
     const column = `source.${identifier(name)}`
@@ -82,6 +86,7 @@ export class ColumnReader {
       `${alias}_double`,
       firstOf([
         ...this.#asDouble(column),
+        [dialect.hasType(column, 'boolean'), `CASE ${text} WHEN 'true' THEN 1e0 WHEN 'false' THEN 0e0 END`],
         ...(takesNumerals ? [[dialect.hasType(column, 'text'), numeral] as const] : []),
         [`${column} IS NOT NULL`, this.refusals.raise(name, 'must be of a numeric type. Cast it in a view.')],
       ]),
@@ -94,18 +99,24 @@ export class ColumnReader {
     const { dialect } = this
     const column = `source.${identifier(name)}`
     const refuse = (problem: string): string => this.refusals.raise(name, problem)
-    const { isDate, seconds, text } = keyDialectOf(dialect).timeOf(column)
+    const { isDate, hasNoZone, seconds, text } = keyDialectOf(dialect).timeOf(column)
     const isNumber = dialect.hasType(column, 'number')
     const anyText = firstOf([
       [`${isDate} OR ${dialect.hasType(column, 'time')}`, text],
       [dialect.hasType(column, 'text'), dialect.asText(column)],
       [`NOT ${isNumber} AND ${column} IS NOT NULL`, refuse('must hold timestamps, dates, text or numbers.')],
     ])
+    const integer = firstOf([
+      [dialect.hasType(column, 'integer'), dialect.asBigint(column)],
+      [`${isNumber} AND NOT ${dialect.hasType(column, 'fraction')}`, `TRY_CAST(${dialect.asText(column)} AS bigint)`],
+    ])
     return {
       seconds: this.#output(`${alias}_seconds`, seconds),
-      milliseconds: this.#output(`${alias}_milliseconds`, firstOf(this.#asDouble(column))),
+      integer: this.#output(`${alias}_integer`, integer),
+      double: this.#output(`${alias}_double`, firstOf(this.#asDouble(column))),
       text: this.#output(`${alias}_text`, anyText),
       isDate: this.#output(`${alias}_has_dates`, isDate),
+      hasNoZone: this.#output(`${alias}_has_no_zone`, hasNoZone),
       refuse,
     }
   }

@@ -20,7 +20,7 @@ export interface Search {
  * Kinds of column types. `'fraction'` is a binary float or a decimal with digits after its point, `'integer'` fits in a
  * bigint, and `'number'` is those two and wider integers. `'time'` is a timestamp, with or without a zone.
  */
-export type TypeKind = 'integer' | 'fraction' | 'number' | 'text' | 'time' | 'compound'
+export type TypeKind = 'integer' | 'fraction' | 'number' | 'boolean' | 'text' | 'time' | 'compound'
 
 /**
  * What engines spell differently. Each function takes and gives SQL expressions.

@@ -6,6 +6,7 @@ const TYPES: Record<TypeKind, string> = {
   integer: 'U?(TINYINT|SMALLINT|INTEGER)|BIGINT',
   fraction: 'FLOAT|DOUBLE|DECIMAL\\(\\d+,[1-9]\\d*\\)',
   number: 'U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|FLOAT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)',
+  boolean: 'BOOLEAN',
   text: 'VARCHAR|ENUM\\(.*\\)',
   time: 'DATE|TIMESTAMP[A-Z_ ]*',
   compound: 'BLOB|(STRUCT|TUPLE|MAP|UNION).*|.*\\]',

@@ -11,8 +11,11 @@ export interface KeyDialect {
   hasTooManyMarks(text: string): string
   /** Branches that give a column of bytes the text that `keyText` gives them, if the engine can. */
   bytesAsText(column: string): Branch[]
-  /** Gives a date or a timestamp as whole seconds since 1970, or else as text in UTC. The other of the two is NULL. */
-  timeOf(column: string): { isDate: string; seconds: string; text: string }
+  /**
+   * Gives a date or a timestamp as whole seconds since 1970, or else as text, which ends in UTC if it has a zone. The
+   * other of the two is NULL.
+   */
+  timeOf(column: string): { isDate: string; hasNoZone: string; seconds: string; text: string }
   /** The date that is so many days after 1970-01-01. */
   dateOfDay(day: string): string
   /** The one at `index`, counted from 0. */
@@ -59,7 +62,8 @@ const duckdbKeys: KeyDialect = {
       ],
       floored(`epoch_us(${as('timestamp')})`, 1e6),
     )
-    return { isDate: typeIs('DATE'), seconds, text: 'NULL' }
+    const hasNoZone = `regexp_full_match(typeof(${column}), 'TIMESTAMP(_[A-Z]*)?')`
+    return { isDate: typeIs('DATE'), hasNoZone, seconds, text: 'NULL' }
   },
   dateOfDay: (day) => `DATE '1970-01-01' + CAST(${day} AS integer)`,
   integerAt: (integers, index) => `[${integers}][${index} + 1]`,
@@ -72,6 +76,7 @@ const trinoKeys: KeyDialect = {
   bytesAsText: () => [],
   timeOf: (column) => ({
     isDate: `typeof(${column}) = 'date'`,
+    hasNoZone: 'false',
     seconds: 'CAST(NULL AS bigint)',
     text: trino.asUtcText(column),
   }),

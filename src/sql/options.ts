@@ -4,7 +4,7 @@ import { HISTOGRAM_OPTIONS, type HistogramPlan, planHistogram } from '../tables/
 import type { Plan } from '../tables/plan/plan.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
-import { identifier } from './syntax.js'
+import { identifier, textLiteral } from './syntax.js'
 import { trino } from './trino.js'
 
 /** The engines whose SQL can be written. */
@@ -40,7 +40,7 @@ export interface SqlOptions extends HistogramOptions, SqlSource {}
 export interface Job<Planned extends Plan = Plan> {
   readonly plan: Planned
   readonly dialect: Dialect
-  /** Quoted. */
+  /** What a query reads from: a quoted name, or a subquery. */
   readonly table: string
 }
 
@@ -59,15 +59,28 @@ export function jobOf<Planned extends Plan>(
   const { dialect, table, run: _, ...rest } = options as SqlSource
   const engine = oneOf('dialect', dialect, ['duckdb', 'trino'])
   const parts = partsOf(table)
-  if (engine === 'duckdb') refuseSniffedFile(parts.join('.'))
-  return { dialect: { duckdb, trino }[engine], table: parts.map(identifier).join('.'), plan: plan(rest) }
+  const name = parts.map(identifier).join('.')
+  const from = engine === 'duckdb' ? withoutGuessing(parts, name) : name
+  return { dialect: { duckdb, trino }[engine], table: from, plan: plan(rest) }
 }
 
-/** DuckDB takes such a name for a file, and guesses its types: one row of text then turns every 1.5 into '1.50'. */
-function refuseSniffedFile(name: string): void {
-  if (!/\.(csv|tsv|json|jsonl|ndjson|xlsx)(\?|(\.gz|\.zst)?$)/i.test(name)) return
+/** A Parquet file states its types. A pattern takes those of its first file, and a folder such as a=1 guesses one. */
+const ONE_PARQUET_FILE = /^[^*?[=]*\.parquet$/i
+/** The files that users most often name. They are refused before the query, only so that the error can say why. */
+const DATA_FILE = /\.(csv|tsv|(geo|nd)?jsonl?|xlsx|parquet)(\.gz|\.zst)?(\?|$)/i
+
+/**
+ * DuckDB takes a name that has a dot, and is not in its catalog, for a file, and guesses its types: one row of text then
+ * turns every 1.5 into '1.50'. Which endings it knows depends on its version and its extensions, so the query allows
+ * such a name only if the catalog has it. `pragma_table_info` looks nowhere else.
+ */
+function withoutGuessing(parts: readonly string[], name: string): string {
+  const path = parts.join('.')
+  if (!path.includes('.') || ONE_PARQUET_FILE.test(path)) return name
+  if (!DATA_FILE.test(path))
+    return `(SELECT * FROM ${name} WHERE EXISTS (FROM pragma_table_info(${textLiteral(name)})))`
   throw conflict(
-    `table cannot be ${JSON.stringify(name)}: DuckDB would read that file with types guessed from its rows, so one ` +
+    `table cannot be ${JSON.stringify(path)}: DuckDB would read that file with types guessed from its rows, so one ` +
       'person could change how all others are read. Give a view that states the types, such as one of ' +
       "read_csv(path, auto_detect = false, header = true, columns = {user_id: 'VARCHAR'}).",
   )

@@ -11,7 +11,7 @@ import { Refusals } from './refusals.js'
 import { Chain, carried, doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
 
 /** In DuckDB, an integer unit is a bigint instead. */
-const UNIT: Label = { name: 'unit', type: 'bytes' }
+export const UNIT: Label = { name: 'unit', type: 'bytes' }
 
 /**
  * A query, whose result is all text, since clients round 64-bit numbers. It has a row for each cell that holds a
@@ -64,13 +64,17 @@ export function writeQuery({ plan, dialect, table }: Job, withCensus = false): Q
   const outputs = Object.assign({}, carried(namesOf(cell)), ...fields.map((field) => field.outputs))
   chain.step('in_domain', outputs, `WHERE ${conditions.join(' AND ')}`)
 
-  const rows: UnitRows = {
-    chain,
-    dialect,
-    unit: 'unit' in plan.protection ? [UNIT] : [],
-    cell,
-    values: plan.valueColumns.map((_, at) => `value_${at}`),
-  }
+  const unit = 'unit' in plan.protection ? [UNIT] : []
+  return capAndAddUp(plan, { chain, dialect, unit, cell, values: valueNamesOf(plan) }, refusals, census)
+}
+
+export function valueNamesOf({ valueColumns }: Plan): string[] {
+  return valueColumns.map((_, at) => `value_${at}`)
+}
+
+/** Finishes a query whose last step so far gives the complete rows that lie in the domain. */
+export function capAndAddUp(plan: Plan, rows: UnitRows, refusals: Refusals, census: Outputs = {}): Query {
+  const { chain, cell } = rows
   applyCap(plan, rows)
   const { sums, points, columnOf } = aggregatesOf(plan, rows)
   const labels = [...cell, ...points]

@@ -3,44 +3,26 @@ import { LaplaceError, messageOf } from '../base/errors.js'
 import type { Dialect } from './dialect.js'
 import { textLiteral } from './syntax.js'
 
-/** A fault in some row of a column. The parts of its message stand apart, for callers that word the remedy their way. */
-export class ColumnError extends LaplaceError {
-  /** A sentence that names the column, and quotes no value. */
-  readonly fault: string
-  /** Whether `missing: 'skip'` would have left the row out. */
-  readonly isMissing: boolean
-
-  constructor({ fault, isMissing }: Refusal, cause: unknown) {
-    super('INVALID_VALUE', `${fault}${isMissing ? " To leave such rows out, pass missing: 'skip'." : ''}`, { cause })
-    this.fault = fault
-    this.isMissing = isMissing
-  }
-}
-
-type Refusal = Pick<ColumnError, 'fault' | 'isMissing'>
-
 /** The refusals that one query may raise. */
 export class Refusals {
-  readonly #refusals: Refusal[] = []
+  /** The message of each. */
+  readonly #messages: string[] = []
 
-  /** `name` is a word that tells them from the refusals of a view under the query. */
-  constructor(
-    private readonly dialect: Dialect,
-    private readonly name = 'refusal',
-  ) {}
+  constructor(private readonly dialect: Dialect) {}
 
   /** An expression that ends the query. `problem` finishes a sentence about the column. */
   raise(column: string, problem: string, isMissing = false): string {
-    const number = this.#refusals.push({ fault: `The column ${JSON.stringify(column)} ${problem}`, isMissing })
+    const remedy = isMissing ? " To leave such rows out, pass missing: 'skip'." : ''
+    const number = this.#messages.push(`The column ${JSON.stringify(column)} ${problem}${remedy}`)
     // In two pieces, so that a message which only quotes the query is not taken for it.
-    return this.dialect.fail(`'laplace-dp ' || ${textLiteral(`${this.name} ${number}: a column ${problem}`)}`)
+    return this.dialect.fail(`'laplace-dp ' || ${textLiteral(`refusal ${number}: a column ${problem}`)}`)
   }
 
   /** The error to throw for whatever the user's client threw. */
   explain(thrown: unknown): LaplaceError {
     const message = messageOf(thrown)
-    const refusal = this.#refusals[Number(message.match(`laplace-dp ${this.name} (\\d+):`)?.[1]) - 1]
-    if (refusal !== undefined) return new ColumnError(refusal, thrown)
+    const refusal = this.#messages[Number(/laplace-dp refusal (\d+):/.exec(message)?.[1]) - 1]
+    if (refusal !== undefined) return new LaplaceError('INVALID_VALUE', refusal, { cause: thrown })
     return new LaplaceError('ENGINE_FAILED', `The query failed, so nothing was released: ${message}`, { cause: thrown })
   }
 }

@@ -1,14 +1,19 @@
 // Finds a row's place in a dimension of time. It is arithmetic on seconds since 1970, with the zone's offsets written
 // into the query, so neither the session's zone nor the engine's own table of zones has a say.
-import { DATE_LENGTH, DAY, END_SECOND, FIRST_SECOND, HOUR, TIME_TEXT } from '../columns/time/calendar.js'
-import { NOT_MILLISECONDS, TIME_FORMS } from '../columns/time/clock.js'
+
+import { takesNoZone } from '../columns/clock.js'
+import { spellOption } from '../columns/spelling.js'
+import { DATE_LENGTH, DAY, END_SECOND, FIRST_SECOND, HOUR } from '../columns/time/calendar.js'
+import { OFFSET_TEXT, TIME_TEXT } from '../columns/time/iso.js'
+import { countingOf, Form } from '../columns/time/time.js'
 import { CYCLE, CYCLE_START, offsetsOf } from '../columns/time/zone.js'
+import { whyNoTime } from '../columns/time-reader.js'
 import type { TimeDimension } from '../tables/keys/time/dimension.js'
 import { type ColumnReader, NUMERAL } from './columns.js'
 import type { Dialect } from './dialect.js'
 import type { DimensionSearch } from './dimension-search.js'
 import { keyDialectOf } from './key-dialects.js'
-import { firstOf } from './syntax.js'
+import { type Branch, firstOf } from './syntax.js'
 
 export function searchTime(reader: ColumnReader, dimension: TimeDimension, key: string): DimensionSearch {
   const { dialect } = reader
@@ -20,7 +25,7 @@ export function searchTime(reader: ColumnReader, dimension: TimeDimension, key: 
   )
   const { joins, index } = dialect.edgesUpTo(time, changes)
   const offset = changes.length > 0 ? keyDialectOf(dialect).integerAt(offsets, index) : `(${offsets[0]})`
-  const read = readSeconds(reader, dimension.column, key)
+  const read = readSeconds(reader, dimension, key)
   return {
     keys: { [second]: read.second, [isDate]: read.isDate },
     steps: [
@@ -32,31 +37,47 @@ export function searchTime(reader: ColumnReader, dimension: TimeDimension, key: 
 }
 
 /** A row's whole seconds since 1970 in UTC, as a bigint, and whether it is a date, which no zone moves. */
-function readSeconds(reader: ColumnReader, name: string, key: string): { second: string; isDate: string } {
+function readSeconds(reader: ColumnReader, dimension: TimeDimension, key: string): { second: string; isDate: string } {
   const { dialect } = reader
-  const { seconds, text, milliseconds, isDate, refuse } = reader.time(name, key)
-  const isRead = (second: string): string => `${second} >= ${FIRST_SECOND} AND ${second} < ${END_SECOND}`
-  const ofMilliseconds = (double: string): string => {
-    const second = `floor(${double} / 1000)`
-    return firstOf([[isRead(second), `CAST(${second} AS bigint)`]], refuse(`holds ${NOT_MILLISECONDS}`))
-  }
-  const noTime = refuse(`holds text that is not a time. ${TIME_FORMS}`)
+  const { seconds, text, integer, double, isDate, hasNoZone, refuse } = reader.time(dimension.column, key)
+  const refusal = (form: Form): string => refuse(`holds ${whyNoTime(form, dimension, spellOption)}`)
+  const { perSecond, first, end } = countingOf(dimension.epoch)
+  const counted = (second: string): string =>
+    firstOf([[`${second} >= ${first} AND ${second} < ${end}`, `CAST(${second} AS bigint)`]], refusal(Form.BadNumber))
+  // A double would round a count of nanoseconds, perhaps into the next day.
+  const ofInteger = (count: string): string =>
+    counted(`${dialect.quotient(count, String(perSecond))} - ${firstOf([[`${count} % ${perSecond} < 0`, '1']], '0')}`)
+  const ofDouble = (count: string): string => counted(`floor(${count} / ${perSecond})`)
+  const unlessZoned = (lacksZone: string): Branch[] =>
+    takesNoZone(dimension) ? [] : [[lacksZone, refusal(Form.NoZone)]]
+
   const day = `date_diff('day', DATE '1970-01-01', TRY_CAST(substr(${text}, 1, ${DATE_LENGTH}) AS date))`
   const isBare = `length(${text}) = ${DATE_LENGTH}`
-  const ofText = `${day} * ${DAY} + ${firstOf([[isBare, '0']], secondsOfText(text))}`
+  const ofText = firstOf(
+    [
+      [`${day} IS NULL`, refusal(Form.BadText)],
+      [isBare, `${day} * ${DAY}`],
+      ...unlessZoned(`NOT ${dialect.matches(text, `${OFFSET_TEXT}\\z`)}`),
+    ],
+    `${day} * ${DAY} + ${secondsOfText(text)}`,
+  )
+  const isRead = `${seconds} >= ${FIRST_SECOND} AND ${seconds} < ${END_SECOND}`
+  const digits = `TRY_CAST(${text} AS bigint)`
   return {
     second: firstOf([
-      [`${seconds} IS NOT NULL`, firstOf([[isRead(seconds), seconds]])],
-      [dialect.isFinite(milliseconds), ofMilliseconds(milliseconds)],
-      [dialect.matches(text, `\\A${TIME_TEXT}\\z`), firstOf([[`${day} IS NULL`, noTime]], ofText)],
-      [dialect.matches(text, NUMERAL), ofMilliseconds(`TRY_CAST(${text} AS double)`)],
-      [`length(${text}) > 0`, noTime],
+      [`${seconds} IS NOT NULL`, firstOf([...unlessZoned(hasNoZone), [isRead, seconds]])],
+      [`${integer} IS NOT NULL`, ofInteger(integer)],
+      [dialect.isFinite(double), ofDouble(double)],
+      [dialect.matches(text, `\\A${TIME_TEXT}\\z`), ofText],
+      [`${dialect.matches(text, '\\A[+-]?[0-9]+\\z')} AND ${digits} IS NOT NULL`, ofInteger(digits)],
+      [dialect.matches(text, NUMERAL), ofDouble(`TRY_CAST(${text} AS double)`)],
+      [`length(${text}) > 0`, refusal(Form.BadText)],
     ]),
     isDate: `(${isDate} OR ${isBare} AND substr(${text}, 8, 1) = '-' AND substr(${text}, 5, 1) = '-')`,
   }
 }
 
-/** As the function of that name in JavaScript. */
+/** The whole seconds from midnight UTC on its date to the time in a `TIME_TEXT` that has one. */
 function secondsOfText(text: string): string {
   const twoDigits = (at: number): string => `TRY_CAST(substr(${text}, ${at}, 2) AS bigint)`
   const second = firstOf([[`substr(${text}, 17, 1) = ':'`, `least(${twoDigits(18)}, 59)`]], '0')
@@ -75,6 +96,8 @@ function indexOf(dialect: Dialect, { time, days, first }: TimeDimension, local: 
   const date = keyDialectOf(dialect).dateOfDay(day)
   const index = {
     day: `${day} - (${first})`,
+    week: `CAST(floor(CAST(${day} + 3 AS double) / 7) AS bigint) - (${first})`,
+    year: `year(${date}) - ${first}`,
     month: `12 * year(${date}) + month(${date}) - ${first + 1}`,
     hour: `(${floored(HOUR)} % 24 + 24) % 24`,
     // Day 0 was a Thursday.

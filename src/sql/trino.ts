@@ -3,11 +3,15 @@ import { doubleLiteral, firstOf, textLiteral } from './syntax.js'
 
 const INTEGERS = "'tinyint', 'smallint', 'integer', 'bigint'"
 
+/** A `number` has any precision, and spells one value in several ways, so it is read as the nearest double. */
+const INEXACT = "'real', 'double', 'number'"
+
 /** Trino calls `typeof` for every row, so these are cheap comparisons and no regular expressions. */
 const TYPE_TESTS: Record<TypeKind, (type: string) => string> = {
   integer: (type) => `${type} IN (${INTEGERS})`,
-  fraction: (type) => `(${type} IN ('real', 'double') OR ${type} LIKE 'decimal%' AND ${type} NOT LIKE '%,0)')`,
-  number: (type) => `(${type} IN (${INTEGERS}, 'real', 'double') OR ${type} LIKE 'decimal%')`,
+  fraction: (type) => `(${type} IN (${INEXACT}) OR ${type} LIKE 'decimal%' AND ${type} NOT LIKE '%,0)')`,
+  number: (type) => `(${type} IN (${INTEGERS}, ${INEXACT}) OR ${type} LIKE 'decimal%')`,
+  boolean: (type) => `${type} = 'boolean'`,
   text: (type) => `(${type} LIKE 'varchar%' OR ${type} LIKE 'char%')`,
   time: (type) => `${type} LIKE 'timestamp%'`,
   // The cast to text does not compile for these, and the engine's message names the type.
@@ -38,7 +42,9 @@ export const trino: Dialect = {
     const inUtc = asText(`at_timezone(from_unixtime_nanos(${nanoseconds}), 'UTC')`)
     return firstOf([[`typeof(${column}) LIKE '%zone'`, inUtc]], asText(column))
   },
-  asText,
+  // The spaces that pad a `char(n)` are no part of its value, but before version 482 the cast keeps them.
+  asText: (column) =>
+    firstOf([[`typeof(${column}) LIKE 'char%'`, `trim(TRAILING ' ' FROM ${asText(column)})`]], asText(column)),
   // Java writes one digit too many for some powers of two, and never fewer than two.
   shortestDigits(double) {
     const shorter = ['%.0e', '%.15e'].map((pattern) => `format('${pattern}', ${double})`)

@@ -6,7 +6,7 @@ import { MOST_PLACES } from '../exact/run-selection.js'
 import { CellNumbers } from '../tables/keys/cell-numbers.js'
 import { isCoded } from '../tables/keys/domain.js'
 import type { Plan } from '../tables/plan/plan.js'
-import { TrueCells } from '../tables/tally/true-cells.js'
+import { type KeyReader, TrueCells } from '../tables/tally/true-cells.js'
 import { namesOf } from './caps.js'
 import type { Job, SqlRows, SqlSource } from './options.js'
 import type { Query } from './query.js'
@@ -29,8 +29,17 @@ export interface Census {
 export function fetchTrueCells(job: Job, run: SqlSource['run']): Promise<FetchedCells>
 export function fetchTrueCells(job: Job, run: SqlSource['run'], also: { census: true }): Promise<FetchedCells & Census>
 export async function fetchTrueCells(job: Job, run: SqlSource['run'], also?: { census: true }): Promise<FetchedCells> {
-  const query = writeQuery(job, also?.census)
-  const collector = new CellCollector(job.plan, query)
+  return collectCells(job.plan, writeQuery(job, also?.census), run)
+}
+
+/** With `keyOf`, the labels of a domain that is not dense are codes that it knows, in place of keys. */
+export async function collectCells(
+  plan: Plan,
+  query: Query,
+  run: SqlSource['run'],
+  keyOf?: KeyReader,
+): Promise<FetchedCells> {
+  const collector = new CellCollector(plan, query, keyOf)
   for await (const item of itemsOf(query, run)) collector.add(item)
   return collector.finish()
 }
@@ -68,12 +77,13 @@ class CellCollector {
   constructor(
     private readonly plan: Plan,
     private readonly query: Query,
+    private readonly keyOf: KeyReader | undefined,
   ) {
     const { domain } = plan
     this.#columns = [...namesOf(query.labels), ...query.totals, ...query.census]
     this.#numbers = new CellNumbers(domain)
     this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
-    this.#cells = new TrueCells(plan, this.#numbers, (axis, code) => this.#keys[axis].list[code] ?? code)
+    this.#cells = new TrueCells(plan, this.#numbers, keyOf ?? ((axis, code) => this.#keys[axis].list[code] ?? code))
     this.#seen = domain.isDense && query.points === 0 ? new Uint8Array(Math.ceil(domain.size / 8)) : new Set()
     this.#received = query.totals.map(() => 0n)
   }
@@ -159,6 +169,7 @@ class CellCollector {
   #codesOf(labels: readonly unknown[]): number[] {
     const { domain } = this.plan
     if (domain.isDense) return [indexOf(labels[0], domain.size)]
+    if (this.keyOf) return domain.dimensions.map((_, axis) => indexOf(labels[axis], 2 ** 31))
     return domain.dimensions.map((dimension, axis) => {
       const key = dimension.kind === 'unknown' ? textOf(labels[axis]) : indexOf(labels[axis], dimension.size)
       if (!isCoded(dimension)) return key as number

@@ -1,4 +1,4 @@
-import type { HistogramRecords } from '../columns/columns.js'
+import type { HistogramRecords } from '../columns/records.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../noise/laws.js'
 import type { ClippedColumn, HistogramOptions, ScaledColumn, SummedColumn } from './options.js'
 import { planHistogram } from './plan/histogram-plan.js'

@@ -1,5 +1,5 @@
-export type { HistogramRecords } from '../columns/columns.js'
 export type { HistogramKey } from '../columns/key-text.js'
+export type { HistogramRecords } from '../columns/records.js'
 export type { Protection } from './bounding/protection.js'
 export { type ChooseBoundsOptions, type ChosenBounds, chooseBounds } from './choose/bounds.js'
 export { type ChooseCapOptions, type ChosenCap, chooseCap } from './choose/cap.js'

@@ -1,6 +1,7 @@
 import type { TypedArray } from '../base/arrays.js'
 import type { PrivacyBudget } from '../base/spending.js'
 import type { HistogramKey } from '../columns/key-text.js'
+import type { Epoch } from '../columns/time/time.js'
 import type { NoiseOptions } from '../kernel/sampler.js'
 
 /**
@@ -10,7 +11,7 @@ import type { NoiseOptions } from '../kernel/sampler.js'
  * - `{ count }`: the integers from 0 to `count − 1`.
  * - `{ edges }`: bins that are closed on the left, each named by its lower edge.
  * - `{ columns, tuples }`: listed combinations of several columns. The dimension's own name is only a label.
- * - `{ column, time }`: the day, month, hour or weekday of a time. The dimension's own name is its field in a row.
+ * - `{ column, time }`: the day, week, month, year, hour or weekday of a time. The dimension's own name is its field in a row.
  * - `'unknown'`: whatever the data holds, released above a threshold that `delta` pays for.
  */
 export type HistogramDimension =
@@ -24,16 +25,23 @@ export type HistogramDimension =
 
 /** Keys that are a part of a time. */
 export interface TimeKeys {
-  /** Holds Dates, timestamps, dates, ISO 8601 text or milliseconds since 1970. The default is the dimension's name. */
+  /** Holds Dates, timestamps, dates, ISO 8601 text or numbers since 1970. The default is the dimension's name. */
   readonly column?: string | undefined
-  /** Days are keyed `'2026-12-01'`, months `'2026-12'`, hours 0 to 23, and weekdays 1 (Monday) to 7. */
-  readonly time: 'day' | 'month' | 'hour' | 'weekday'
-  /** The first day that counts, as `'2026-12-01'` or `'2026-12'`. Days and months need a range, which is public. */
+  /**
+   * Days are keyed `'2026-12-01'`, ISO weeks `'2026-W49'`, months `'2026-12'`, years `'2026'`, hours 0 to 23, and
+   * weekdays 1 (Monday) to 7.
+   */
+  readonly time: 'day' | 'week' | 'month' | 'year' | 'hour' | 'weekday'
+  /** The first day that counts, written as a day, a week, a month or a year. Those four need a range, which is public. */
   readonly from?: string | undefined
   /** The first day that is left out. */
   readonly to?: string | undefined
   /** Whose clocks and calendar to go by, such as `'Europe/Berlin'`. The default is `'UTC'`. */
   readonly zone?: string | undefined
+  /** The unit of a number. Without it, a number must be milliseconds that fall in the years 1980 to 2200. */
+  readonly epoch?: Epoch | undefined
+  /** Times that have no zone are in UTC. Without it, they are an error under any other `zone`. */
+  readonly assumeUtc?: boolean | undefined
 }
 
 /** A column whose values are each clipped to public bounds. */

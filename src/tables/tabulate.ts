@@ -1,4 +1,4 @@
-import type { HistogramRecords } from '../columns/columns.js'
+import type { HistogramRecords } from '../columns/records.js'
 import type { ReportOptions, TableOptions } from './options.js'
 import { planReport } from './plan/report-plan.js'
 import { releaseOnce } from './release/once.js'

@@ -1,10 +1,14 @@
 import * as flechette from '@uwdata/flechette'
 import * as arrow from 'apache-arrow'
 import { describe, expect, test } from 'vitest'
-import { readBatch } from '../../src/columns/columns.js'
+import { isFloat32, valueAt } from '../../src/columns/column.js'
+import { readBatch } from '../../src/columns/records.js'
 import { valuesOf } from '../tables/cases.js'
 
-const columnOf = (table) => readBatch(table, ['x']).column('x')
+function columnOf(table) {
+  const batch = readBatch(table, ['x'])
+  return Array.from({ length: batch.rows }, (_, row) => valueAt(batch.keys('x'), row))
+}
 
 /** A table of two record batches, as each library reads it from the same bytes. */
 function readings(vector) {
@@ -58,12 +62,14 @@ test.each([
   [[0.1, 2], new arrow.Float32()],
   [[0.1, null, 2], new arrow.Float32()],
   [[0.1, null, 0.1], new arrow.Dictionary(new arrow.Float32(), new arrow.Int8())],
-])('32-bit floats stay such, with NaN for null: %j', (values, type) => {
+])('32-bit floats stay such: %j', (values, type) => {
   const vector = arrow.vectorFromArray(values, type)
-  expectValues(vector, [...Float32Array.from(values, (value) => value ?? Number.NaN)])
+  expectValues(
+    vector,
+    values.map((value) => value && Math.fround(value)),
+  )
   for (const table of readings(vector)) {
-    expect(columnOf(table)).toBeInstanceOf(Float32Array)
-    expect(readBatch(table, ['x']).isFloat32('x')).toBe(true)
+    expect(isFloat32(readBatch(table, ['x']).keys('x'))).toBe(true)
   }
 })
 

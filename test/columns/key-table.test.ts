@@ -1,10 +1,10 @@
 import * as arrow from 'apache-arrow'
 import { expect, test } from 'vitest'
-import { ABSENT } from '../../src/columns/chunks.js'
-import { readBatch } from '../../src/columns/columns.js'
+import { ABSENT, chunkOf } from '../../src/columns/column.js'
 import { keyText } from '../../src/columns/key-text.js'
 import { KeyTable } from '../../src/columns/numbering/key-table.js'
 import { TEXT } from '../../src/columns/numbering/packed-keys.js'
+import { readBatch } from '../../src/columns/records.js'
 import { seededRandom } from '../helpers/strings.js'
 import { times } from '../tables/cases.js'
 
@@ -38,16 +38,16 @@ const column = times(ROWS, () => (random.below(50) ? SPELLINGS[random.below(9)](
 test('a large table numbers a column as a Map of its texts does, leaving out the rows that it is told to', () => {
   const among = Int32Array.from(column, (_, row) => (row % 7 ? 0 : ABSENT))
   const ids = new Int32Array(ROWS)
-  expect(new KeyTable(ROWS, '').findAll(column, ids, true, among)).toBe(-1)
+  expect(new KeyTable(ROWS, '').findAll([chunkOf(column)], ids, true, among)).toBe(-1)
   expect(ids.join()).toBe(firstSeenIds(column.map((key, row) => (row % 7 ? key : null))).join())
 })
 
 test('a large table adds nothing unless it may, and names the first row that is no key', () => {
   const table = new KeyTable(ROWS, '')
-  table.findAll(column, new Int32Array(ROWS), true)
+  table.findAll([chunkOf(column)], new Int32Array(ROWS), true)
   const { size } = table
   const ids = new Int32Array(5)
-  expect(table.findAll(['stranger', 7, column[0], {}, []], ids, false)).toBe(3)
+  expect(table.findAll([chunkOf(['stranger', 7, column[0], {}, []])], ids, false)).toBe(3)
   expect([ids[0], ids[1], ids[2], table.size]).toEqual([ABSENT, ABSENT, 0, size])
 })
 
@@ -63,7 +63,7 @@ test('texts with one hash are told apart by each of their words', () => {
 test('integers that share their lower half stay distinct', () => {
   const integers = Float64Array.from(column, () => (random.below(9) - 4) * 2 ** 32 + random.below(9000) * 7919)
   const ids = new Int32Array(ROWS)
-  new KeyTable(ROWS, '').findAll(integers, ids, true)
+  new KeyTable(ROWS, '').findAll([chunkOf(integers)], ids, true)
   expect(ids.join()).toBe(firstSeenIds(integers).join())
 })
 
@@ -73,11 +73,11 @@ test('an integer near any boundary has one id in every form, and gives its text 
   const table = new KeyTable(1000, '')
   expect(integers.map((integer) => table.textOf(table.idOf(String(integer), true)))).toEqual(integers.map(String))
   const forms = [
-    [(all) => all, () => true],
-    [(all) => all.map(Number), (integer) => Number.isSafeInteger(Number(integer))],
-    [(all) => Int32Array.from(all, Number), (integer) => BigInt.asIntN(32, integer) === integer],
-    [(all) => BigInt64Array.from(all), (integer) => BigInt.asIntN(64, integer) === integer],
-    [(all) => BigUint64Array.from(all), (integer) => BigInt.asUintN(64, integer) === integer],
+    [(all) => [chunkOf(all)], () => true],
+    [(all) => [chunkOf(all.map(Number))], (integer) => Number.isSafeInteger(Number(integer))],
+    [(all) => [chunkOf(Int32Array.from(all, Number))], (integer) => BigInt.asIntN(32, integer) === integer],
+    [(all) => [chunkOf(BigInt64Array.from(all))], (integer) => BigInt.asIntN(64, integer) === integer],
+    [(all) => [chunkOf(BigUint64Array.from(all))], (integer) => BigInt.asUintN(64, integer) === integer],
     [(all) => chunksOf(all.map(String), new arrow.Utf8()), () => true],
   ]
   for (const [make, fits] of forms) {
@@ -111,7 +111,7 @@ test('random bytes have the id of their text, as values and in an Arrow column',
   const keys = times(5000, () => Uint8Array.from(times(random.below(18), () => random.below(256))))
   const table = new KeyTable(ROWS, '')
   const expected = Int32Array.from(keys, (key) => table.idOf(keyText(key), true))
-  for (const column of [keys, chunksOf(keys, new arrow.Binary())]) {
+  for (const column of [[chunkOf(keys)], chunksOf(keys, new arrow.Binary())]) {
     const ids = new Int32Array(keys.length)
     table.findAll(column, ids, false)
     expect(ids.join()).toBe(expected.join())
@@ -120,5 +120,5 @@ test('random bytes have the id of their text, as values and in an Arrow column',
 
 function chunksOf(values, type) {
   const vector = arrow.vectorFromArray(values, type)
-  return readBatch({ x: vector.slice(0, 3).concat(vector.slice(3)) }, ['x']).chunks('x')
+  return readBatch({ x: vector.slice(0, 3).concat(vector.slice(3)) }, ['x']).keys('x')
 }

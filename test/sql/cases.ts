@@ -481,7 +481,6 @@ export function defineCases(engine) {
       ['a negative count', 'bigint', -7731n, counted, 'not a count'],
       ['a fraction for a count', 'double', 7731.5, counted, 'not a count'],
       ['an unsafe integer for a key', 'double', 7731e20, { by: { x: 'unknown' }, rowIsUnit: true }, 'too large'],
-      ['a boolean in bins', 'boolean', true, { by: { x: { edges: [0, 2] } }, rowIsUnit: true }, 'numeric type'],
     ])('for %s, as in memory', async (_, type, value, options, words) => {
       const data = await load(engine, { x: type }, [[value]])
       expect(() => cellsInMemory(data, { by: {}, ...options })).toThrow(laplaceError('INVALID_VALUE'))

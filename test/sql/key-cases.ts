@@ -53,11 +53,12 @@ export function defineKeyCases(engine) {
 
   describe('times', () => {
     const ZONED = isDuckdb ? 'timestamptz' : 'timestamp(6) with time zone'
+    const RULES = { epoch: 'milliseconds', assumeUtc: true }
     const parts = (column, zone, range) => ({
-      day: { column, time: 'day', zone, ...range },
-      month: { column, time: 'month', zone, ...range },
-      hour: { column, time: 'hour', zone, ...range },
-      weekday: { column, time: 'weekday', zone, ...range },
+      day: { column, time: 'day', zone, ...RULES, ...range },
+      month: { column, time: 'month', zone, ...RULES, ...range },
+      hour: { column, time: 'hour', zone, ...RULES, ...range },
+      weekday: { column, time: 'weekday', zone, ...RULES, ...range },
     })
     const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0)
     /** Each row has a cell of its own, so no two faults can cancel. */
@@ -86,7 +87,9 @@ export function defineKeyCases(engine) {
         const data = await inEveryType(texts)
         const columns = ['text', 'plain', 'zoned', 'whole', 'double']
         for (const time of ['day', 'hour']) {
-          const by = Object.fromEntries(columns.map((name) => [name, { time, zone, from: '1969-12', to: '2027-01' }]))
+          const by = Object.fromEntries(
+            columns.map((name) => [name, { time, zone, ...RULES, from: '1969-12', to: '2027-01' }]),
+          )
           expect(total(await byRow(data, by))).toBe(texts.length)
         }
       },
@@ -131,7 +134,7 @@ export function defineKeyCases(engine) {
         })
       for (const text of NO_TIMES)
         await expect(refused('varchar', text)).rejects.toThrow(/"at" holds text that is not a time/)
-      await expect(refused('bigint', 1796083200000000n)).rejects.toThrow(/"at" holds a number beyond the years/)
+      await expect(refused('bigint', 1796083200000000n)).rejects.toThrow(/"at" holds a number that as milliseconds/)
       await expect(refused('boolean', true)).rejects.toThrow(/"at" must hold timestamps/)
     })
   })

@@ -11,7 +11,7 @@ test("the session's zone moves no time, and infinite times are left out", async 
   await engine.run(`CREATE TABLE t AS SELECT x::date AS d, x::timestamp AS t, x::timestamp_s AS s, x::timestamp_ms AS ms,
     x::timestamp_ns AS ns, x::timestamptz AS z FROM (VALUES ('2026-08-19 00:00:00+00'), ('infinity'), ('-infinity')) AS v(x)`)
   for (const column of ['d', 't', 's', 'ms', 'ns', 'z']) {
-    const by = { hour: { column, time: 'hour', zone: 'Etc/GMT+4' } }
+    const by = { hour: { column, time: 'hour', zone: 'Etc/GMT+4', assumeUtc: true } }
     const cells = await cellsInEngine(engine, { table: 't' }, { by, rowIsUnit: true })
     expect(countsOf(cells)).toEqual({ [column === 'd' ? 0 : 20]: 1 })
   }

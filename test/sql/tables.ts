@@ -1,5 +1,7 @@
 // Puts the same records in an engine and in memory. It shares no quoting with the code that it tests.
 
+import { readBatch } from '../../src/columns/records.js'
+import { columnsOf } from '../../src/columns/target.js'
 import { readJob } from '../../src/sql/options.js'
 import { fetchTrueCells } from '../../src/sql/true-cells.js'
 import { Tally } from '../../src/tables/tally/tally.js'
@@ -52,7 +54,7 @@ function listed(plan, truth) {
 export function cellsInMemory({ records }, options) {
   const plan = planHistogram({ epsilon: 1, delta: 1e-6, ...options })
   const tally = new Tally(plan)
-  tally.add(records)
+  tally.add(readBatch(records, columnsOf(tally.needs)))
   return listed(plan, tally.total().cells)
 }
 

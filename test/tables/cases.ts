@@ -1,3 +1,5 @@
+import { readBatch } from '../../src/columns/records.js'
+import { columnsOf } from '../../src/columns/target.js'
 import { histogram } from '../../src/tables/histogram.js'
 import { CellNumbers } from '../../src/tables/keys/cell-numbers.js'
 import { ExactSums } from '../../src/tables/measures/exact-sums.js'
@@ -26,7 +28,7 @@ export function rowsOf(options, records) {
 export function trueCells(options, ...batches) {
   const plan = planHistogram({ epsilon: 1, entropy: insecureSeededEntropy(1), ...options })
   const tally = new Tally(plan)
-  for (const batch of batches) tally.add(batch)
+  for (const batch of batches) tally.add(readBatch(batch, columnsOf(tally.needs)))
   const { cells, diagnostics } = tally.total()
   return { plan, cells: plainCells(cells), diagnostics }
 }

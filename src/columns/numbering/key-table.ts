@@ -1,6 +1,7 @@
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { ABSENT, type Chunk, Chunks, type Column, chunkOf, NULL, valueAt } from '../chunks.js'
+import { ABSENT, type Column, entryAt } from '../column.js'
+import { isRepetitive, mapRows } from '../dictionary.js'
 import { packChunk } from './pack-column.js'
 import { BAD_KEY, hashOf, isInteger, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
 
@@ -77,17 +78,26 @@ export class KeyTable {
   }
 
   /**
-   * Sets `ids` to what `idOf` gives for each key, and to `ABSENT` where `among` is. It stops at the first that is
-   * `NOT_A_KEY` and gives its row, or else −1. A column may be given as its values or as its chunks.
+   * Sets `ids` to what `idOf` gives for each key, and to `ABSENT` where `among` is. It stops once one is `NOT_A_KEY`
+   * and gives the first such row, or else −1.
    */
-  findAll(column: Column | Chunks, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
+  findAll(column: Column, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
     let first = 0
-    for (const chunk of column instanceof Chunks ? column : [chunkOf(column)]) {
-      const isRepetitive = chunk.indices !== undefined && 4 * chunk.entries.length <= chunk.rows
+    for (const chunk of column) {
       const keys = this.#emptyKeys()
-      const areKeys = isRepetitive
-        ? this.#findByEntry(chunk, first, ids, mayAdd, among)
-        : packChunk(chunk, first, among, keys, (start, end) => this.findPacked(keys.words, ids, start, end, mayAdd))
+      let areKeys = true
+      if (isRepetitive(chunk)) {
+        const idAt = (entry: number): number => {
+          const id = this.idOf(entryAt(chunk, entry), mayAdd)
+          areKeys &&= id !== NOT_A_KEY
+          return id
+        }
+        mapRows(chunk, ids.subarray(first), ABSENT, idAt, among?.subarray(first))
+      } else {
+        areKeys = packChunk(chunk, first, among, keys, (start, end) =>
+          this.findPacked(keys.words, ids, start, end, mayAdd),
+        )
+      }
       if (!areKeys) return ids.indexOf(NOT_A_KEY)
       first += chunk.rows
     }
@@ -142,23 +152,6 @@ export class KeyTable {
   #emptyKeys(): PackedKeys {
     this.#sought ??= new PackedKeys(this.#seed)
     return this.#sought.clear()
-  }
-
-  /** Looks each entry of a dictionary up once, when a row first holds it. */
-  #findByEntry(chunk: Chunk, first: number, ids: Int32Array, mayAdd: boolean, among?: Int32Array): boolean {
-    const indices = chunk.indices as Int32Array
-    const known = new Int32Array(chunk.entries.length).fill(NOT_A_KEY)
-    for (let at = 0, row = first; at < indices.length; at++, row++) {
-      const index = indices[at]
-      let id = ABSENT
-      if (index !== NULL && index >>> 0 < known.length && (among === undefined || among[row] !== ABSENT)) {
-        if (known[index] === NOT_A_KEY) known[index] = this.idOf(valueAt(chunk, at), mayAdd)
-        id = known[index]
-      }
-      ids[row] = id
-      if (id === NOT_A_KEY) return false
-    }
-    return true
   }
 
   /**

@@ -1,7 +1,7 @@
 // Packs a column's keys a block at a time. Each form of column has a loop of its own, which keeps the engine's code for
 // it fast, and all of them give what `addValue` would.
 import { typedArrayName, viewOf } from '../../base/arrays.js'
-import { ABSENT, ByteStrings, type Chunk, type Column, NULL } from '../chunks.js'
+import { ABSENT, type ByteStrings, type Chunk, entryAt, NULL, plainValuesOf } from '../column.js'
 import { NO_KEY, type PackedKeys } from './packed-keys.js'
 
 /** A block's keys should stay in the first-level cache. */
@@ -36,10 +36,9 @@ export function packChunk(
 }
 
 /** A chunk's values, if they are stored one a row as 32-bit integers. */
-export function int32sOf({ entries, indices }: Chunk): Int32Array | undefined {
-  return indices === undefined && typedArrayName(entries) === 'Int32Array'
-    ? viewOf(entries as Int32Array, 0, entries.length)
-    : undefined
+export function int32sOf(chunk: Chunk): Int32Array | undefined {
+  const values = plainValuesOf(chunk) as Int32Array
+  return typedArrayName(values) === 'Int32Array' ? viewOf(values, 0, values.length) : undefined
 }
 
 /** Which entry each row of a block holds, with `NULL` for those that are not to be read. */
@@ -58,14 +57,17 @@ function listEntries(
   return indices
 }
 
-function packerOf({ entries, indices: stored }: Chunk): Packer {
-  if (entries instanceof ByteStrings) {
-    const view = new DataView(entries.bytes.buffer, entries.bytes.byteOffset, entries.bytes.length)
+function packerOf(chunk: Chunk): Packer {
+  if (chunk.type === 'time') return (keys, indices, count) => packTimes(keys, chunk, indices, count)
+  if (chunk.type !== 'values') {
+    const { bytes } = chunk.entries
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     return (keys, indices, count) => {
-      if (stored) prefetch(keys, entries, indices, count)
-      packBytes(keys, entries, view, indices, count)
+      if (chunk.indices) prefetch(keys, chunk.entries, indices, count)
+      packBytes(keys, chunk, view, indices, count)
     }
   }
+  const { entries } = chunk
   const type = typedArrayName(entries)
   if (type === 'BigInt64Array' || type === 'BigUint64Array') {
     const { buffer, byteOffset, length } = entries as BigInt64Array
@@ -75,11 +77,15 @@ function packerOf({ entries, indices: stored }: Chunk): Packer {
   return (keys, indices, count) => packValues(keys, entries, indices, count)
 }
 
-function packValues(keys: PackedKeys, values: Column, indices: Int32Array, count: number): void {
+function packValues(keys: PackedKeys, values: ArrayLike<unknown>, indices: Int32Array, count: number): void {
   for (let at = 0; at < count; at++) {
     if (indices[at] === NULL) keys.addGap(NO_KEY)
     else keys.addValue(values[indices[at]])
   }
+}
+
+function packTimes(keys: PackedKeys, chunk: Chunk, indices: Int32Array, count: number): void {
+  for (let at = 0; at < count; at++) keys.addValue(indices[at] === NULL ? null : entryAt(chunk, indices[at]))
 }
 
 /** The commonest form, which is so quick to pack that listing its entries first would double the time. */
@@ -109,21 +115,21 @@ function packInt64(keys: PackedKeys, halves: Int32Array, isSigned: boolean, indi
   }
 }
 
-function packBytes(keys: PackedKeys, strings: ByteStrings, view: DataView, indices: Int32Array, count: number): void {
-  const { offsets } = strings
-  const lastEnd = strings.bytes.length - 3
+function packBytes(keys: PackedKeys, chunk: Chunk, view: DataView, indices: Int32Array, count: number): void {
+  const { bytes, starts, ends } = chunk.entries as ByteStrings
+  const lastEnd = bytes.length - 3
   for (let at = 0; at < count; at++) {
     const index = indices[at]
     if (index === NULL) {
       keys.addGap(NO_KEY)
       continue
     }
-    const start = offsets[index]
-    const end = offsets[index + 1]
+    const start = starts[index]
+    const end = ends[index]
     const isInView = start >= 0 && start <= end && end <= lastEnd
     if (isInView && keys.addPlainBytes(view, start, end)) continue
-    if (isInView && !strings.isText) keys.addBinary(strings.bytes, start, end)
-    else keys.addValue(strings.at(index))
+    if (isInView && chunk.type === 'binary') keys.addBinary(bytes, start, end)
+    else if (!isInView || !keys.addInertText(bytes, start, end)) keys.addValue(entryAt(chunk, index))
   }
 }
 
@@ -131,8 +137,8 @@ function packBytes(keys: PackedKeys, strings: ByteStrings, view: DataView, indic
  * A dictionary's entries lie all over memory. In loops with no branch the processor waits for many of them at once.
  * What is read goes into words that packing overwrites.
  */
-function prefetch(keys: PackedKeys, { bytes, offsets }: ByteStrings, indices: Int32Array, count: number): void {
+function prefetch(keys: PackedKeys, { bytes, starts }: ByteStrings, indices: Int32Array, count: number): void {
   const words = keys.reserve(count)
-  for (let at = 0; at < count; at++) words[at] = offsets[indices[at] & ~(indices[at] >> 31)]
+  for (let at = 0; at < count; at++) words[at] = starts[indices[at] & ~(indices[at] >> 31)]
   for (let at = 0; at < count; at++) words[at] = bytes[words[at]]
 }

@@ -8,7 +8,7 @@
 // takes three words in place of its digits: `WIDE` or `WIDE_NEGATIVE`, and the two halves of its magnitude.
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { isBytes, isDataKey, isMissing, isUnescaped, keyText, normalized } from '../key-text.js'
+import { isBytes, isDataKey, isInert, isMissing, isUnescaped, keyText, normalized } from '../key-text.js'
 
 /** The least tag of a text. The upper half of a safe integer is far smaller. */
 export const TEXT: number = 2 ** 30
@@ -27,6 +27,9 @@ const MOST_TEXT_LENGTH = 2 ** 28
 const MINUS = 0x2d
 const ZERO = 0x30
 
+/** The UTF-16 code units of the text that is being escaped. */
+const CODES = /* @__PURE__ */ new Uint16Array(1024)
+
 /** For each byte, the ASCII of its spelling among escaped ones, as one word. */
 const SPELLINGS = /* @__PURE__ */ Int32Array.from({ length: 256 }, (_, byte) => {
   const digits = byte.toString(16).toUpperCase().padStart(2, '0')
@@ -39,6 +42,12 @@ function isPlainlyNotUtf8(bytes: Uint8Array, start: number, end: number): boolea
     if ((bytes[at] & 0xc0) === 0x80 ? before < 0x80 : before >= 0xc0) return true
   }
   return false
+}
+
+function codesOf(text: string): Uint16Array {
+  const codes = text.length <= CODES.length ? CODES : new Uint16Array(text.length)
+  for (let at = 0; at < text.length; at++) codes[at] = text.charCodeAt(at)
+  return codes
 }
 
 /** Whether a tag is the upper half of a safe integer. */
@@ -164,6 +173,31 @@ export class PackedKeys {
     return true
   }
 
+  /**
+   * Adds UTF-8 that `addPlainBytes` declined, if every character `isInert`, so that it is in NFC as it stands. Returns
+   * false, having added nothing, for any other bytes.
+   */
+  addInertText(bytes: Uint8Array, start: number, end: number): boolean {
+    if (end - start > CODES.length) return false
+    let count = 0
+    for (let at = start; at < end; ) {
+      let code = bytes[at++]
+      if (code >= 0x80) {
+        const following = code >= 0xe0 ? 2 : 1
+        if (code < 0xc2 || code >= 0xf0 || at + following > end) return false
+        code &= 0x3f >> following
+        for (const stop = at + following; at < stop; at++) {
+          if ((bytes[at] & 0xc0) !== 0x80) return false
+          code = (code << 6) | (bytes[at] & 0x3f)
+        }
+        if ((following === 2 && code < 0x800) || !isInert(code)) return false
+      }
+      CODES[count++] = code
+    }
+    this.#addEscaped(CODES, count)
+    return true
+  }
+
   /** Adds a string of bytes. Those that are plainly not UTF-8, as nearly all binary UUIDs are, need no string. */
   addBinary(bytes: Uint8Array, start: number, end: number): void {
     if (end - start > MOST_TEXT_LENGTH / 4 || !isPlainlyNotUtf8(bytes, start, end)) {
@@ -232,17 +266,17 @@ export class PackedKeys {
     seen |= a | b | c
     words[at] = tail
     if (seen < 0x80) this.#endText(words, length, (length & 3) === 0 ? hash : mixed(hash, tail))
-    else if (isNormal || seen < FIRST_COMBINING) this.#addEscaped(text)
+    else if (isNormal || seen < FIRST_COMBINING) this.#addEscaped(codesOf(text), length)
     else this.#addString(normalized(text), true)
   }
 
-  #addEscaped(text: string): void {
-    const words = this.reserve(3 + ((3 * text.length) >> 2))
+  #addEscaped(codes: Uint16Array, count: number): void {
+    const words = this.reserve(3 + ((3 * count) >> 2))
     let at = this.used + 2
     let length = 0
     let word = 0
-    for (let next = 0; next < text.length; next++) {
-      const code = text.charCodeAt(next)
+    for (let next = 0; next < count; next++) {
+      const code = codes[next]
       let bytes = code < ESCAPE ? code : ESCAPE | (code & 0xff00) | ((code & 0xff) << 16)
       for (let left = code < ESCAPE ? 1 : 3; left > 0; left--, bytes >>= 8) {
         word |= (bytes & 0xff) << (8 * (length++ & 3))

@@ -1,4 +1,4 @@
-// The Gregorian calendar and ISO 8601. Days and seconds are counted from the start of 1970, with no leap seconds.
+// The Gregorian calendar. Days and seconds are counted from the start of 1970, with no leap seconds.
 
 export const HOUR = 3600
 export const DAY = 86_400
@@ -8,45 +8,20 @@ export const DAYS_IN_CYCLE = 146_097
 export const FIRST_SECOND: number = -719_528 * DAY
 export const END_SECOND: number = 2_932_897 * DAY
 
-/** A date, with or without a time and an offset. JavaScript, RE2 and Java read the pattern alike. */
-export const TIME_TEXT: string =
-  '[0-9]{4}-[0-9]{2}-[0-9]{2}' +
-  '(?:[Tt ](?:[01][0-9]|2[0-3]):[0-5][0-9](?::(?:[0-5][0-9]|60)(?:[.,][0-9]+)?)?' +
-  '(?: ?(?:[Zz]|UTC|[+-](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))?)?'
-/** The length of such a text that is only a date. */
+/** The length of a date such as 2026-12-01. */
 export const DATE_LENGTH = 10
 
 const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365]
 
-function twoDigits(text: string, at: number): number {
-  return 10 * (text.charCodeAt(at) - 0x30) + text.charCodeAt(at + 1) - 0x30
-}
-
-/** The day that a `TIME_TEXT` starts with, or NaN if there is no such day. */
-export function dayOfText(text: string): number {
-  const year = 100 * twoDigits(text, 0) + twoDigits(text, 2)
-  const month = twoDigits(text, 5)
-  const day = twoDigits(text, 8)
-  const leap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0
+/** The day that a date names, or NaN if there is no such day. */
+export function dayOf(year: number, month: number, day: number): number {
+  if (!(year >= 0 && month >= 1 && month <= 12)) return Number.NaN
+  const leap = (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0
   const start = DAYS_BEFORE_MONTH[month - 1] + (month > 2 ? leap : 0)
   const end = DAYS_BEFORE_MONTH[month] + (month >= 2 ? leap : 0)
   if (!(day >= 1 && start + day <= end)) return Number.NaN
-  const leapDaysBefore = Math.ceil(year / 4) - Math.ceil(year / 100) + Math.ceil(year / 400)
-  return FIRST_SECOND / DAY + 365 * year + leapDaysBefore + start + day - 1
-}
-
-/** The whole seconds from midnight UTC on its date to the time in a `TIME_TEXT` that has one. */
-export function secondsOfText(text: string): number {
-  // A leap second belongs to the minute that it ends.
-  const second = text[16] === ':' ? Math.min(twoDigits(text, 17), 59) : 0
-  const clock = HOUR * twoDigits(text, 11) + 60 * twoDigits(text, 14) + second
-  // An offset has at most six characters, and nothing else after the minutes has a sign.
-  for (let at = Math.max(16, text.length - 6); at < text.length - 2; at++) {
-    if (text[at] !== '+' && text[at] !== '-') continue
-    const offset = HOUR * twoDigits(text, at + 1) + (at + 3 < text.length ? 60 * twoDigits(text, text.length - 2) : 0)
-    return text[at] === '+' ? clock - offset : clock + offset
-  }
-  return clock
+  const leapDaysBefore = ((year + 3) >> 2) - (((year + 99) / 100) | 0) + (((year + 399) / 400) | 0)
+  return 365 * year + leapDaysBefore + start + day - 719_529
 }
 
 /** A day as 2026-12-01. */
@@ -63,4 +38,24 @@ export function monthOfDay(day: number): number {
 /** Such a month as 2026-12. */
 export function textOfMonth(month: number): string {
   return `${String(Math.floor(month / 12)).padStart(4, '0')}-${String((month % 12) + 1).padStart(2, '0')}`
+}
+
+/** The ISO week of a day, counted from the week of day 0. Weeks start on Monday, and day 0 was a Thursday. */
+export function weekOfDay(day: number): number {
+  return Math.floor((day + 3) / 7)
+}
+
+/** Such a week as 2026-W49. It belongs to the year of its Thursday. */
+export function textOfWeek(week: number): string {
+  const year = Math.floor(monthOfDay(7 * week) / 12)
+  const number = week - weekOfDay(dayOf(year, 1, 4)) + 1
+  return `${String(year).padStart(4, '0')}-W${String(number).padStart(2, '0')}`
+}
+
+/** The first day of a day, a week, a month or a year that is written as above, or NaN. */
+export function firstDayOf(text: string): number {
+  const [, year, month = 1, day = 1, week] = /^(\d{4})(?:-(\d\d)(?:-(\d\d))?|-W(\d\d))?$/.exec(text) ?? []
+  if (week === undefined) return dayOf(Number(year), Number(month), Number(day))
+  const number = weekOfDay(dayOf(Number(year), 1, 4)) + Number(week) - 1
+  return textOfWeek(number) === text ? 7 * number - 3 : Number.NaN
 }

@@ -25,9 +25,9 @@ export class ZoneOffsets {
   readonly #index: Int32Array
 
   constructor(zone: string, from: number, to: number) {
-    this.repeats = zone !== 'UTC' && to > CYCLE_START + CYCLE
+    this.repeats = !isUtc(zone) && to > CYCLE_START + CYCLE
     const start = Math.max(FIRST_CHANGE, this.repeats ? Math.min(from, CYCLE_START) : from)
-    if (zone !== 'UTC') this.#findChanges(offsetFormat(zone), start, Math.min(to, CYCLE_START + CYCLE))
+    if (!isUtc(zone)) this.#findChanges(offsetFormat(zone), start, Math.min(to, CYCLE_START + CYCLE))
     const { changes } = this
     const stretches = changes.length > 0 ? Math.floor((changes[changes.length - 1] - changes[0]) / STRETCH) + 1 : 0
     let passed = 0
@@ -68,6 +68,14 @@ export class ZoneOffsets {
   }
 }
 
+/** The first second at which a zone's clock shows `local` or later. It may skip that time, or show it twice. */
+export function instantOf(offsets: ZoneOffsets, local: number): number {
+  const [before, after] = [offsets.at(local - DAY), offsets.at(local + DAY)]
+  if (offsets.at(local - before) === before) return local - before
+  if (offsets.at(local - after) === after) return local - after
+  return offsets.changes.find((change) => change > local - after) ?? local - before
+}
+
 const wholeHistories = new Map<string, ZoneOffsets>()
 
 /** The offsets that matter to some days of a zone's calendar, or to all time. */
@@ -79,6 +87,20 @@ export function offsetsOf(zone: string, days: { readonly from: number; readonly 
   return offsets
 }
 
+/** V8 also takes Java's three-letter ids, in which BST is Dhaka and AST is Anchorage. These are IANA's own. */
+const SHORT_NAMES = /^(CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|UTC|WET)$/i
+
+/** Whether a name that `isZone` is in the IANA time zone database. */
+export function isIanaName(zone: string): boolean {
+  return zone.length === 3 ? SHORT_NAMES.test(zone) : /^(?!SystemV\/)[a-z]/i.test(zone)
+}
+
+/** Whether a zone is UTC, under any of its names. */
+export function isUtc(zone: string): boolean {
+  return /^(Etc\/)?(UTC|UCT|Universal|Zulu|Greenwich|GMT([+-]?0)?)$/i.test(zone)
+}
+
+/** Whether this runtime knows a zone. */
 export function isZone(zone: string): boolean {
   try {
     return zone === 'UTC' || Boolean(offsetFormat(zone))

@@ -1,12 +1,14 @@
 // Contribution bounding in memory: which of its rows each unit keeps.
 import type { EntropyPool } from '../../base/entropy.js'
-import type { Batch } from '../../columns/columns.js'
+import { chunkOf } from '../../columns/column.js'
+import { pickRows } from '../../columns/dictionary.js'
+import type { UnitColumn } from '../../columns/units.js'
 import type { Rows } from '../rows.js'
 import { Choices } from './choices.js'
 import { Log } from './log.js'
 import { sortRows } from './moves.js'
 import { type Limits, NO_SAMPLE, RowSampler, type Sample, sizeOfSample } from './sample.js'
-import { type Shard, Shards, tooManyRows, type UnitColumn } from './shards.js'
+import { type Shard, Shards, tooManyRows } from './shards.js'
 import { MOST_SLOTS, Slots } from './slots.js'
 
 /** Up to this many rows go to one shard, which costs little to make. */
@@ -17,7 +19,8 @@ const LEAST_WAIT = 2 ** 17
 const LONG_WAIT = 2 ** 21
 const MOST_HELD = 2 ** 31 - 1
 
-export interface CapSettings extends Limits, UnitColumn {
+export interface CapSettings extends Limits {
+  readonly valueColumns: number
   readonly pool: EntropyPool
 }
 
@@ -48,16 +51,16 @@ export class Cap {
     this.#settings = settings
     this.#keepsAll = settings.maxRows > MOST_HELD && settings.maxCells === undefined
     // The order of one shard's units does not depend on its seed, which need only be hard to guess.
-    this.#shards = new Shards(1, settings, (Date.now() ^ (performance.now() * 1e6)) | 0)
+    this.#shards = new Shards(1, settings.valueColumns, (Date.now() ^ (performance.now() * 1e6)) | 0)
   }
 
   /** Takes in all of a batch, or throws and takes in none. A row that is skipped for having no unit loses its cell. */
-  add(batch: Batch, rows: Rows): void {
-    const isOutgrown = this.#shards.count === 1 && this.#shards.added + batch.rows > FEW_ROWS
-    const shards = isOutgrown ? this.#manyShards() : this.#shards
+  add(units: UnitColumn, rows: Rows): void {
+    const isOutgrown = this.#shards.count === 1 && this.#shards.added + rows.cells.length > FEW_ROWS
+    const shards = isOutgrown ? this.#manyShards(units) : this.#shards
     const sampled = isOutgrown ? NOTHING_SAMPLED : this.#sampled
     shards.allOrNone(() => {
-      shards.add(batch.chunks(this.#settings.unit), rows)
+      shards.add(units, rows)
       if (shards.hasSlots) return
       const waiting = shards.added - sampled.rows
       if (sampled.size + waiting > MOST_HELD) throw tooManyRows()
@@ -100,14 +103,14 @@ export class Cap {
   }
 
   /** New shards with all the rows of the lone one. Their seed is drawn, so that seeded entropy repeats a release. */
-  #manyShards(): Shards {
+  #manyShards(checks: UnitColumn): Shards {
     const [{ units, waiting }] = this.#shards.flushed()
     const texts = Array.from({ length: units.size }, (_, id) => units.textOf(id))
     const { maxRows, maxCells, valueColumns, pool } = this.#settings
     const isSmall = maxRows <= MOST_SLOTS && maxCells === undefined
     const inSlots = isSmall ? { slots: new Slots(maxRows, valueColumns), choices: new Choices(pool, 1024) } : undefined
-    const shards = new Shards(SHARDS, this.#settings, pool.int32(), inSlots)
-    for (const rows of waiting) shards.add([{ rows: rows.ids.length, entries: texts, indices: rows.ids }], rows)
+    const shards = new Shards(SHARDS, valueColumns, pool.int32(), inSlots)
+    for (const rows of waiting) shards.add({ ...checks, column: [pickRows(chunkOf(texts), rows.ids)] }, rows)
     return shards
   }
 }

@@ -3,16 +3,16 @@
 // rows of a unit go to one shard, and the chances of its rows do not depend on which.
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { ABSENT, type ByteStrings, type Chunk, valueAt } from '../../columns/chunks.js'
-import { whyNoKey } from '../../columns/key-text.js'
+import { ABSENT, type Chunk } from '../../columns/column.js'
+import { entriesInUse, lookUp, sharedDictionary } from '../../columns/dictionary.js'
 import { KeyTable } from '../../columns/numbering/key-table.js'
-import { int32sOf, packChunk } from '../../columns/numbering/pack-column.js'
-import { BAD_KEY, NO_KEY, PackedKeys, sizeOf } from '../../columns/numbering/packed-keys.js'
-import { RowError } from '../../columns/row-error.js'
+import { int32sOf } from '../../columns/numbering/pack-column.js'
+import { PackedKeys, sizeOf } from '../../columns/numbering/packed-keys.js'
+import { packUnits, type UnitColumn } from '../../columns/units.js'
 import type { Rows } from '../rows.js'
+import { addressOf, BY_ADDRESS, idsAt } from './addresses.js'
 import { Buffers, type KeyedRows } from './buffers.js'
 import type { Choices } from './choices.js'
-import { addressOf, BY_ADDRESS, entriesInUse, idsAt, lookUp, sharedDictionary } from './dictionary.js'
 import { Log } from './log.js'
 import { copyRows, NO_INTEGERS, type NumberedRows } from './moves.js'
 import type { Slots } from './slots.js'
@@ -26,12 +26,6 @@ const ROW_ROOM = 16_400
 const LONE_ROW_ROOM = 256
 /** How many integer units are dealt in one call. */
 const BLOCK = 4096
-
-export interface UnitColumn {
-  readonly unit: string
-  readonly valueColumns: number
-  readonly skipsMissing: boolean
-}
 
 /** Some of the units, numbered, and their rows. */
 export interface Shard {
@@ -58,7 +52,7 @@ export class Shards {
   /** How many rows have ever been added. */
   added = 0
   readonly #shards: readonly Shard[]
-  readonly #column: UnitColumn
+  readonly #valueColumns: number
   readonly #keys: PackedKeys
   readonly #buffers: Buffers
   readonly #choices: Choices | undefined
@@ -74,7 +68,7 @@ export class Shards {
   readonly #undoings: Map<Shard, () => void> = new Map()
 
   /** `count` is a power of two, up to 128. */
-  constructor(count: number, column: UnitColumn, seed: number, inSlots?: SlotSettings) {
+  constructor(count: number, valueColumns: number, seed: number, inSlots?: SlotSettings) {
     this.count = count
     this.seed = seed
     this.hasSlots = inSlots !== undefined
@@ -84,11 +78,11 @@ export class Shards {
       waiting: [],
       given: 0,
     }))
-    this.#column = column
+    this.#valueColumns = valueColumns
     this.#keys = new PackedKeys(seed)
-    this.#buffers = new Buffers(count, count > 1 ? ROW_ROOM : LONE_ROW_ROOM, column.valueColumns)
+    this.#buffers = new Buffers(count, count > 1 ? ROW_ROOM : LONE_ROW_ROOM, valueColumns)
     this.#choices = inSlots?.choices
-    this.#log = new Log(column.valueColumns)
+    this.#log = new Log(valueColumns)
   }
 
   /** Runs `work`. If it throws, the shards forget whatever it added to them. */
@@ -107,19 +101,19 @@ export class Shards {
   }
 
   /** Adds the rows that have a cell, within `allOrNone`. A row that is skipped for having no unit loses its cell. */
-  add(units: Iterable<Chunk>, rows: Rows): void {
-    const chunks = [...units]
-    // Going by entry empties every buffer, and so copies every shard's slots. Only a batch as large as they are repays that.
+  add(units: UnitColumn, rows: Rows): void {
+    const chunks = units.column
+    // The dictionary path copies every reservoir, so use it only for large batches.
     const isLarge = rows.cells.length > Math.max(ROW_ROOM, this.hasSlots ? this.#unitCount() : 0)
     const dictionary = isLarge ? sharedDictionary(chunks, rows.cells.length) : undefined
     this.#expected += rows.cells.length
     if (dictionary) {
-      this.#addByEntry(chunks, dictionary, rows)
+      this.#addByEntry(units, dictionary, rows)
     } else {
       for (let at = 0, first = 0; at < chunks.length; first += chunks[at++].rows) {
         const integers = int32sOf(chunks[at])
         if (integers) this.#addIntegers(integers, rows, first)
-        else this.#addChunk(chunks[at], rows, first)
+        else this.#addChunk(units, chunks[at], rows, first)
       }
     }
     this.#count()
@@ -135,7 +129,7 @@ export class Shards {
   /** Forgets the rows that have been flushed, and keeps their units. */
   clear(): void {
     for (const { waiting } of this.#shards) waiting.length = 0
-    this.#log = new Log(this.#column.valueColumns)
+    this.#log = new Log(this.#valueColumns)
   }
 
   #flush(index: number): void {
@@ -178,14 +172,18 @@ export class Shards {
   }
 
   /** Numbers the entries of a dictionary, and then deals each row by the address of its entry. */
-  #addByEntry(chunks: readonly Chunk[], entries: ByteStrings, rows: Rows): void {
-    const addresses = entriesInUse(chunks, entries.length, rows.cells, (row) => this.#skip(rows.cells, row))
+  #addByEntry(units: UnitColumn, dictionary: Chunk, rows: Rows): void {
+    const chunks = units.column
+    const addresses = entriesInUse(chunks, rows.cells, (row) => {
+      units.checkMissing(row)
+      rows.cells[row] = ABSENT
+    })
     const found = new Int32Array(BLOCK)
     this.flushed()
     try {
       // Each entry in use goes to its shard as a row whose cell is its index.
       this.#addresses = addresses
-      this.#addChunk({ rows: entries.length, entries }, { cells: addresses, values: [] }, 0)
+      this.#addChunk(units, dictionary, { cells: addresses, values: [] }, 0)
       this.flushed()
       this.#addresses = undefined
       this.#areNumbered = true
@@ -202,17 +200,15 @@ export class Shards {
     }
   }
 
-  #addChunk(chunk: Chunk, rows: Rows, first: number): void {
+  #addChunk(units: UnitColumn, chunk: Chunk, rows: Rows, first: number): void {
     const keys = this.#keys
     const buffers = this.#buffers
-    packChunk(chunk, first, rows.cells, keys, (start, end) => {
-      if (keys.hasGaps) this.#checkKeyless(rows.cells, start, end, (row) => valueAt(chunk, row - first))
+    packUnits(units, chunk, first, rows.cells, keys, (start, end) => {
       buffers.stop.keyAt = 0
       for (let row = buffers.deal(keys, rows, start, end); row < end; row = buffers.deal(keys, rows, row, end)) {
         if (buffers.lengthOf(buffers.stop.shard) > 0) this.#flush(buffers.stop.shard)
         else this.#addLongKey(rows, row++)
       }
-      return true
     })
   }
 
@@ -222,22 +218,6 @@ export class Shards {
     this.#buffers.stop.keyAt += sizeOf(words[0])
     const own = values.map((column) => column.subarray(row, row + 1))
     this.#give(this.#buffers.stop.shard, { words, cells: cells.subarray(row, row + 1), values: own }, false)
-  }
-
-  /** Refuses or skips each row of the block that has a cell but no unit. */
-  #checkKeyless(cells: Int32Array, start: number, end: number, unitOf: (row: number) => unknown): void {
-    const { words } = this.#keys
-    for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
-      if (words[at] > NO_KEY || cells[row] === ABSENT) continue
-      if (words[at] === BAD_KEY) throw new RowError(this.#column.unit, row, whyNoKey(unitOf(row)))
-      this.#skip(cells, row)
-    }
-  }
-
-  #skip(cells: Int32Array, row: number): void {
-    const { unit, skipsMissing } = this.#column
-    if (!skipsMissing) throw new RowError(unit, row, 'is missing, so the row has no unit.', true)
-    cells[row] = ABSENT
   }
 
   #count(): void {

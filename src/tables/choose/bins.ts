@@ -1,7 +1,7 @@
 // A measure that counts a column's values in public bins at powers of two. A row adds 1 to one bin, so the
 // sensitivity is that of a count.
 
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import { powerOfTwo } from '../../exact/dyadic.js'
 import type { Interval } from '../../noise/accuracy.js'
 import { Counts, countPart } from '../measures/count.js'

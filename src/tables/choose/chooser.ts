@@ -1,5 +1,6 @@
 import { LaplaceError } from '../../base/errors.js'
-import type { HistogramRecords } from '../../columns/columns.js'
+import type { HistogramRecords } from '../../columns/records.js'
+import { Intake, type Target, withFill } from '../../columns/target.js'
 
 /** A private choice that is still taking records. Only the choice can be read from it. */
 export interface Chooser<Choice> {
@@ -20,8 +21,7 @@ export interface ChoiceRule<Truth, Choice> {
 }
 
 /** The secret state of a choice in memory. */
-interface Counter<Truth> {
-  add(records: unknown): void
+interface Counter<Truth> extends Target {
   total(): Truth
 }
 
@@ -30,17 +30,19 @@ export function chooseOnce<Truth, Choice>(owner: string, rule: ChoiceRule<Truth,
   let counter: Counter<Truth> | undefined = rule.newCounter()
   let isCharged = false
   let choice: Choice
-  const chooser: Chooser<Choice> = Object.freeze({
+  const intake = new Intake(owner, () => {
+    if (counter !== undefined) return counter
+    const message = `This ${owner} has been released. Make a new one, which spends epsilon anew.`
+    throw new LaplaceError('ALREADY_RELEASED', message)
+  })
+  const chooser: Chooser<Choice> = {
     add(records: HistogramRecords): Chooser<Choice> {
-      if (counter === undefined) {
-        const message = `This ${owner} has been released. Make a new one, which spends epsilon anew.`
-        throw new LaplaceError('ALREADY_RELEASED', message)
-      }
-      counter.add(records)
+      intake.add(records)
       return chooser
     },
     release(): Choice {
       if (counter === undefined) return choice
+      intake.checkWhole()
       const truth = counter.total()
       // A release that failed showed nothing, so the next try is the same one release.
       if (!isCharged) rule.charge()
@@ -49,6 +51,6 @@ export function chooseOnce<Truth, Choice>(owner: string, rule: ChoiceRule<Truth,
       counter = undefined
       return choice
     },
-  })
-  return chooser
+  }
+  return Object.freeze(withFill(chooser, intake.fill))
 }

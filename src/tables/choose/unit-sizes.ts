@@ -1,9 +1,9 @@
 import { withRoom } from '../../base/growth.js'
-import { ABSENT } from '../../columns/chunks.js'
-import { readBatch } from '../../columns/columns.js'
+import type { Batch } from '../../columns/batch.js'
+import { ABSENT } from '../../columns/column.js'
 import { allOrNone, KeyTable } from '../../columns/numbering/key-table.js'
-import { RowError } from '../../columns/row-error.js'
-import { idsOf } from '../keys/cell-finder.js'
+import type { Need, Target } from '../../columns/target.js'
+import { unitsIn } from '../../columns/units.js'
 
 const MOST_UNITS = 2 ** 25
 
@@ -11,7 +11,8 @@ const MOST_UNITS = 2 ** 25
 export type UnitSizes = ReadonlyMap<number, number>
 
 /** Counts the rows of each unit, and keeps none of them. */
-export class UnitCounter {
+export class UnitCounter implements Target {
+  readonly needs: readonly Need[]
   readonly #units = new KeyTable(
     MOST_UNITS,
     `There are more than ${MOST_UNITS} units. Count them with laplace-dp choose-cap --engine duckdb.`,
@@ -21,15 +22,17 @@ export class UnitCounter {
   constructor(
     private readonly unit: string,
     private readonly skipsMissing: boolean,
-  ) {}
+  ) {
+    this.needs = [{ column: unit, as: 'unit' }]
+  }
 
-  /** Takes in all of a batch, or throws and takes in none of it. */
-  add(records: unknown): void {
-    const batch = readBatch(records, [this.unit])
+  add(batch: Batch): void {
+    const units = unitsIn(batch, this.unit, this.skipsMissing)
     allOrNone([this.#units], () => {
-      const ids = idsOf(this.#units, this.unit, batch, true)
-      const missing = this.skipsMissing ? -1 : ids.indexOf(ABSENT)
-      if (missing >= 0) throw new RowError(this.unit, missing, 'is missing, so the row has no unit.', true)
+      const ids = new Int32Array(batch.rows)
+      const badRow = this.#units.findAll(units.column, ids, true)
+      if (badRow >= 0) throw units.refusal(badRow)
+      if (ids.includes(ABSENT)) units.checkMissing(ids.indexOf(ABSENT))
       this.#rows = withRoom(this.#rows, this.#units.size)
       const rows = this.#rows
       for (let row = 0; row < ids.length; row++) if (ids[row] !== ABSENT) rows[ids[row]]++

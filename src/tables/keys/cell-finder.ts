@@ -1,31 +1,36 @@
-import { typedArrayName } from '../../base/arrays.js'
-import { describeType } from '../../base/describe.js'
-import { ABSENT } from '../../columns/chunks.js'
-import { type Batch, borrowed, type Column } from '../../columns/columns.js'
-import { integerOfText, isDataKey, isMissing, keyText, whyNoKey } from '../../columns/key-text.js'
+import { type Batch, idsOf } from '../../columns/batch.js'
+import { ABSENT } from '../../columns/column.js'
 import { KeyTable, MOST_KEYS } from '../../columns/numbering/key-table.js'
-import { NUMERAL } from '../../columns/numeral.js'
-import { RowError } from '../../columns/row-error.js'
-import { CellNumbers, pairUp, TOO_MANY_KEYS } from './cell-numbers.js'
-import { type Dimension, type Domain, isCoded, type ListedDimension, type PublicDimension } from './domain.js'
-import { float32Edges, keysByFloat32 } from './float32.js'
-import { timeIndexer } from './time/indexer.js'
+import { borrowed } from '../../columns/numbers.js'
+import type { Need } from '../../columns/target.js'
+import { CellNumbers, TOO_MANY_KEYS } from './cell-numbers.js'
+import { type Dimension, type Domain, isCoded } from './domain.js'
+import { indexerOf, integerReader } from './indexers.js'
+
+/** How one dimension reads its columns. */
+interface Coder {
+  readonly needs: readonly Need[]
+  /** Each row's code, or `ABSENT`, in a new array. Rows that are `ABSENT` in `among` need none. */
+  codesIn(batch: Batch, among: Int32Array | undefined): Int32Array
+}
 
 /** Gives each row the number of its cell, or `ABSENT` where its key is missing or outside the domain. */
 export class CellFinder {
   readonly numbers: CellNumbers
+  readonly needs: readonly Need[]
   /** The tables that grow with the data. */
   readonly tables: readonly KeyTable[]
   readonly #dimensions: readonly Dimension[]
   /** Numbers the keys of each dimension that `isCoded`. */
   readonly #keys: readonly KeyTable[]
-  /** By axis, made when first needed. */
-  readonly #indexers: Indexer[] = []
+  readonly #coders: readonly Coder[]
 
   constructor(domain: Domain) {
     this.numbers = new CellNumbers(domain)
     this.#dimensions = domain.dimensions
     this.#keys = domain.dimensions.map(() => new KeyTable(MOST_KEYS, TOO_MANY_KEYS))
+    this.#coders = domain.dimensions.map((dimension, axis) => coderOf(dimension, this.#keys[axis]))
+    this.needs = this.#coders.flatMap(({ needs }) => needs)
     this.tables = [...this.#keys, ...this.numbers.joins]
   }
 
@@ -33,16 +38,10 @@ export class CellFinder {
   find(batch: Batch, areOnlyRead = false): Int32Array {
     const [first, second] = this.#dimensions
     if (areOnlyRead && first?.kind === 'count' && !second && !isCoded(first)) {
-      const column = borrowed(batch.column(first.name), 'Int32Array') as Int32Array | undefined
+      const column = borrowed<Int32Array>(batch.keys(first.name), 'Int32Array')
       if (column && areAllBelow(first.size, column)) return column
     }
-    return this.numbers.find(batch.rows, (axis, among) => {
-      const dimension = this.#dimensions[axis]
-      if (dimension.kind === 'unknown') return idsOf(this.#keys[axis], dimension.name, batch, true, among)
-      if (isCoded(dimension)) return idsOfIntegers(this.#keys[axis], dimension, batch, among)
-      this.#indexers[axis] ??= indexerOf(dimension)
-      return this.#indexers[axis](batch)
-    })
+    return this.numbers.find(batch.rows, (axis, among) => this.#coders[axis].codesIn(batch, among))
   }
 
   /** The text of an unknown key, or the index of a public one. */
@@ -54,71 +53,28 @@ export class CellFinder {
   }
 }
 
-/** The id of each row's key in `table`, or `ABSENT`. Rows that are `ABSENT` in `among` are not looked up. */
-export function idsOf(table: KeyTable, name: string, batch: Batch, mayAdd: boolean, among?: Int32Array): Int32Array {
-  const ids = new Int32Array(batch.rows)
-  const badRow = table.findAll(batch.chunks(name), ids, mayAdd, among)
-  if (badRow >= 0) throw new RowError(name, badRow, whyNoKey(batch.column(name)[badRow]))
-  return ids
-}
-
-/** Gives each row's index in a public dimension, or `ABSENT`. */
-type Indexer = (batch: Batch) => Int32Array
-
-function indexerOf(dimension: PublicDimension): Indexer {
+/** `table` numbers the keys of a dimension that `isCoded`. */
+function coderOf(dimension: Dimension, table: KeyTable): Coder {
   const { name } = dimension
-  switch (dimension.kind) {
-    case 'count':
-      return (batch) => integerIndices(name, batch.column(name), dimension.size)
-    case 'time':
-      return timeIndexer(dimension)
-    case 'edges': {
-      const rounded = lazily(() => float32Edges(dimension.edges))
-      return (batch) => binIndices(name, batch.column(name), batch.isFloat32(name) ? rounded() : dimension.edges)
-    }
-    default: {
-      const columns = dimension.columns.map((_, column) => listedIds(dimension, column))
-      return (batch) =>
-        columns
-          .map((idsIn) => idsIn(batch))
-          .reduce((before, ids, column) => pairUp(dimension.joins[column - 1], before, ids, false))
-    }
+  if (dimension.kind === 'unknown') {
+    return { needs: [{ column: name, as: 'key' }], codesIn: (batch, among) => idsOf(table, batch, name, true, among) }
   }
-}
-
-/** Gives the id of each row's key in one column of a list. */
-function listedIds({ columns, keys, tables }: ListedDimension, column: number): Indexer {
-  const [name, table] = [columns[column], tables[column]]
-  const idsByFloat = lazily(() => {
-    const texts = keysByFloat32(keys[column])
-    return texts && new Map(Array.from(texts, ([float, text]) => [float, table.idOf(text, false)]))
-  })
-  return (batch) => {
-    const ids = idsOf(table, name, batch, false)
-    const rounded = batch.isFloat32(name) && idsByFloat()
-    if (!rounded) return ids
-    const floats = batch.column(name) as Float32Array
-    return ids.map((_, row) => rounded.get(floats[row]) ?? ABSENT)
+  if (!isCoded(dimension)) {
+    const { needs, indicesIn } = indexerOf(dimension)
+    return { needs, codesIn: indicesIn }
   }
-}
-
-function lazily<Value>(make: () => Value): () => Value {
-  let made: { value: Value } | undefined
-  return () => {
-    made ??= { value: make() }
-    return made.value
+  const { needs, fill } = integerReader(name, dimension.size)
+  return {
+    needs,
+    codesIn(batch, among) {
+      const [integers, ids] = [fill(batch, new Float64Array(batch.rows)), new Int32Array(batch.rows)]
+      for (let row = 0; row < ids.length; row++) {
+        const isAbsent = integers[row] === ABSENT || among?.[row] === ABSENT
+        ids[row] = isAbsent ? ABSENT : table.idOfInteger(integers[row], true)
+      }
+      return ids
+    },
   }
-}
-
-function integerIndices(name: string, column: Column, size: number): Int32Array {
-  if (typedArrayName(column) === 'Int32Array') return keptBelow(size, new Int32Array(column as Int32Array))
-  const indices = new Int32Array(column.length)
-  for (let row = 0; row < indices.length; row++) {
-    const key = column[row]
-    const integer = typeof key === 'number' && (key | 0) === key ? key : integerOf(name, row, key)
-    indices[row] = integer >= 0 && integer < size ? integer : ABSENT
-  }
-  return indices
 }
 
 /** V8 checks the array at each turn of a loop, so a turn takes four. An index out of range sets the sign bit. */
@@ -135,54 +91,4 @@ function areAllBelow(size: number, indices: Int32Array): boolean {
   }
   for (; row < indices.length; row++) signs |= indices[row] | (last - indices[row])
   return signs >= 0
-}
-
-function keptBelow(size: number, indices: Int32Array): Int32Array {
-  for (let row = 0; row < indices.length; row++) if (indices[row] < 0 || indices[row] >= size) indices[row] = ABSENT
-  return indices
-}
-
-function idsOfIntegers(table: KeyTable, { name, size }: PublicDimension, batch: Batch, among?: Int32Array): Int32Array {
-  const column = batch.column(name)
-  return new Int32Array(batch.rows).map((_, row) => {
-    const key = column[row]
-    const integer = Number.isSafeInteger(key) ? (key as number) : integerOf(name, row, key)
-    return integer >= 0 && integer < size && among?.[row] !== ABSENT ? table.idOfInteger(integer, true) : ABSENT
-  })
-}
-
-function integerOf(name: string, row: number, key: unknown): number {
-  if (typeof key === 'string') return integerOfText(key)
-  if (typeof key === 'bigint') return Number(key)
-  if (isMissing(key)) return Number.NaN
-  if (!isDataKey(key)) throw new RowError(name, row, whyNoKey(key))
-  return integerOfText(keyText(key))
-}
-
-function binIndices(name: string, column: Column, edges: readonly number[]): Int32Array {
-  const indices = new Int32Array(column.length)
-  const last = edges.length - 1
-  for (let row = 0; row < indices.length; row++) {
-    const key = column[row]
-    const x = typeof key === 'number' ? key : numberOf(name, row, key)
-    let bin = ABSENT
-    if (Number.isFinite(x) && x >= edges[0] && x < edges[last]) {
-      bin = 0
-      for (let end = last; end - bin > 1; ) {
-        const middle = (bin + end) >> 1
-        if (x < edges[middle]) end = middle
-        else bin = middle
-      }
-    }
-    indices[row] = bin
-  }
-  return indices
-}
-
-/** Text that is not a decimal numeral lies in no bin. */
-function numberOf(name: string, row: number, key: unknown): number {
-  if (typeof key === 'string') return NUMERAL.test(key) ? Number(key) : Number.NaN
-  if (typeof key === 'bigint') return Number(key)
-  if (isMissing(key)) return Number.NaN
-  throw new RowError(name, row, `is ${describeType(key)}, but a dimension with edges needs numbers.`)
 }

@@ -1,4 +1,4 @@
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import { KeyTable, MOST_KEYS } from '../../columns/numbering/key-table.js'
 import { type Domain, isCoded } from './domain.js'
 

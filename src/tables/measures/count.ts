@@ -1,7 +1,7 @@
 // A count. A row adds 1, or under `counted` what it holds.
 import { allocateOrRefuse } from '../../base/arrays.js'
 import { withRoom } from '../../base/growth.js'
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import type { Sampler } from '../../kernel/sampler.js'
 import { mostRowsOf } from '../bounding/protection.js'
 import type { CellValues, Measure, Part, Share, Totals } from './measure.js'

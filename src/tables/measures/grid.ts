@@ -1,7 +1,7 @@
 // Sums are added exactly, as whole steps of a grid. What a row adds is worked out with IEEE 754 double operations,
 // truncation and integers alone, and never depends on the order of the rows, so a database gives the very same steps.
 import { newDoubles } from '../../base/growth.js'
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import { exponentOf, powerOfTwo } from '../../exact/dyadic.js'
 import type { Sampler } from '../../kernel/sampler.js'
 import { ExactSums } from './exact-sums.js'

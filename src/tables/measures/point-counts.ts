@@ -1,5 +1,5 @@
 import { newDoubles, withRoom } from '../../base/growth.js'
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import { KeyTable } from '../../columns/numbering/key-table.js'
 import { MOST_PLACES } from '../../exact/run-selection.js'
 import { pairUp } from '../keys/cell-numbers.js'

@@ -9,6 +9,7 @@ import { scaleFor, shrunkForBudget } from '../../noise/scale.js'
 import { type Protection, readProtection } from '../bounding/protection.js'
 import { columnsReadBy, type Domain } from '../keys/domain.js'
 import { keyColumnsOf } from '../keys/projection.js'
+import { checkZoneName } from '../keys/time/dimension.js'
 import { countPart } from '../measures/count.js'
 import type { MeasureTerms, Share } from '../measures/measure.js'
 import type { ReleaseSettings } from '../options.js'
@@ -63,6 +64,9 @@ export function planTables<Terms extends MeasureTerms>(
   const needs = asked.map(({ measure }) => measure.needs)
   const protection = readProtection(options, needs, domain.isPublic)
   if (protection.kind === 'counted' && !budgeting?.isStored) checkCounted(protection.column, domain, asked)
+  for (const dimension of budgeting?.isStored ? [] : domain.dimensions) {
+    if (dimension.kind === 'time') checkZoneName(dimension)
+  }
   const delta = readDelta(options.delta, selecting.length > 0)
   const source = { backend: options.backend, entropy: options.entropy }
   const budget = readBudget(options.budget)
@@ -108,12 +112,6 @@ export function planTables<Terms extends MeasureTerms>(
     source,
     pool: poolFor(options.entropy),
   }
-}
-
-/** The columns that a plan reads, each once. */
-export function columnsOf({ domain, protection, valueColumns }: Plan): string[] {
-  const keys = domain.dimensions.flatMap(columnsReadBy)
-  return [...new Set([...keys, ...('unit' in protection ? [protection.unit] : []), ...valueColumns])]
 }
 
 function checkCounted(column: string, { dimensions }: Domain, asked: readonly MeasureRequest[]): void {

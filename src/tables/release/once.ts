@@ -1,4 +1,5 @@
 import { LaplaceError } from '../../base/errors.js'
+import { Intake, withFill } from '../../columns/target.js'
 import { MOST_COPIED_CELLS } from '../measures/count.js'
 import type { Plan } from '../plan/plan.js'
 import { type HistogramDiagnostics, Tally } from '../tally/tally.js'
@@ -37,13 +38,15 @@ export function releaseOnce<Facts extends object, Result>(
     const state = result ? 'has been released' : 'lost its counts when its release failed part way'
     throw new LaplaceError('ALREADY_RELEASED', `This ${noun} ${state}. Make a new one, which spends epsilon anew.`)
   }
-  return frozenWith(facts, {
+  const intake = new Intake(noun, openTally)
+  return frozenWith(withFill(facts, intake.fill), {
     add(records: unknown): object {
-      openTally().add(records)
+      intake.add(records)
       return facts
     },
     release(): Result {
       if (result !== undefined) return result
+      intake.checkWhole()
       const { cells, diagnostics } = openTally().total()
       // A release that failed showed nothing, so the next try is the same one release.
       if (!isCharged) charge(plan)

@@ -1,7 +1,9 @@
 // The short cut for the commonest job: many rows of one integer column. They are counted by their raw value in one
 // pass, and only the distinct values are then looked up.
 import { typedArrayName } from '../../base/arrays.js'
-import { type Batch, batchOf, type Column } from '../../columns/columns.js'
+import type { Batch } from '../../columns/batch.js'
+import { chunkOf, isFloat32, plainValuesOf } from '../../columns/column.js'
+import { batchOf } from '../../columns/records.js'
 import type { Plan } from '../plan/plan.js'
 
 /** The integers from `least` on, among which lie all that can be keys of a dimension. */
@@ -35,30 +37,36 @@ export function integerRangeOf({ domain, protection, valueColumns }: Plan): Inte
 export function batchOfRange({ column, least, size }: IntegerRange): Batch {
   const integers = new Int32Array(size)
   for (let offset = 0; offset < size; offset++) integers[offset] = least + offset
-  return batchOf(size, new Map([[column, integers]]))
+  return batchOf(size, new Map([[column, [chunkOf(integers)]]]))
 }
 
 /** How many rows hold each integer of the range, if all are 32-bit integers and there are enough to repay it. */
 export function countByValue({ column: name, least, size }: IntegerRange, batch: Batch): Int32Array | undefined {
-  // A 32-bit float is matched with rounded keys and edges, which the integers of the range would not be.
-  if (batch.rows < 2 * size + 64 || batch.rows >= 2 ** 31 || batch.isFloat32(name)) return undefined
-  const column = batch.column(name)
-  const type = typedArrayName(column)
+  // A file's keys may be spelled in other ways, which the integers of the range would not be.
+  if (batch.rows < 2 * size + 64 || batch.rows >= 2 ** 31 || batch.rematch) return undefined
+  const column = batch.keys(name)
+  // Nor would they be matched with keys and edges that are rounded to 32 bits.
+  if (isFloat32(column)) return undefined
   const tallies = new Int32Array(size)
+  return column.map(plainValuesOf).every((keys) => keys && countInto(tallies, least, keys)) ? tallies : undefined
+}
+
+function countInto(tallies: Int32Array, least: number, column: ArrayLike<unknown>): boolean {
+  const type = typedArrayName(column)
   // Each loop sees few types of array, which keeps the engine's code for it fast.
   const widened = NARROW_TYPES.includes(type as string) ? new Int32Array(CHUNK) : undefined
-  for (let start = 0; start < batch.rows; start += CHUNK) {
-    const end = Math.min(start + CHUNK, batch.rows)
+  for (let start = 0; start < column.length; start += CHUNK) {
+    const end = Math.min(start + CHUNK, column.length)
     if (widened) {
       widened.set((column as Int16Array).subarray(start, end))
       countInt32(tallies, least, widened, 0, end - start)
     } else if (type === 'Int32Array') {
       countInt32(tallies, least, column as Int32Array, start, end)
     } else if (!countAny(tallies, least, column, start, end)) {
-      return undefined
+      return false
     }
   }
-  return tallies
+  return true
 }
 
 function countInt32(tallies: Int32Array, least: number, keys: Int32Array, start: number, end: number): void {
@@ -69,7 +77,7 @@ function countInt32(tallies: Int32Array, least: number, keys: Int32Array, start:
   }
 }
 
-function countAny(tallies: Int32Array, least: number, keys: Column, start: number, end: number): boolean {
+function countAny(tallies: Int32Array, least: number, keys: ArrayLike<unknown>, start: number, end: number): boolean {
   const size = tallies.length
   for (let row = start; row < end; row++) {
     const key = keys[row]

@@ -1,14 +1,14 @@
-import { ABSENT } from '../../columns/chunks.js'
-import { type Batch, readBatch } from '../../columns/columns.js'
-import { allOrNone } from '../../columns/numbering/key-table.js'
+import type { Batch } from '../../columns/batch.js'
+import { ABSENT } from '../../columns/column.js'
+import type { Need, Target } from '../../columns/target.js'
+import { unitsIn } from '../../columns/units.js'
 import { Cap } from '../bounding/cap.js'
 import { limitsOf } from '../bounding/protection.js'
-import { CellFinder } from '../keys/cell-finder.js'
-import { columnsOf, type Plan } from '../plan/plan.js'
+import type { Plan } from '../plan/plan.js'
 import type { Rows } from '../rows.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
+import { RowFinder } from './row-finder.js'
 import { amountsOf, TrueCells } from './true-cells.js'
-import { countOutside, readValues } from './values.js'
 
 /** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
 export interface HistogramDiagnostics {
@@ -31,40 +31,33 @@ export interface HistogramDiagnostics {
 }
 
 /** The secret state of a release in memory. It takes each batch through the stages: columns, cells, values, the cap. */
-export class Tally {
+export class Tally implements Target {
+  readonly needs: readonly Need[]
   readonly #plan: Plan
-  readonly #columns: readonly string[]
-  readonly #finder: CellFinder
+  readonly #finder: RowFinder
   readonly #range: IntegerRange | undefined
   /** With a unit column, rows wait in a cap, since a later batch may displace them. Others go straight to their cells. */
   readonly #store: Cap | TrueCells
-  #rows = 0
-  #rowsInDomain = 0
-  #rowsComplete = 0
-  #valuesClipped = 0
 
   constructor(plan: Plan) {
-    const { protection, valueColumns, skipsMissing, pool } = plan
+    const { protection, valueColumns, pool } = plan
     this.#plan = plan
-    this.#columns = columnsOf(plan)
-    this.#finder = new CellFinder(plan.domain)
+    this.#finder = new RowFinder(plan)
+    this.needs = this.#finder.needs
     this.#range = integerRangeOf(plan)
     this.#store =
       'unit' in protection
-        ? new Cap({
-            unit: protection.unit,
-            ...limitsOf(protection),
-            valueColumns: valueColumns.length,
-            skipsMissing,
-            pool,
-          })
+        ? new Cap({ ...limitsOf(protection), valueColumns: valueColumns.length, pool })
         : this.#emptyCells()
   }
 
-  /** Takes in all of a batch, or throws and takes in none of it. */
-  add(records: unknown): void {
-    const batch = readBatch(records, this.#columns)
-    if (!this.#addByValue(batch)) allOrNone(this.#finder.tables, () => this.#addBatch(batch))
+  add(batch: Batch): void {
+    if (this.#addByValue(batch)) return
+    const { protection, skipsMissing } = this.#plan
+    this.#finder.add(batch, (rows) => {
+      if (!(this.#store instanceof Cap)) this.#addTo(this.#store, rows)
+      else if ('unit' in protection) this.#store.add(unitsIn(batch, protection.unit, skipsMissing), rows)
+    })
   }
 
   /** The true cells so far, and what became of the rows. */
@@ -80,27 +73,29 @@ export class Tally {
   }
 
   #walkKept(visit: (rows: Rows) => unknown): HistogramDiagnostics {
-    let [rowsKept, units, unitsCapped] = [this.#store instanceof Cap ? 0 : this.#rowsComplete, 0, 0]
-    for (const rows of this.#store instanceof Cap ? this.#store.kept() : []) {
-      visit(rows)
-      rowsKept += rows.cells.length
-      units += rows.units.ends.length
-      unitsCapped += countSet(rows.units.isCapped)
+    const { rows, rowsInDomain, rowsComplete, valuesClipped } = this.#finder.counts
+    let [rowsKept, units, unitsCapped] = [this.#store instanceof Cap ? 0 : rowsComplete, 0, 0]
+    for (const kept of this.#store instanceof Cap ? this.#store.kept() : []) {
+      visit(kept)
+      rowsKept += kept.cells.length
+      units += kept.units.ends.length
+      unitsCapped += countSet(kept.units.isCapped)
     }
     return {
-      rows: this.#rows,
-      rowsOutsideDomain: this.#rows - this.#rowsInDomain,
-      rowsMissing: this.#rowsInDomain - this.#rowsComplete,
-      rowsOverCap: this.#rowsComplete - rowsKept,
+      rows,
+      rowsOutsideDomain: rows - rowsInDomain,
+      rowsMissing: rowsInDomain - rowsComplete,
+      rowsOverCap: rowsComplete - rowsKept,
       rowsKept,
-      valuesClipped: this.#valuesClipped,
+      valuesClipped,
       units,
       unitsCapped,
     }
   }
 
   #emptyCells(): TrueCells {
-    return new TrueCells(this.#plan, this.#finder.numbers, (axis, code) => this.#finder.keyOf(axis, code))
+    const { cells } = this.#finder
+    return new TrueCells(this.#plan, cells.numbers, (axis, code) => cells.keyOf(axis, code))
   }
 
   #addTo(cells: TrueCells, rows: Rows): void {
@@ -111,32 +106,15 @@ export class Tally {
   #addByValue(batch: Batch): boolean {
     const counts = this.#range && countByValue(this.#range, batch)
     if (!this.#range || !counts || this.#store instanceof Cap) return false
-    const cells = this.#finder.find(batchOfRange(this.#range))
+    const cells = this.#finder.cells.find(batchOfRange(this.#range))
     const amounts = new Float64Array(counts)
     this.#store.add(cells, () => amounts)
     let rowsInDomain = 0
     for (let at = 0; at < cells.length; at++) if (cells[at] !== ABSENT) rowsInDomain += counts[at]
-    this.#rows += batch.rows
-    this.#rowsInDomain += rowsInDomain
-    this.#rowsComplete += rowsInDomain
+    this.#finder.counts.rows += batch.rows
+    this.#finder.counts.rowsInDomain += rowsInDomain
+    this.#finder.counts.rowsComplete += rowsInDomain
     return true
-  }
-
-  #addBatch(batch: Batch): void {
-    const { protection, valueColumns, skipsMissing, tables } = this.#plan
-    const cells = this.#finder.find(batch, !skipsMissing)
-    const rowsInDomain = countPresent(cells)
-    const areCounts = protection.kind === 'counted'
-    const values = valueColumns.map((column) => readValues({ column, areCounts, skipsMissing }, batch, cells))
-    if (this.#store instanceof Cap) this.#store.add(batch, { cells, values })
-    else this.#addTo(this.#store, { cells, values })
-
-    this.#rows += batch.rows
-    this.#rowsInDomain += rowsInDomain
-    this.#rowsComplete += skipsMissing ? countPresent(cells) : rowsInDomain
-    for (const { clip } of tables.flatMap((table) => table.measures)) {
-      if (clip) this.#valuesClipped += countOutside(values[valueColumns.indexOf(clip.column)], cells, clip)
-    }
   }
 }
 
@@ -144,12 +122,4 @@ function countSet(flags: Uint8Array): number {
   let count = 0
   for (let at = 0; at < flags.length; at++) count += flags[at]
   return count
-}
-
-function countPresent(cells: Int32Array): number {
-  // Often every row is, and the engine's own search finds that out fastest.
-  let present = cells.indexOf(ABSENT)
-  if (present < 0) return cells.length
-  for (let row = present; row < cells.length; row++) if (cells[row] !== ABSENT) present++
-  return present
 }

@@ -1,4 +1,4 @@
-import { ABSENT } from '../../columns/chunks.js'
+import { ABSENT } from '../../columns/column.js'
 import { CellNumbers } from '../keys/cell-numbers.js'
 import type { Part, Totals } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'

@@ -1,8 +1,9 @@
 import * as arrow from 'apache-arrow'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { EntropyPool } from '../../../src/base/entropy.js'
-import { ABSENT } from '../../../src/columns/chunks.js'
-import { readBatch } from '../../../src/columns/columns.js'
+import { ABSENT } from '../../../src/columns/column.js'
+import { readBatch } from '../../../src/columns/records.js'
+import { unitsIn } from '../../../src/columns/units.js'
 import { Cap } from '../../../src/tables/bounding/cap.js'
 import { Choices } from '../../../src/tables/bounding/choices.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
@@ -15,14 +16,19 @@ afterEach(() => {
   vi.unstubAllGlobals()
 })
 
-function newCap(settings, entropy = insecureSeededEntropy(1)) {
+/** The caps that leave out rows with no unit. */
+const skipping = new WeakSet()
+
+function newCap({ skipsMissing = false, ...settings }, entropy = insecureSeededEntropy(1)) {
   const pool = new EntropyPool(entropy)
-  return new Cap({ unit: 'user', maxCells: undefined, valueColumns: 0, skipsMissing: false, pool, ...settings })
+  const cap = new Cap({ maxCells: undefined, valueColumns: 0, pool, ...settings })
+  if (skipsMissing) skipping.add(cap)
+  return cap
 }
 
 function add(cap, user, cells, ...values) {
   const rows = { cells: Int32Array.from(cells), values: values.map((column) => Float64Array.from(column)) }
-  cap.add(readBatch({ user }, ['user']), rows)
+  cap.add(unitsIn(readBatch({ user }, ['user']), 'user', skipping.has(cap)), rows)
 }
 
 /** Each unit's rows, as [cell, ...values]. It spoils `isCapped`, as a reader may. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import * as flechette from '@uwdata/flechette'
 import * as arrow from 'apache-arrow'
 import { describe, expect, test } from 'vitest'
-import { readBatch } from '../../../src/columns/columns.js'
+import { readBatch } from '../../../src/columns/records.js'
 import { histogram, parseRelease, tabulate } from '../../../src/index.js'
 import { CellFinder } from '../../../src/tables/keys/cell-finder.js'
 import { keyAt, readDomain } from '../../../src/tables/keys/domain.js'
@@ -10,7 +10,7 @@ import { KNOWN_TIMES, NO_TIMES, randomTimes, referenceIn, SPELLINGS, ZONES } fro
 
 /** The key of each value, or null where it is left out. */
 function keysOf(at, options) {
-  const domain = readDomain('by', { key: { column: 'at', ...options } }, [])
+  const domain = readDomain('by', { key: { column: 'at', epoch: 'milliseconds', assumeUtc: true, ...options } }, [])
   const cells = new CellFinder(domain).find(readBatch({ at }, ['at']))
   return Array.from(cells, (cell) => (cell < 0 ? null : keyAt(domain.dimensions[0], 0, cell)))
 }
@@ -47,7 +47,7 @@ describe('keys of times', () => {
     }
   })
 
-  test('a time with no zone is in UTC, and a bare date is the start of that day in every zone', () => {
+  test('under assumeUtc a time with no zone is in UTC, and a bare date is the start of that day in every zone', () => {
     const values = ['2026-12-02T00:00', '2026-12-02', '2026-11-30', '2027-01-01']
     const zone = 'America/Los_Angeles'
     expect(keysOf(values, { time: 'day', zone, ...DECEMBER })).toEqual(['2026-12-01', '2026-12-02', null, null])
@@ -61,8 +61,8 @@ describe('keys of times', () => {
 
   test.each([...NO_TIMES, 1796083200000000, '1e99', true, {}])('%j is refused by its row, and not quoted', (value) => {
     const counter = histogram({ ...EXACT, by: { at: { time: 'hour' } } })
-    expect(() => counter.add({ at: [0, value] })).toThrow(
-      /^at\[1\] is (text that is not a time|a number beyond|.* but a time)/,
+    expect(() => counter.add({ at: [1e12, value] })).toThrow(
+      /^at\[1\] is (text that is not a time|a number that as|a value that is not a time)/,
     )
     expect(counter.diagnostics().rows).toBe(0)
   })
@@ -142,7 +142,7 @@ describe('a release over times', () => {
   })
 
   test.each([
-    [{ time: 'week' }, /by.at.time must be 'day', 'month', 'hour' or 'weekday'/],
+    [{ time: 'quarter' }, /by.at.time must be 'day', 'week', 'month', 'year', 'hour' or 'weekday'/],
     [{ column: 'at' }, /by.at.time must be/],
     [{ column: null, time: 'hour' }, /by.at.column must be the name of a column, but it is null/],
     [{ time: 'day' }, /by.at needs from and to/],

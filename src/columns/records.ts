@@ -1,58 +1,41 @@
-// Reads a batch of records, in any of its three forms, as columns.
-import { checkAttached, type TypedArray, typedArrayName, viewOf } from '../base/arrays.js'
+// Reads the records that a program gives to `add`, in any of their three forms, as a batch.
+import { checkAttached, type TypedArray, typedArrayName } from '../base/arrays.js'
 import { describeType, listInWords, nearestName } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import {
-  type ArrowTable,
-  type ArrowVector,
-  arrowChunks,
-  arrowColumn,
-  isArrowTable,
-  isArrowVector,
-  isFloat32Vector,
-} from './arrow.js'
-import { Chunks, type Column, chunkOf } from './chunks.js'
+import { type ArrowTable, type ArrowVector, arrowColumn, isArrowTable, isArrowVector } from './arrow.js'
+import type { Batch } from './batch.js'
+import { hoursIn } from './clock.js'
+import { type Column, chunkOf } from './column.js'
+import { binnedIn, numbersIn } from './numbers.js'
+import { spellOption } from './spelling.js'
+import { timeReaderOf, whyNoTime } from './time-reader.js'
 
 /** An array of row objects, an object of columns (arrays, typed arrays or Arrow vectors), or an Arrow table. */
 export type HistogramRecords = readonly object[] | object
 
-export type { Column }
-
-/** The columns that were asked for, all of one length. */
-export interface Batch {
-  readonly rows: number
-  /** A column's values. Those of an Arrow vector are made when first asked for. */
-  column(name: string): Column
-  /** A column as it is stored, which is the cheaper form to read keys from. */
-  chunks(name: string): Chunks
-  /** A column as it was given. */
-  source(name: string): Column | ArrowVector
-  /** Whether `column` would give a `Float32Array`. */
-  isFloat32(name: string): boolean
-}
-
-type Source = Column | ArrowVector
-
-export function batchOf(rows: number, sources: ReadonlyMap<string, Source>): Batch {
-  const made = new Map<string, Column>()
-  const sourceOf = (name: string): Source => sources.get(name) as Source
+/** A batch of columns that a program gave. Its errors name a row by its index. */
+export function batchOf(rows: number, columns: ReadonlyMap<string, Column>): Batch {
+  const columnOf = (name: string): Column => columns.get(name) as Column
+  const fault: Batch['fault'] = (column, row, problem, isMissing) => {
+    const remedy = isMissing ? " To leave such rows out, pass missing: 'skip'." : ''
+    return Object.assign(new LaplaceError('INVALID_VALUE', `${column}[${row}] ${problem}${remedy}`), { column, row })
+  }
   return {
     rows,
-    source: sourceOf,
-    column(name) {
-      const source = sourceOf(name)
-      if (!isArrowVector(source)) return source
-      if (!made.has(name)) made.set(name, arrowColumn(source))
-      return made.get(name) as Column
-    },
-    chunks(name) {
-      const source = sourceOf(name)
-      return new Chunks(isArrowVector(source) ? arrowChunks(source) : [chunkOf(source)])
-    },
-    isFloat32(name) {
-      const source = sourceOf(name)
-      return isArrowVector(source) ? isFloat32Vector(source) : typedArrayName(source) === 'Float32Array'
-    },
+    skipsMissing: false,
+    keys: columnOf,
+    units: columnOf,
+    numbers: (name, among) => numbersIn(columnOf(name), rows, among, (row, problem) => fault(name, row, problem)),
+    binned: (name) => binnedIn(columnOf(name), rows, (row, problem) => fault(name, row, problem)),
+    hours: (name, clock) =>
+      hoursIn(
+        columnOf(name),
+        rows,
+        clock,
+        (chunk) => timeReaderOf(chunk, clock.epoch),
+        (row, form) => fault(name, row, `is ${whyNoTime(form, clock, spellOption)}`),
+      ),
+    fault,
   }
 }
 
@@ -66,12 +49,6 @@ export function readBatch(records: unknown, names: readonly string[]): Batch {
   )
 }
 
-/** A view of a column, if it is an array of this type that no other thread can change once it has been checked. */
-export function borrowed(column: Column, type: 'Int32Array' | 'Float64Array'): Column | undefined {
-  const isPrivate = typedArrayName(column) === type && (column as TypedArray).buffer instanceof ArrayBuffer
-  return isPrivate ? viewOf(column as TypedArray, 0, column.length) : undefined
-}
-
 function fromRows(rows: readonly Record<string, unknown>[], names: readonly string[]): Batch {
   const misfit = rows.findIndex((row) => typeof row !== 'object' || row === null || Array.isArray(row))
   if (misfit >= 0) throw invalidInput(`Row ${misfit} must be an object, but it is ${describeType(rows[misfit])}.`)
@@ -82,18 +59,18 @@ function fromRows(rows: readonly Record<string, unknown>[], names: readonly stri
     const has = (row: object): boolean => (mustBeOwn ? Object.hasOwn(row, name) : name in row)
     if (rows.length > 0 && !rows.some(has)) throw missingColumn(name, Object.keys(rows[0]))
     const column = rows.map((row) => (mustBeOwn && !has(row) ? undefined : row[name]))
-    columns.set(name, column)
+    columns.set(name, [chunkOf(column)])
   }
   return batchOf(rows.length, columns)
 }
 
 function fromArrow(table: ArrowTable, names: readonly string[]): Batch {
-  const columns = new Map<string, Source>()
+  const columns = new Map<string, Column>()
   const present = table.schema.fields.map((field) => field.name)
   for (const name of names) {
     const vector = table.getChild(name)
     if (!vector) throw missingColumn(name, present)
-    columns.set(name, vector)
+    columns.set(name, arrowColumn(vector))
   }
   return batchOf(table.numRows, columns)
 }
@@ -103,22 +80,22 @@ function fromColumns(given: Record<string, unknown>, names: readonly string[]): 
   // A plan that reads no column still needs the number of rows.
   const read = names.length > 0 ? names : present
   if (read.length === 0) throw invalidInput('add was given no columns, so it cannot tell how many rows there are.')
-  const columns = new Map<string, Source>()
+  const columns = new Map<string, Column>()
   let rows: number | undefined
   for (const name of read) {
     if (!Object.hasOwn(given, name)) throw missingColumn(name, present)
-    const column = asColumn(name, given[name])
+    const column = checkedColumn(name, given[name])
     rows ??= column.length
     if (column.length !== rows) {
       const lengths = `${JSON.stringify(read[0])} has ${rows} rows and ${JSON.stringify(name)} has ${column.length}`
       throw invalidInput(`All columns must have the same length, but ${lengths}.`)
     }
-    columns.set(name, column)
+    columns.set(name, isArrowVector(column) ? arrowColumn(column) : [chunkOf(column)])
   }
   return batchOf(rows as number, columns)
 }
 
-function asColumn(name: string, column: unknown): Source {
+function checkedColumn(name: string, column: unknown): ArrayLike<unknown> | ArrowVector {
   if (Array.isArray(column) || isArrowVector(column)) return column
   if (typedArrayName(column) === undefined) {
     throw invalidInput(
