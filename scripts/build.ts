@@ -5,8 +5,9 @@ import { createRequire } from 'node:module'
 import { dirname, join, relative, resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild'
 import { buildKernel } from './build-kernel.js'
+import { buildSplitter } from './build-splitter.js'
 
-const ENTRIES = ['index', 'testing', 'analysis/index', 'node', 'sql/index']
+const ENTRIES = ['index', 'testing', 'analysis/index', 'files', 'node', 'sql/index']
 const COMMAND = 'cli/main'
 const LOADER = '@assemblyscript/loader'
 const loaderFolder = join('node_modules', LOADER)
@@ -53,7 +54,7 @@ const oneMainChunk: Plugin = {
     bundler.initialOptions.logOverride = { 'ignored-bare-import': 'silent' }
     bundler.onResolve({ filter: /^main-entry$/ }, () => ({ path: resolve('src/index.ts') }))
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      /^(testing|analysis|read|cli|node|sql|budget[\\/]ledger)\b/.test(relative('src', path))
+      /^(testing|analysis|read|write|files|cli|node|sql|budget[\\/]ledger)\b/.test(relative('src', path))
         ? { contents: `${readFileSync(path, 'utf8')}\nimport 'main-entry'`, loader: 'ts' }
         : undefined,
     )
@@ -140,6 +141,7 @@ function buildDeclarations(): void {
 mkdirSync('build', { recursive: true })
 rmSync('dist', { recursive: true, force: true })
 await buildKernel()
+await buildSplitter()
 await Promise.all([buildModules(), buildForWorkerd(), buildBrowserFile()])
 buildDeclarations()
 // The loader is part of AssemblyScript and under its licence and notice, which its own package leaves out.

@@ -1,6 +1,6 @@
 // Tells a file's format from its name and its first bytes.
 import { invalidFile } from './errors.js'
-import type { Input } from './table.js'
+import type { Input } from './input.js'
 
 /** Formats that are not read, by their first bytes, with the way out. */
 const FOREIGN_FORMATS: readonly (readonly [signature: string, advice: string])[] = [

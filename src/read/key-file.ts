@@ -1,59 +1,77 @@
 // Public keys from a file: one a line, or columns of a table.
 import { MOST_KEYS } from '../columns/numbering/key-table.js'
+import { composed } from './composed.js'
 import { invalidFile, pastLimit } from './errors.js'
-import { formatOf } from './format.js'
+import { Syntax } from './fields/fields.js'
+import { FileBatch } from './file-batch.js'
+import type { Input } from './input.js'
 import { foldName } from './names.js'
-import { openTable, textTable } from './open.js'
-import { type Field, readRecords } from './records.js'
-import type { Input, Reporter, Table } from './table.js'
-import { openText, type Text } from './text.js'
-import { composed } from './values.js'
+import { type Contents, contentsOf, readContents } from './open.js'
+import type { Settings } from './options.js'
+import type { Lines } from './text.js'
 
 /** How far down a header is looked for. */
 const SEARCHED_LINES = 10
 
-type AddKey = (tuple: string[], line: number) => void
+/** `place` is such as "line 7 of keys.txt". */
+type AddKey = (tuple: string[], place: () => string) => void
 
+/** The options of a reading describe the data alone, so a file of keys has none. */
 export async function readKeyFile(
   input: Input,
   columns: readonly string[],
-  encoding: string | undefined,
-  reporter: Reporter,
+  spell: Settings['spell'],
+  warnings: Set<string>,
 ): Promise<string[][]> {
   const { name } = input
   const tuples: string[][] = []
-  const lines = new Map<string, number>()
-  const add: AddKey = (tuple, line) => {
+  const seen = new Set<string>()
+  const add: AddKey = (tuple, place) => {
     const text = composed(tuple.length === 1 ? tuple[0] : JSON.stringify(tuple))
-    const earlier = lines.get(text)
-    if (earlier) throw invalidFile(`The key on line ${earlier} of ${name} is repeated on line ${line}.`)
+    if (seen.has(text)) throw invalidFile(`The key on ${place()} is repeated: it was listed before.`)
     if (tuples.length === MOST_KEYS) throw pastLimit(`${name} lists more than the limit of ${MOST_KEYS} keys.`)
-    lines.set(text, line)
+    seen.add(text)
     tuples.push(tuple)
   }
-  const dialect = { encoding }
-  const text = formatOf(input) === 'text' ? await openText(input, dialect, reporter.warnings) : undefined
-  const { namesColumn } = await import('./header.js')
-  if (text && columns.length === 1 && !text.isJson && !namesColumn(text, columns[0], SEARCHED_LINES)) {
-    await readLines(text, columns[0], reporter, add)
-  } else {
-    const table = text ? textTable(text, columns, dialect, reporter) : openTable(input, columns, dialect, reporter)
-    await readRows(await table, columns, reporter, add)
+  // The file is public, so nobody can hide a row in it between quotes.
+  const settings: Settings = {
+    where: [],
+    missingMarkers: [],
+    quotes: 'double',
+    spell,
+    encodingAdvice: 'Save a file of keys as UTF-8.',
   }
+  const contents = await contentsOf(input, settings)
+  if (
+    contents.format === 'delimited' &&
+    columns.length === 1 &&
+    !(await import('./delimited/header.js')).namesColumn(contents.lines, columns[0], SEARCHED_LINES, settings)
+  ) {
+    await readLines(contents.lines, columns[0], warnings, add)
+  } else await readTable(contents, columns, settings, warnings, add)
   if (tuples.length === 0) throw invalidFile(`${name} lists no keys.`)
   return tuples
 }
 
-async function readRows(table: Table, columns: readonly string[], { warnings }: Reporter, add: AddKey): Promise<void> {
-  const fields = columns.map((column): Field => ({ column, type: 'label' }))
-  const options = { dialect: {}, where: [], missingMarkers: [], skipMissing: false }
-  await readRecords(table, fields, options, warnings, (records) => {
-    for (let row = 0; row < records.rows; row++) {
-      const tuple = records.columns.map((column) => (column as string[])[row])
-      if (tuple.includes('')) throw records.faultAt(columns[tuple.indexOf('')], row, 'is empty, so it is no key')
-      add(tuple, records.positionOf(row))
+async function readTable(
+  contents: Contents,
+  wanted: readonly string[],
+  settings: Settings,
+  warnings: Set<string>,
+  add: AddKey,
+): Promise<void> {
+  const request = { wanted, settings, findsTotals: false, isOneOfMany: false, warnings }
+  const file = await readContents(contents, request)
+  const context = { file, request, needs: [], syntax: new Syntax(settings, false), rematchers: new WeakMap() }
+  for await (const raw of file.parts) {
+    const batch = new FileBatch(context, raw)
+    const labels = wanted.map((column) => batch.labels(column))
+    for (let row = 0; row < batch.rows; row++) {
+      const tuple = labels.map((column) => column[row])
+      if (tuple.includes('')) throw batch.fault(wanted[tuple.indexOf('')], row, 'is empty, so it is no key.')
+      add(tuple, () => batch.placeOf(row))
     }
-  })
+  }
 }
 
 function unquoted(padded: string): string {
@@ -61,17 +79,17 @@ function unquoted(padded: string): string {
   return /^".*"$/s.test(text) ? text.slice(1, -1).replaceAll('""', '"').trim() : text
 }
 
-/** One key a line. A spreadsheet may have added quotes, and the column's name on top. */
-async function readLines(file: Text, column: string, { warnings }: Reporter, add: AddKey): Promise<void> {
-  let isFirst = true
-  for await (const { text, line } of file.from(1)) {
-    for (const [offset, padded] of text.split('\n').entries()) {
+/** One key a line. A spreadsheet may have added quotes, and the column's name on top, perhaps below a title. */
+async function readLines(lines: Lines, column: string, warnings: Set<string>, add: AddKey): Promise<void> {
+  const headerLine =
+    lines.top.slice(0, SEARCHED_LINES).findIndex((line) => foldName(unquoted(line)) === foldName(column)) + 1
+  if (headerLine > 0)
+    warnings.add(`Line ${headerLine} of ${lines.name} is the column's name, so the keys are the lines below it.`)
+  for await (const block of lines.from(headerLine + 1)) {
+    const first = lines.line
+    for (const [offset, padded] of lines.decode(block).split('\n').entries()) {
       const key = unquoted(padded)
-      if (key === '') continue
-      if (isFirst && foldName(key) === foldName(column)) {
-        warnings.add(`The first line of ${file.name} is the column's name, so it was not taken for a key.`)
-      } else add([key], line + offset)
-      isFirst = false
+      if (key !== '') add([key], () => `line ${first + offset} of ${lines.name}`)
     }
   }
 }

@@ -1,7 +1,7 @@
-// Finds the columns that the flags name, in a header or inside a nested record.
+// Finds the columns that the caller names, in a header or inside a nested record.
 import { listInWords, nearestName } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import { composed } from './values.js'
+import { composed } from './composed.js'
 
 const MOST_LISTED = 60
 const LONGEST_LISTED = 80

@@ -1,11 +1,9 @@
 import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { splitter } from '../../src/read/fields.js'
-import { plainRows } from '../../src/read/plain-rows.js'
 import { cells, command, EXACT, failure, scratch } from '../cli/command.js'
 
-const NOISE = `noise --by city --column visits --sensitivity 1 ${EXACT}`
+const NOISE = `noise --keys-are-public --by city --column visits --sensitivity 1 ${EXACT}`
 const CLEAN = 'id,city,visits\n1,Zürich,12\n2,São Paulo,3400\n3,A – B,0\n'
 const TRUTH = { Zürich: 12, 'São Paulo': 3400, 'A – B': 0 }
 const western = (text) => Buffer.from(text.replaceAll('–', '\x96'), 'latin1')
@@ -20,17 +18,11 @@ const SAVED = {
   BOM: `\ufeff${CLEAN.replace('id', '"id"')}`,
   'UTF-16LE': Buffer.from(`\ufeff${CLEAN}`, 'utf16le'),
   'UTF-16BE': Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16(),
-  'UTF-16 with no BOM': Buffer.from(CLEAN, 'utf16le'),
-  'Windows-1252': western(CLEAN),
-  'two encodings': Buffer.concat([
-    Buffer.from('id,city,visits\n1,Zürich,12\n'),
-    western('2,São Paulo,3400\n3,A – B,0'),
-  ]),
   CRLF: CLEAN.replaceAll('\n', '\r\n'),
   CR: CLEAN.replaceAll('\n', '\r'),
   'mixed line ends': CLEAN.replace('\n', '\r\n'),
   'no last line end': CLEAN.trimEnd(),
-  'quoted line breaks': CLEAN.replace('id', '"row\nid"').replace('\n2,', '\n"two\r\n""lines""",'),
+  'quoted line breaks': CLEAN.replace('visits', 'visits,"a\nnote"').replace('3400', '3400,"two\r\n""lines"""'),
   'blank rows': `\n${CLEAN.replace('\n2', '\n\n  \n,,\n2')},,,,\n\n`,
   'a title': `Report,,\n,,\n${CLEAN}`,
   'a title with a stray quote': `"Disks of 5 inches\n${CLEAN}`,
@@ -91,77 +83,24 @@ describe('files as people save them', () => {
       const bytes = Buffer.from(`${lines[0]}\n${lines.slice(1).join('\r\n')}`)
       const input = []
       for (let at = 0; at < bytes.length; at += size + 1) input.push(bytes.subarray(at, at + size + 1))
-      expect(await cells(NOISE, { input })).toEqual(Object.fromEntries(rows.map(([key, , count]) => [key, count])))
+      expect(await cells([NOISE, '--quotes double'], { input })).toEqual(
+        Object.fromEntries(rows.map(([key, , count]) => [key, count])),
+      )
     })
     await fc.assert(property, { seed: 1, numRuns: 150 })
   })
 })
 
-test("the short cut gives the parser's fields, or hands over", () => {
-  const header = { separator: ',', names: ['h', 'b', 'c'], places: [2, 0], line: 1, nextLine: 2, leastFields: 3 }
-  const field = fc.oneof(
-    { weight: 3, arbitrary: fc.constantFrom('a', 'é', '12', 'hh', 'a b', '"a"', '"a,a"', 'a"') },
-    { weight: 1, arbitrary: fc.string({ unit: fc.constantFrom(...'"h" ",\n\u00a0'), maxLength: 5 }) },
-  )
-  let taken = 0
-  const property = fc.property(fc.array(fc.tuple(field, field, field), { minLength: 1, maxLength: 2 }), (lines) => {
-    const text = lines.map((line) => `${line}\n`).join('')
-    const batch = plainRows(text, 2, header)
-    if (!batch) return
-    taken++
-    const { rows, rest, badRow } = splitter(',')(text)
-    expect([rest, badRow]).toEqual(['', undefined])
-    expect(rows.every((row) => row.length === 3 && !['', 'h'].includes(row[0].trim()))).toBe(true)
-    expect(batch.columns).toEqual([rows.map((row) => row[2]), rows.map((row) => row[0])])
-    expect(Array.from({ length: batch.rows }, (_, row) => batch.positionOf(row))).toEqual(
-      rows.map((_, index) => 2 + index),
-    )
-  })
-  fc.assert(property, { seed: 1, numRuns: 5000 })
-  expect(taken).toBeGreaterThan(200)
-})
-
-test('the short cut does so for any separator, width, first name and columns in use', () => {
-  const layout = fc.record({
-    separator: fc.constantFrom(...',\t|^]\\'),
-    quotes: fc.constantFrom(undefined, 'none' as const),
-    first: fc.constantFrom('h', '', 'a.', '(a'),
-    width: fc.integer({ min: 1, max: 4 }),
-    used: fc.array(fc.nat(3), { maxLength: 3 }),
-  })
-  const field = fc.constantFrom('a', 'ab', 'ab', '"a"', '"a,\t"', '', '""', 'h', '"h "', 'a.', '(a', ' a', ' "a"', 'a"')
-  const line = fc.array(field, { minLength: 4, maxLength: 4 })
-  let taken = 0
-  const property = fc.property(layout, fc.array(line, { minLength: 1, maxLength: 2 }), (settings, lines) => {
-    const { separator, quotes, first, width, used } = settings
-    const [names, places] = [[first, 'b', 'c', 'd'].slice(0, width), used.map((place) => place % width)]
-    const text = lines.map((fields) => `${fields.slice(0, width).join(separator)}\n`).join('')
-    const batch = plainRows(text, 2, { separator, quotes, names, places, line: 1, nextLine: 2, leastFields: width })
-    if (!batch) return
-    taken++
-    const { rows, rest, badRow } = splitter(separator, quotes)(text)
-    expect([rest, badRow, batch.rows]).toEqual(['', undefined, rows.length])
-    expect(rows.every((row) => row.length === width && row[0].trim() !== '')).toBe(true)
-    expect(width > 1 && rows.some((row) => row[0].trim() === first)).toBe(false)
-    expect(batch.columns).toEqual(places.map((place) => rows.map((row) => row[place])))
-  })
-  fc.assert(property, { seed: 1, numRuns: 3000 })
-  expect(taken).toBeGreaterThan(300)
-})
-
 test('lines are still numbered rightly far into a file', async () => {
   const plain = 'a,1\r\n'.repeat(40_000)
   const input = `city,visits\r\n${plain}"b\r\nc",1\r\n\r\n${plain}d,oops\r\n`
-  expect(await failure(1, NOISE, { input })).toContain('line 80005 ')
+  expect(await failure(1, [NOISE, '--quotes double'], { input })).toContain('line 80005 ')
 })
 
 describe('no row changes how another is read', () => {
   test.for([
     ['other separators', ',', 'a;b;c;d;e|f|g\th,x,1'],
     ['the names of the columns', ',', 'a;city;visits;b,x,1'],
-    ['a whole header in quotes', ',', '"\nvisits,id,city\n",x,1'],
-    ['Windows-1252', ',', western('é,x,1')],
-    ['a decimal comma', ',', '9,x,"1,0"'],
     ['a comment mark', ',', '#,x,1'],
     ['commas among spaces', ' ', 'a,b,c,d,e x 1'],
   ])('a row with %s', async ([, separator, row]) => {
@@ -244,8 +183,8 @@ describe('no row changes how another is read', () => {
     expect(await failure(1, NOISE, { input })).toMatch(/Lines 2 to 4 .* ambiguous.*--quotes none.*--quotes double/)
     expect(await cells([NOISE, '--quotes none'], { input })).toEqual({ x: 1, Oslo: 7, y: 1 })
     expect(await cells([NOISE, '--quotes double'], { input })).toEqual({ y: 1 })
-    expect((await command(NOISE, { input: input.replaceAll('\t', ',') })).stderr).toContain('look like rows')
-    expect((await command(NOISE, { input: 'city\tvisits\n"a\nb"\t1\n' })).stdout).toBe('city,visits\n"a\nb",1\n')
+    expect(await failure(1, NOISE, { input: input.replaceAll('\t', ',') })).toContain('--quotes')
+    expect((await command(NOISE, { input: 'visits\tcity\n1\t"a\nb"\n' })).stdout).toBe('city,visits\n"a\nb",1\n')
   })
 
   test.for([...',\t '])('--quotes none keeps quotes as text, between %j', async (separator) => {
@@ -268,7 +207,7 @@ describe('what cannot be read', () => {
     ['a missing column', 'Title\nid,cty,visits\n1,SECRET,2\n', /no column "city".*id, cty and visits.*mean "cty"/],
     ['a column twice', 'city,city,visits\n', /more than one column called "city"/],
     ['two headers', 'city,visits\nvisits,city\n', /Line 1 and line 2 .*--header-line/],
-    ['a bad number', 'city,visits\n"a\nb",1\n\nc,SECRET\n', /"visits" on line 5 .* not a number/],
+    ['a bad number', 'visits,city\n1,"a\nb"\n\nSECRET,c\n', /"visits" on line 5 .* not a number/],
     ['an ambiguous comma', 'city,visits\na,"7,654"\n', /line 2 .* ambiguous.*--decimal/],
     ['an ambiguous point', 'city;visits\na;7.654\n', /line 2 .* ambiguous.*--decimal/],
     ['a fraction', 'city,visits\na,7.654\n', /line 2 .* not a whole number.*--real/],
@@ -282,6 +221,9 @@ describe('what cannot be read', () => {
     ['nothing', '', /is empty/],
     ['a cut gzip', gzipSync(CLEAN).subarray(0, 40), /damaged or cut short/],
     ['a workbook', Buffer.from('504b03041400', 'hex'), /Excel workbook/],
+    ['Windows-1252', western(CLEAN), /Line 2 .* UTF-8.*--encoding windows-1252/],
+    ['UTF-16 with no BOM', Buffer.from(CLEAN, 'utf16le'), /--encoding utf-16le/],
+    ['a row of totals', `${CLEAN}Total,,3412\n`, /line 5 .* a total.*'id!=Total'/],
     ['a false BOM', Buffer.concat([Buffer.from('\ufeffcity,visits\n'), western('é,1\n')]), /Line 2 .* UTF-8/],
   ])('%s', async ([, input, message]) => {
     const stderr = await failure(1, NOISE, { input })
@@ -292,7 +234,7 @@ describe('what cannot be read', () => {
   test('a file that is absent, or a folder', async () => {
     const { folder, file } = scratch()
     expect(await failure(1, [NOISE, [file('absent.csv')]])).toMatch(/Cannot read .*absent.csv: no such file/)
-    expect(await failure(1, [NOISE, [folder]])).toContain('is a folder')
+    expect(await failure(2, [NOISE, [folder]])).toContain('is a folder')
   })
 
   test.for([
@@ -310,9 +252,7 @@ describe('what cannot be read', () => {
     expect(given).toBeLessThan(6e6)
   })
 
-  test('guesses and totals are pointed out', async () => {
-    expect((await command(NOISE, { input: western(CLEAN) })).stderr).toContain('read as Windows-1252')
-    expect((await command(NOISE, { input: `${CLEAN}Total,,3412\n` })).stderr).toContain('looks like a total')
+  test('an empty key is pointed out, since it may be a total', async () => {
     expect((await command(NOISE, { input: `${CLEAN}4,,3412\n` })).stderr).toContain('A key is empty')
     expect((await command(NOISE, { input: CLEAN })).stderr).not.toContain('Warning')
   })

@@ -4,7 +4,7 @@ import { DuckDBInstance } from '@duckdb/node-api'
 import { describe, expect, test } from 'vitest'
 import { cells, command, EXACT, failure, scratch } from '../cli/command.js'
 
-const noise = (by) => `noise --by ${by} --column n --sensitivity 1 ${EXACT}`
+const noise = (by) => `noise --keys-are-public --by ${by} --column n --sensitivity 1 ${EXACT}`
 
 describe('NDJSON', () => {
   test('paths, dotted names, letter case and numbers as text', async () => {
@@ -47,7 +47,8 @@ describe('NDJSON', () => {
     ['{"id":{"a":"SECRET"},"n":1}', /"id" on line 1 .* a list or an object.*such as id\.a\./],
     ['{"id":"a","n":1}\n{"id":SECRET}', /Line 2 .* not valid JSON/],
     ['{"id":"a","n":1}\n"SECRET"', /Line 2 .* not one whole object/],
-    ['[\n{"id":"SECRET","n":1}\n]', /Line 1 .* JSON array/],
+    ['[\n{"id":"SECRET","n":1},\n2]', /not one JSON array of objects, from item 2/],
+    ['[\n{"id":"SECRET","n":1}', /JSON array that is cut short/],
     [`{"id":${'['.repeat(1e6)}`, /Line 1 .* deeper than the limit of 64/],
   ])('fault %# is named, and no value is quoted', async ([input, message]) => {
     const stderr = await failure(1, noise('id'), { input })
@@ -100,7 +101,7 @@ describe('Parquet', () => {
     expect(await failure(1, [noise('who.name'), [path]])).toContain('Its columns are who.id and n.')
     expect(await failure(1, [noise('who.id'), [path]])).toMatch(/"n" on row 2 .* missing/)
     const bytes = readFileSync(path)
-    expect(await failure(1, noise('who.id'), { input: bytes })).toContain('through a pipe')
+    expect(await cells([noise('who.id'), '--skip-missing'], { input: bytes })).toEqual({ a: 1 })
     expect(await failure(1, [noise('who.id'), [scratch().file('cut', bytes.subarray(0, -9))]])).toContain('cut short')
   })
 })

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { BUILT, cells, command, EXACT, failure, scratch, words } from '../cli/command.js'
+import { BUILT, cells, EXACT, failure, scratch, words } from '../cli/command.js'
 import { openDuckdb } from '../sql/duckdb-engine.js'
 
 const HISTOGRAM = `histogram ${EXACT}`
@@ -26,10 +26,10 @@ describe.for(['stream', 'duckdb'])('on %s', (engine) => {
     }
   })
 
-  test('13.0 stays itself where it is listed, and as a unit', async () => {
+  test('13.0 stays itself where it is listed, but as a unit it is 13', async () => {
     const path = scratch().file('a.csv', 'k\n13.0\n13\n13.00\n')
     expect(await release(path, '--row-is-unit --by k --keys k=13,13.0')).toEqual({ 13: 2, '13.0': 1 })
-    expect(await release(path, '--unit k --max-contributions 1')).toEqual({ '': 3 })
+    expect(await release(path, '--unit k --max-contributions 1')).toEqual({ '': 1 })
   })
 
   test('--columns can replace a header', async () => {
@@ -81,8 +81,8 @@ test('a repeated field with no list annotation is a list', async () => {
   expect(await cells([HISTOGRAM, [scratch().file('a.parquet', bytes)], flags])).toEqual({ 7: 1, 8: 0, 9: 1 })
 })
 
-test('a row group past the limit is sent to DuckDB before it is read', async () => {
-  const path = await parquet('SELECT 1 AS k FROM range(1100001) LIMIT 70001')
+test('a row group of lists past the limit is refused before it is read', async () => {
+  const path = await parquet('SELECT [1] AS k FROM range(1100001) LIMIT 70001')
   // The footer's counts of 70,001, as varints, are raised to over 2^26.
   const bytes = readFileSync(path)
   const start = bytes.length - 8 - bytes.readInt32LE(bytes.length - 8)
@@ -93,24 +93,19 @@ test('a row group past the limit is sent to DuckDB before it is read', async () 
   const tail = Buffer.from('....PAR1')
   tail.writeInt32LE(footer.length)
   const huge = scratch().file('huge.parquet', Buffer.concat([bytes.subarray(0, start), footer, tail]))
-  expect(await failure(1, [HISTOGRAM, [huge], '--row-is-unit --by k --count k=2'])).toMatch(
-    /row group.*--engine duckdb/,
+  expect(await failure(1, [HISTOGRAM, [huge], '--row-is-unit --by k[0] --count k[0]=2'])).toMatch(
+    /row group.*smaller row groups/,
   )
 })
 
-test.for([
-  ['stream', 100_001, 'limit for a header'],
-  ['duckdb', 10_001, 'limit of 10000 columns'],
-])('a header past the limit of %s is refused as that', async ([engine, width, message]) => {
-  const path = scratch().file('a.csv', `k${',a'.repeat(Number(width) - 1)}\n1,2\n`)
-  for (const flags of ['', '--by k --count k=2']) {
-    expect(await failure(1, [HISTOGRAM, `--row-is-unit --engine ${engine}`, flags, [path]])).toContain(message)
-  }
+test.for(['', '--by k --count k=2'])('a header past the limit is refused as that, under "%s"', async (flags) => {
+  const input = `k${',a'.repeat(100_000)}\n1,2\n`
+  expect(await failure(1, [HISTOGRAM, '--row-is-unit', flags], { input })).toContain('limit for a header')
 })
 
 test('noise refuses a table that would not fit the heap', () => {
   const input = `k,n\n${Array.from({ length: 40_000 }, (_, key) => `${'k'.repeat(1500)}${key},1\n`).join('')}`
-  const args = words(['noise --by k --column n --sensitivity 1', EXACT])
+  const args = words(['noise --keys-are-public --by k --column n --sensitivity 1', EXACT])
   const { status, stderr } = spawnSync(process.execPath, ['--max-old-space-size=48', BUILT, ...args], { input })
   expect([status, String(stderr)]).toEqual([1, expect.stringContaining("Node's heap")])
 })
@@ -127,15 +122,13 @@ test.for(['ann,SECRET\nbob,Rome\n', 'SECRET,NA\nbob,5\n', 'SECRET\nbob\n', '1,SE
 test.for([
   ['--where income=>50K', "income='>50K'"],
   ['--sum n --lower 0 --upper 0', 'both 0'],
-  ['--where day<1-Oct-2026', 'ISO'],
+  ['--where day<1/10/2026', 'ISO'],
 ])('%s is refused by its cause', async ([flags, cause]) => {
   expect(await failure(2, [HISTOGRAM, '--row-is-unit', flags])).toContain(cause)
 })
 
-test('--where says when it took 13.0 for text', async () => {
-  expect((await command([HISTOGRAM, '--row-is-unit --where k=13'], { input: 'k\n13.0\n13\n' })).stderr).toContain(
-    '13.0 is not 13',
-  )
+test('= compares as keys do, so 13.0 is 13 and 013 is not', async () => {
+  expect(await cells([HISTOGRAM, '--row-is-unit --where k=13'], { input: 'k\n13.0\n13\n013\n' })).toEqual({ '': 2 })
 })
 
 test('a negative marker is no count, so it may be skipped', async () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { AMBIGUOUS, parseNumber, plainNumber } from '../../src/read/values.js'
+import { AMBIGUOUS, parseNumber, plainNumber, shortNumber } from '../../src/read/fields/numbers.js'
 import { cells, command, EXACT, failure } from '../cli/command.js'
 
 test.for([
@@ -54,26 +54,28 @@ test('a number in any locale is read rightly or called ambiguous', () => {
 test('plain numbers are the doubles that Number gives', () => {
   const text = fc.oneof(fc.stringMatching(/^-?\d{1,9}(\.\d{0,9})?$/), fc.stringMatching(/^[\d.e+-]{1,6}$/))
   fc.assert(
-    fc.property(text, (one) => Object.is(plainNumber(one), Number(one))),
+    fc.property(text, (one) => {
+      expect(plainNumber(one)).toBe(Number(one))
+      expect([Number(one), Number.NaN]).toContainEqual(shortNumber(Buffer.from(one), 0, one.length))
+    }),
     { seed: 1, numRuns: 5000 },
   )
 })
 
-test('1.234 keeps its reading beside a decimal comma, but with a warning', async () => {
-  const args = `noise --by id --column n --real --sensitivity 1 ${EXACT}`
+test('1.234 beside a decimal comma stops the run', async () => {
+  const args = `noise --keys-are-public --by id --column n --real --sensitivity 1 ${EXACT}`
   const mixed = { input: 'id\tn\na\t1.234\nb\t2,5\n' }
-  expect((await cells(args, mixed)).a).toBeCloseTo(1.234, 4)
-  expect((await command(args, mixed)).stderr).toContain('--decimal comma')
+  expect(await failure(1, args, mixed)).toContain('--decimal comma')
   expect((await cells([args, '--decimal comma'], mixed)).a).toBeCloseTo(1234, 4)
   expect((await command(args, { input: 'id\tn\na\t1.234\nb\t1,234.5\n' })).stderr).not.toContain('Warning')
 })
 
-const NOISE = `noise --by id --column n --sensitivity 1 ${EXACT}`
+const NOISE = `noise --keys-are-public --by id --column n --sensitivity 1 ${EXACT}`
 const input = `id,code,age,day,n
 a,01,9,2024-01-31,1
 b,1,10,2024-02-01,1
 c,Zürich,N,,1
-d,,"10,5",31/01/2024,1
+d,,"10,5",31.01.2024,1
 e,9007199254740993,,2024-02-01T10:00,1
 `
 
@@ -84,24 +86,24 @@ test.for([
   [['code!=1'], 'acde'],
   [['code='], 'd'],
   [['code=Zürich'.normalize('NFD')], 'c'],
-  [['code>9007199254740992'], 'e'],
+  [['code>9007199254740992', 'id!=c'], 'e'],
   [['age<10'], 'a'],
   [['age<=10'], 'ab'],
   [['age>10'], 'd'],
   [['AGE>=10', 'code!='], 'b'],
   [['day>=2024-02-01'], 'be'],
-  [['day<2024-02-01'], 'a'],
+  [['day<2024-02-01'], 'ad'],
 ])('--where %s keeps %s', async ([conditions, kept]) => {
   const flags = conditions.flatMap((condition) => ['--where', condition])
-  expect(Object.keys(await cells([NOISE, flags], { input })).join('')).toBe(kept)
+  expect(Object.keys(await cells([NOISE, flags, '--missing-marker N'], { input })).join('')).toBe(kept)
 })
 
 test('--where runs before values are checked', async () => {
   expect(await cells([NOISE, '--where id!=b'], { input: 'id,n\na,1\nb,oops\n' })).toEqual({ a: 1 })
 })
 
-test('--where says when it met something that it could not compare, unless that is the missing marker', async () => {
-  expect((await command([NOISE, '--where age>1'], { input })).stderr).toContain('"age" is not a number')
+test('--where stops at something that it cannot compare, unless that is the missing marker', async () => {
+  expect(await failure(1, [NOISE, '--where age>1'], { input })).toMatch(/"age" on line 4 .* not a number/)
   expect((await command([NOISE, '--where age>1 --missing-marker N'], { input })).stderr).not.toContain('Warning')
 })
 

@@ -2,35 +2,41 @@
 //
 // The header is the first line that names every column in use. It is final as soon as a row that fits it follows, and a
 // correct writer writes no other kind, so no person's values can move it. Only a line that the next lines do not fit,
-// such as the title "Visits by region", gives way to a later one. Where that leaves a doubt, the run stops.
-import { nearestName } from '../base/describe.js'
-import { LaplaceError } from '../base/errors.js'
-import { invalidFile, pastLimit, usageError } from './errors.js'
-import { filledWidth, fillsNames, isBlank, NO_SEPARATOR, SEPARATORS, SPACES, splitter } from './fields.js'
-import { extensionOf } from './format.js'
-import { isSameColumn, missingColumn, placesOf, repeatedColumn } from './names.js'
-import type { Dialect, Quotes } from './table.js'
-import { countLineEnds, SEARCHED_LINES, type Text } from './text.js'
-import { parseNumber } from './values.js'
+// such as the title "Visits by region", is replaced by a later one. Where that leaves a doubt, the run stops.
+//
+// With no column in use there is nothing to search by, so the header is the first line that is not blank or a comment.
+import { nearestName } from '../../base/describe.js'
+import { LaplaceError } from '../../base/errors.js'
+import { conflict } from '../../base/options.js'
+import { invalidFile, pastLimit } from '../errors.js'
+import { parseNumber } from '../fields/numbers.js'
+import { extensionOf } from '../format.js'
+import { isSameColumn, missingColumn, placesOf, repeatedColumn } from '../names.js'
+import type { Settings } from '../options.js'
+import type { Request } from '../raw.js'
+import { countLineEnds, type Lines, SEARCHED_LINES } from '../text.js'
+import { filledWidth, fillsNames, isBlank, NO_SEPARATOR, parserFor, type Quotes, SEPARATORS, SPACES } from './parser.js'
 
 const MAX_COLUMNS = 100_000
 const MAX_HEADER_LENGTH = 2 ** 20
 
 export interface Header {
   readonly separator: string
-  readonly quotes?: Quotes | undefined
+  readonly quotes?: Quotes
   readonly names: readonly string[]
   /** The field of each column in use. */
   readonly places: readonly number[]
-  /** The number of its first line, which is undefined under --columns, and of the first line of rows. */
+  /** The number of its first line, which is undefined where the names were given, and of the first line of rows. */
   readonly line: number | undefined
   readonly nextLine: number
   /** The fewest fields that a row may have. */
   readonly leastFields: number
+  /** Whether it was taken on trust, with no name or line number to confirm it. Every row must then fit it exactly. */
+  readonly isAssumed: boolean
 }
 
 /** A line, read as a header in one way. `start` and `end` index the lines. */
-interface Reading {
+interface Candidate {
   readonly separator: string
   readonly names: readonly string[]
   /** For each column in use, the fields that bear its name. */
@@ -40,45 +46,54 @@ interface Reading {
   readonly isComment: boolean
 }
 
-export function findHeader(text: Text, wanted: readonly string[], dialect: Dialect, warnings: Set<string>): Header {
-  const { columns, quotes, headerLine } = dialect
-  const search = new HeaderSearch(text.top, wanted, text.name, dialect)
-  const { found, isStrict } = columns ? { found: search.given(columns), isStrict: true } : search.find()
+export function findHeader(
+  text: Lines,
+  { wanted, settings, warnings }: Pick<Request, 'wanted' | 'settings' | 'warnings'>,
+): Header {
+  const { columns, quotes, headerLine, spell } = settings
+  const search = new HeaderSearch(text.top, wanted, text.name, settings)
+  const isAssumed = wanted.length === 0 && !columns && !headerLine
+  const { found, isStrict } = columns
+    ? { found: search.given(columns), isStrict: true }
+    : wanted.length === 0
+      ? { found: search.first(), isStrict: isAssumed }
+      : search.find()
   const places = found.matches.map(([place, another], column) => {
     if (another !== undefined) throw repeatedColumn(wanted[column], text.name)
     return place
   })
-  // The flags were checked against each other by name, which a second name for a column would get round.
+  // The options were checked against each other by name, which a second name for a column would get round.
   for (const [column, name] of wanted.entries()) {
     const first = wanted[places.indexOf(places[column])]
     if (isSameColumn(first, name)) continue
-    throw usageError(`"${first}" and "${name}" are the same column of ${text.name}. Call it by one name.`)
+    throw conflict(`"${first}" and "${name}" are the same column of ${text.name}. Call it by one name.`)
   }
   const line = columns ? undefined : found.start + 1
-  if (wanted.length === 0 && line && !headerLine) {
+  if (isAssumed) {
     warnings.add(
-      `Line ${line} of ${text.name} was taken as the header, and not counted. If there is none, give --columns.`,
+      `Line ${line} of ${text.name} was taken as the header, and not counted. If there is none, give ${spell('columns')}.`,
     )
   }
   const leastFields = isStrict ? filledWidth(found.names) : leastFieldsOf(found)
-  // With no column to find, a title could pass for a header of one column. Commas below it then end the run.
-  const separator = found.separator === NO_SEPARATOR && wanted.length === 0 ? ',' : found.separator
-  return { separator, quotes, names: found.names, places, leastFields, line, nextLine: found.end + 1 }
+  // A title could pass for a header of one column. The separators below it then end the run.
+  const separator = isAssumed && found.separator === NO_SEPARATOR ? ',' : found.separator
+  const names = isAssumed ? found.names.slice(0, Math.max(leastFields, 1)) : found.names
+  return { separator, quotes, names, places, leastFields, line, nextLine: found.end + 1, isAssumed }
 }
 
 /** Whether one of the first lines has this name, set off by a real separator. */
-export function namesColumn({ top, name }: Text, column: string, lines: number): boolean {
-  const search = new HeaderSearch(top.slice(0, lines), [column], name, {})
-  return search.starts.some((start) => search.readingsAt(start).some((one) => hasSeparator(one) && matched(one) > 0))
+export function namesColumn({ top, name }: Lines, column: string, lines: number, settings: Settings): boolean {
+  const search = new HeaderSearch(top.slice(0, lines), [column], name, settings)
+  return search.starts.some((start) => search.candidatesAt(start).some((one) => hasSeparator(one) && matched(one) > 0))
 }
 
 const isComment = (line: string): boolean => /^\s*(#(?![,;|\t])|\/\/)/.test(line)
 const isEmpty = (line: string): boolean => /^[\s,;|]*$/.test(line.replaceAll('""', ''))
 const isNumber = (field: string): boolean => !Number.isNaN(parseNumber(field, {}))
-const matched = ({ matches }: Reading): number => matches.filter((places) => places.length > 0).length
-const hasSeparator = ({ separator }: Reading): boolean => separator !== SPACES && separator !== NO_SEPARATOR
+const matched = ({ matches }: Candidate): number => matches.filter((places) => places.length > 0).length
+const hasSeparator = ({ separator }: Candidate): boolean => separator !== SPACES && separator !== NO_SEPARATOR
 /** An empty field leaves no trace between spaces, so there a short row cannot be read. */
-const leastFieldsOf = ({ separator, names, matches }: Reading): number =>
+const leastFieldsOf = ({ separator, names, matches }: Candidate): number =>
   separator === SPACES ? filledWidth(names) : Math.max(0, ...matches.flat()) + 1
 
 class HeaderSearch {
@@ -90,37 +105,53 @@ class HeaderSearch {
     private readonly lines: readonly string[],
     private readonly wanted: readonly string[],
     private readonly file: string,
-    private readonly flags: Dialect,
+    private readonly settings: Settings,
   ) {
     // Excel takes the separator from such a first line.
     const declared = /^"?sep=(.)"?\s*$/i.exec(lines[0] ?? '')?.[1]
-    this.separator = flags.separator ?? declared
+    this.separator = settings.separator ?? declared
     const searched = [...lines.slice(0, SEARCHED_LINES).keys()].slice(declared ? 1 : 0)
-    this.starts = (flags.headerLine ? [flags.headerLine - 1] : searched).filter((at) => !isEmpty(lines[at] ?? ''))
+    this.starts = (settings.headerLine ? [settings.headerLine - 1] : searched).filter((at) => !isEmpty(lines[at] ?? ''))
   }
 
-  /** Under --columns the first line may be a record, so it has no say even in the separator. */
-  given(names: readonly string[]): Reading {
-    const { separator, headerLine } = this.flags
+  /** Where the names are given, the first line may be a record, so it has no say even in the separator. */
+  given(names: readonly string[]): Candidate {
+    const { separator, headerLine } = this.settings
     const matches = this.wanted.map((column) => placesOf(column, names))
     const absent = this.wanted.find((_, column) => matches[column].length === 0)
-    if (absent !== undefined) throw missingColumn(absent, '--columns', names)
-    const replaced = headerLine ? this.readingsAt(headerLine - 1)[0] : undefined
+    if (absent !== undefined) throw missingColumn(absent, this.settings.spell('columns'), names)
+    const replaced = headerLine ? this.candidatesAt(headerLine - 1)[0] : undefined
     if (headerLine && !replaced) throw this.notFound(0)
     const usual = extensionOf(this.file) === 'tsv' ? '\t' : ','
     return { separator: separator ?? usual, start: 0, end: 0, ...replaced, names, matches, isComment: false }
   }
 
-  /** If an earlier line gave way, short rows are refused, since they may be rows of that line. */
-  find(): { found: Reading; isStrict: boolean } {
-    let found: Reading | undefined
+  /** The header where no column is in use. */
+  first(): Candidate {
+    const start = this.starts.find((at) => this.settings.headerLine || !isComment(this.lines[at]))
+    if (start !== undefined) this.checkSize(start)
+    const [found] = start === undefined ? [] : this.candidatesAt(start)
+    if (!found) throw this.noHeader()
+    // A header that starts with # looks like a comment, and its first row like the header.
+    const above = found.start - 1
+    const isBelowHeader = hasSeparator(found) && this.starts.includes(above) && this.fills(found, above)
+    if (isBelowHeader && !this.isProse(above, found)) throw this.eitherHeader(above, found.start)
+    // A title is often set off by an empty line, where the rows below are not.
+    const [next, after = next + 1] = this.between(found.end, SEARCHED_LINES)
+    if (next > found.end && after === next + 1) throw this.eitherHeader(found.start, next)
+    return found
+  }
+
+  /** If an earlier line turned out to be a title, short rows are refused, since they may be rows of that line. */
+  find(): { found: Candidate; isStrict: boolean } {
+    let found: Candidate | undefined
     let isStrict = false
     let end = 0
     for (const start of this.starts) {
       if (start < end) continue
       if (!found) {
         this.checkSize(start)
-        found = this.candidateAt(start)
+        found = this.headerAt(start)
         if (found && this.standsAmongRows(found)) throw this.notFound(start)
         end = found?.end ?? 0
         continue
@@ -128,28 +159,19 @@ class HeaderSearch {
       const row = this.rowAt(start, found.separator)
       // An open or a stray quote is left for the reader of rows to judge.
       if (!row) break
-      const next = this.candidateAt(start)
-      const fits = this.fits(found, row.fields, start)
-      if (next && this.givesWay(found, next, fits)) [found, isStrict] = [next, true]
+      const next = this.headerAt(start)
+      const fits = row.fields.length >= leastFieldsOf(found) && filledWidth(row.fields) <= found.names.length
+      if (next && this.isTitle(found, next, fits)) [found, isStrict] = [next, true]
       else if (fits && !(found.isComment && isComment(this.lines[start]))) break
       end = Math.max(found.end, row.end)
     }
     if (!found) throw this.notFound(SEARCHED_LINES)
-    if (this.wanted.length === 0 && !this.flags.headerLine) this.checkUnnamed(found)
-    if (this.wanted.length > 0 && found.separator === NO_SEPARATOR) this.checkAlone(found)
+    if (found.separator === NO_SEPARATOR) this.checkAlone(found)
     return { found, isStrict }
   }
 
-  private fits(header: Reading, fields: readonly string[], at: number): boolean {
-    if (this.wanted.length > 0)
-      return fields.length >= leastFieldsOf(header) && filledWidth(fields) <= header.names.length
-    // With no name to go by, a title is known by having no separator, or by an empty line and another width below it.
-    if (!hasSeparator(header)) return !this.readingsAt(at).some(hasSeparator)
-    return at === header.end || fillsNames(fields, header.names)
-  }
-
   /** Whether `earlier` was only a title or a comment. `fits` tells whether `later` could be one of its rows. */
-  private givesWay(earlier: Reading, later: Reading, fits: boolean): boolean {
+  private isTitle(earlier: Candidate, later: Candidate, fits: boolean): boolean {
     const isSameShape = later.separator === earlier.separator && filledWidth(later.names) === filledWidth(earlier.names)
     const doubt = this.eitherHeader(earlier.start, later.start)
     if (isSameShape) {
@@ -159,7 +181,7 @@ class HeaderSearch {
       return earlier.isComment
     }
     if (fits) {
-      if (this.wanted.length === 0 || !hasSeparator(later)) return false
+      if (!hasSeparator(later)) return false
       if (earlier.isComment || !hasSeparator(earlier)) throw doubt
       return false
     }
@@ -172,8 +194,8 @@ class HeaderSearch {
   }
 
   /** Every line fits a header of one column, so that header may be a title above a wider table. */
-  private checkAlone(found: Reading): void {
-    const below = this.between(found.end, SEARCHED_LINES).map((at) => ({ at, header: this.candidateAt(at) }))
+  private checkAlone(found: Candidate): void {
+    const below = this.between(found.end, SEARCHED_LINES).map((at) => ({ at, header: this.headerAt(at) }))
     const rival = below.find(({ header }) => header && header.separator !== NO_SEPARATOR)?.header
     if (!rival) return
     // Under "county", the values "Cook County" and "Kane County" each look like a header, and neither like a row.
@@ -182,27 +204,9 @@ class HeaderSearch {
     if (2 * rows.length > later.length) throw this.eitherHeader(found.start, rival.start)
   }
 
-  /** The doubts that remain when there is no name to go by. */
-  private checkUnnamed(found: Reading): void {
-    const { start, end } = found
-    if (hasSeparator(found)) {
-      // A header that starts with # looks like a comment, and its first row like the header.
-      const above = start - 1
-      const isLikeHeader = this.starts.includes(above) && isComment(this.lines[above]) && this.fills(found, above)
-      if (isLikeHeader && !this.isProse(above, found)) throw this.eitherHeader(above, start)
-      return
-    }
-    // One column, or several lines of titles.
-    const below = this.between(end, SEARCHED_LINES)
-    const wide = below.filter((at) => this.readingsAt(at).some(hasSeparator))
-    if (wide.length > 0 && (wide[0] === below[1] || 2 * wide.length > below.length))
-      throw this.eitherHeader(start, wide[0])
-    if (below[0] > end && this.lines[end] === '') throw this.eitherHeader(start, below[0])
-  }
-
   private eitherHeader(first: number, second: number): Error {
     return invalidFile(
-      `Line ${first + 1} and line ${second + 1} of ${this.file} could each be the header. Say which with --header-line.`,
+      `Line ${first + 1} and line ${second + 1} of ${this.file} could each be the header. Say which with ${this.settings.spell('headerLine')}.`,
     )
   }
 
@@ -210,21 +214,21 @@ class HeaderSearch {
     return this.starts.filter((at) => at >= first && at < end)
   }
 
-  private fills({ separator, names }: Reading, at: number): boolean {
+  private fills({ separator, names }: Candidate, at: number): boolean {
     return fillsNames(this.rowAt(at, separator)?.fields ?? [], names)
   }
 
   /** Prose has a space after its commas. */
-  private isProse(at: number, { start, separator }: Reading): boolean {
+  private isProse(at: number, { start, separator }: Candidate): boolean {
     return this.lines[at].includes(`${separator} `) && !this.lines[start].includes(`${separator} `)
   }
 
   /** Whether a full table is already under way above, so that a value merely happens to spell a column's name. */
-  private standsAmongRows(reading: Reading): boolean {
-    const { start, separator, names } = reading
-    if (separator === SPACES || this.wanted.length === 0) return false
+  private standsAmongRows(candidate: Candidate): boolean {
+    const { start, separator, names } = candidate
+    if (separator === SPACES) return false
     const isFullRow = (at: number): boolean => {
-      if (!this.starts.includes(at) || isComment(this.lines[at]) || this.isProse(at, reading)) return false
+      if (!this.starts.includes(at) || isComment(this.lines[at]) || this.isProse(at, candidate)) return false
       const fields = this.rowAt(at, separator)?.fields ?? []
       return new Set(fields.filter((field) => field !== '')).size === filledWidth(names)
     }
@@ -232,33 +236,29 @@ class HeaderSearch {
     return isFullRow(start - 1) && ((this.wanted.length === 1 && separator !== NO_SEPARATOR) || isFullRow(start - 2))
   }
 
-  private candidateAt(start: number): Reading | undefined {
-    const readings = this.readingsAt(start)
-    if (this.wanted.length > 0) return readings.find((reading) => matched(reading) === this.wanted.length)
-    // With no name to go by, a comment or a title padded with separators is passed over.
-    const [reading] = readings
-    if (!reading || this.flags.headerLine) return reading
-    return reading.isComment || (hasSeparator(reading) && filledWidth(reading.names) < 2) ? undefined : reading
+  private headerAt(start: number): Candidate | undefined {
+    return this.candidatesAt(start).find((candidate) => matched(candidate) === this.wanted.length)
   }
 
   /** The ways to read this line as a header, the likeliest first. */
-  readingsAt(start: number): Reading[] {
-    const read = (separators: readonly string[]): Reading[] => separators.flatMap((one) => this.read(start, one) ?? [])
+  candidatesAt(start: number): Candidate[] {
+    const read = (separators: readonly string[]): Candidate[] =>
+      separators.flatMap((one) => this.read(start, one) ?? [])
     if (this.separator) return read([this.separator])
     const separated = read(SEPARATORS).filter(({ names }) => names.length > 1)
     if (separated.length > 0) return separated.sort((a, b) => b.names.length - a.names.length)
     return [...read([NO_SEPARATOR]), ...read([SPACES]).filter(({ names }) => names.length > 1)]
   }
 
-  private read(start: number, separator: string): Reading | undefined {
-    const height = this.flags.headerRows ?? 1
+  private read(start: number, separator: string): Candidate | undefined {
+    const height = this.settings.headerRows ?? 1
     const comment = isComment(this.lines[start] ?? '')
-    if (comment && height > 1 && !this.flags.headerLine) return undefined
+    if (comment && height > 1 && !this.settings.headerLine) return undefined
     const rows: string[][] = []
     let end = start
     while (rows.length < height) {
       const row = this.rowAt(end, separator)
-      if (!row || (isBlank(row.fields) && !this.flags.headerLine)) return undefined
+      if (!row || (isBlank(row.fields) && !this.settings.headerLine)) return undefined
       rows.push(row.fields)
       end = row.end
     }
@@ -289,37 +289,43 @@ class HeaderSearch {
   /** The row that starts on this line, if its quotes are in order. */
   private rowAt(start: number, separator: string): { fields: string[]; end: number } | undefined {
     if (start >= this.lines.length) return undefined
-    const split = splitter(separator, this.flags.quotes)
-    let parsed = split(`${this.lines[start]}\n`)
-    if (parsed.rest) parsed = split(`${this.lines.slice(start, start + SEARCHED_LINES).join('\n')}\n`)
+    const parse = parserFor(separator, this.settings.quotes)
+    let parsed = parse(`${this.lines[start]}\n`)
+    if (parsed.rest) parsed = parse(`${this.lines.slice(start, start + SEARCHED_LINES).join('\n')}\n`)
     const [fields] = parsed.rows
     if (!fields || parsed.badRow === 0) return undefined
     return { fields: fields.map((field) => field.trim()), end: start + 1 + countLineEnds(fields.join('')) }
   }
 
+  private noHeader(): Error {
+    const { headerLine, spell } = this.settings
+    if (!headerLine && this.lines.every(isEmpty)) return invalidFile(`${this.file} is empty: it has not even a header.`)
+    const place = headerLine ? `on line ${headerLine}` : `in its first ${SEARCHED_LINES} lines`
+    return invalidFile(
+      `${this.file} has no header ${place}, or none whose quotes are closed. ${spell('headerLine')} says where it is.`,
+    )
+  }
+
   /** Describes the line above `before` that is most like the header. */
   private notFound(before: number): Error {
-    const { file, flags } = this
-    const isFull = (reading: Reading): boolean => hasSeparator(reading) && reading.names.filter(Boolean).length > 1
-    const merit = (reading: Reading): number => 4 * matched(reading) + (reading.isComment ? 0 : isFull(reading) ? 2 : 1)
-    let best: Reading | undefined
-    for (const start of this.between(0, flags.headerLine ?? before)) {
-      for (const reading of this.readingsAt(start)) if (!best || merit(reading) > merit(best)) best = reading
+    const { file, settings } = this
+    const isFull = (candidate: Candidate): boolean =>
+      hasSeparator(candidate) && candidate.names.filter(Boolean).length > 1
+    const merit = (candidate: Candidate): number =>
+      4 * matched(candidate) + (candidate.isComment ? 0 : isFull(candidate) ? 2 : 1)
+    let best: Candidate | undefined
+    for (const start of this.between(0, settings.headerLine ?? before)) {
+      for (const candidate of this.candidatesAt(start)) if (!best || merit(candidate) > merit(best)) best = candidate
       // What follows the first line of a table is data.
       if (best?.start === start && !best.isComment && isFull(best) && this.fills(best, best.end)) break
     }
-    if (!best) {
-      if (!flags.headerLine && this.lines.every(isEmpty))
-        return invalidFile(`${file} is empty: it has not even a header.`)
-      const place = flags.headerLine ? `on line ${flags.headerLine}` : `in its first ${SEARCHED_LINES} lines`
-      return invalidFile(
-        `${file} has no header ${place}, or none whose quotes are closed. --header-line says where it is.`,
-      )
-    }
+    if (!best) return this.noHeader()
     const { matches, names, start } = best
     const absent = this.wanted.find((_, column) => matches[column].length === 0) ?? ''
-    const others = names.length === 1 ? '--separator or --header-line' : '--header-line or --header-rows'
-    const advice = `If line ${start + 1} is not the whole header, give ${others}. If there is no header, give --columns.`
+    const others = (names.length === 1 ? ['separator', 'headerLine'] : ['headerLine', 'headerRows']).map((option) =>
+      settings.spell(option),
+    )
+    const advice = `If line ${start + 1} is not the whole header, give ${others.join(' or ')}. If there is no header, give ${settings.spell('columns')}.`
     if (this.isSurelyHeader(best)) return missingColumn(absent, file, names, `(${advice})`)
     const nearest = nearestName(absent, names.slice(0, 1000))
     const isSlip = nearest && absent.length > 4 && Math.abs(nearest.length - absent.length) < 3
@@ -331,9 +337,9 @@ class HeaderSearch {
   }
 
   /** Whether a line cannot be a private record: it names a column in use, or has only words, one of them above numbers. */
-  private isSurelyHeader(reading: Reading): boolean {
-    const { names, separator, end } = reading
-    if (this.flags.headerLine || (matched(reading) > 0 && hasSeparator(reading))) return true
+  private isSurelyHeader(candidate: Candidate): boolean {
+    const { names, separator, end } = candidate
+    if (this.settings.headerLine || (matched(candidate) > 0 && hasSeparator(candidate))) return true
     const below = this.rowAt(end, separator)?.fields ?? []
     const isWord = (name: string): boolean => !/^(n\/?a|nan|null|none|unknown|missing|[^\p{L}]*)$/iu.test(name)
     return names.filter(Boolean).every(isWord) && names.some((name, place) => name && isNumber(below[place] ?? ''))

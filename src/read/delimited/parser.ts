@@ -1,7 +1,9 @@
-// Splits delimited text into fields, with papaparse.
+// Parses delimited text with papaparse, which is the definition of what its fields are.
 import Papa from 'papaparse'
-import type { Quotes } from './table.js'
-import { countLineEnds } from './text.js'
+import type { ReadOptions } from '../options.js'
+import { countLineEnds } from '../text.js'
+
+export type Quotes = ReadOptions['quotes']
 
 /** The separators that are looked for. */
 export const SEPARATORS: readonly string[] = [',', ';', '\t', '|']
@@ -13,7 +15,7 @@ export const NO_SEPARATOR = '\x1f'
 const QUOTED = '"[^"]*(?:""[^"]*)*"?'
 const QUOTED_OR_SPACES = new RegExp(`(?<![^ \\t\\n])${QUOTED}|[ \\t]+`, 'g')
 
-export interface Split {
+export interface Parsed {
   readonly rows: string[][]
   /** The start of a row whose quote is still open at the end of the text. */
   readonly rest: string
@@ -21,8 +23,10 @@ export interface Split {
   readonly badRow: number | undefined
 }
 
-/** Makes a function that splits whole lines. */
-export function splitter(separator: string, quotes?: Quotes): (lines: string) => Split {
+/** Takes whole lines. */
+export type Parser = (lines: string) => Parsed
+
+export function parserFor(separator: string, quotes?: Quotes): Parser {
   // The parser's fast mode is the one that takes no notice of quotes.
   const config = { delimiter: separator, newline: '\n', fastMode: quotes === 'none' || undefined } as const
   const tidy = tidier(separator, quotes)
@@ -40,7 +44,7 @@ export function splitter(separator: string, quotes?: Quotes): (lines: string) =>
   }
 }
 
-function tidier(separator: string, quotes: Quotes | undefined): (lines: string) => string {
+function tidier(separator: string, quotes: Quotes): (lines: string) => string {
   if (quotes === 'none') return separator === SPACES ? withSingleSpaces : (lines) => lines
   return separator === SPACES ? withSingleSpacesOutsideQuotes : paddingRemover(separator)
 }
@@ -65,7 +69,7 @@ function paddingRemover(separator: string): (lines: string) => string {
 }
 
 /** The pattern that matches this text. */
-export function escaped(text: string): string {
+function escaped(text: string): string {
   return text.replace(/./gs, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
