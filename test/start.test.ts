@@ -33,6 +33,6 @@ test('a file without the columns gets a message and no release', () => {
   expect(start('LICENSE')).toMatchObject({
     status: 1,
     stdout: '',
-    stderr: expect.stringMatching(/^(?!.*\n +at ).*AGEP/s),
+    stderr: expect.stringMatching(/^(?!.*\n +at ).*"SEX"/s),
   })
 })

@@ -1,5 +1,5 @@
 // Takes a file from the user, and shows how it was read.
-import type { DecimalMark } from '../../src/read/table.js'
+import type { DecimalMark } from '../../src/read/fields/numbers.js'
 import type { Opened, Reading } from '../shared/messages.js'
 import { byId, element, show } from './dom.js'
 

@@ -1,6 +1,7 @@
 // What the page and its worker say to each other.
 import type { ChosenBounds, HistogramDiagnostics, Interval } from 'laplace-dp'
-import type { DecimalMark, Dialect } from '../../src/read/table.js'
+import type { DecimalMark } from '../../src/read/fields/numbers.js'
+import type { Settings as ReadSettings } from '../../src/read/options.js'
 import type { Settings } from './settings.js'
 
 /** What the user said about how the file is written. The reader finds whatever is left out. */
@@ -10,6 +11,8 @@ export interface Reading {
   readonly decimal?: DecimalMark | undefined
   readonly missingMarker?: string | undefined
 }
+
+export type Dialect = Pick<ReadSettings, 'separator' | 'headerLine' | 'columns' | 'encoding' | 'decimal'>
 
 /** The top of a file, as it was read. */
 export interface Opened {

@@ -1,12 +1,14 @@
 // Reads the columns in use from the whole file, field by field as the command does.
-import { SPACES } from '../../src/read/fields.js'
-import { type ListedKeys, listedKeys } from '../../src/read/listed-keys.js'
-import { openTable } from '../../src/read/open.js'
-import { type Column, type Field, readRecords } from '../../src/read/records.js'
-import type { Batch } from '../../src/read/table.js'
+
+import type { KeyList } from '../../src/columns/batch.js'
+import { ABSENT, type Column, valueAt } from '../../src/columns/column.js'
+import type { Need } from '../../src/columns/target.js'
+import { SPACES } from '../../src/read/delimited/parser.js'
+import type { FileBatch } from '../../src/read/file-batch.js'
+import { readFiles } from '../../src/read/read-files.js'
 import type { Opened } from '../shared/messages.js'
 import type { Settings } from '../shared/settings.js'
-import { inputOf } from './input.js'
+import { dataFileOf, settingsOf } from './input.js'
 import { forTheCommand } from './open.js'
 
 const MOST_ROWS = 10_000_000
@@ -25,27 +27,26 @@ export interface Data {
 }
 
 /** Listed keys change the reading only where a number may be spelled in two ways, such as 13 and 13.0. */
-function listedNumbers(publicKeys: readonly string[]): ListedKeys | undefined {
-  const numbers = publicKeys.filter((key) => /^-?\d[\d.,]*$/.test(key))
-  return numbers.length > 0 ? listedKeys(numbers) : undefined
+function listedNumbers(publicKeys: readonly string[]): string[] {
+  return publicKeys.filter((key) => /^-?\d[\d.,]*$/.test(key))
 }
 
-function fieldsOf({ columns: { key, unit, value }, publicKeys }: Settings): Map<keyof Rows, Field> {
-  const fields = new Map<keyof Rows, Field>()
-  fields.set('key', { column: key, type: 'key', required: false, listed: listedNumbers(publicKeys) })
-  if (unit !== undefined) fields.set('unit', { column: unit, type: 'unit', required: false })
-  if (value !== undefined) fields.set('value', { column: value, type: 'number', required: false })
-  return fields
+function textsOf(column: Column, rows: number): (string | null)[] {
+  return Array.from({ length: rows }, (_, row) => valueAt(column, row) as string | null)
+}
+
+function keysOf(batch: FileBatch, name: string, list: KeyList): (string | null)[] {
+  const texts = textsOf(batch.keys(name), batch.rows)
+  if (list.keys.length === 0) return texts
+  const ids = Int32Array.from(texts, (text) => list.idOf(text ?? ''))
+  batch.rematch(name, list, ids)
+  return texts.map((text, row) => (ids[row] === ABSENT ? text : (list.keys[ids[row]] as string)))
 }
 
 /** Whether trimming, and `Number` for a number, give what the reader gave. */
-function isReadPlainly(raw: ArrayLike<unknown>, read: Column): boolean {
+function isReadPlainly(trimmed: readonly string[], read: ArrayLike<unknown>): boolean {
   const isNumeric = read instanceof Float64Array
-  for (let row = 0; row < read.length; row++) {
-    const text = (raw[row] as string).trim() || null
-    if (!Object.is(read[row], isNumeric ? Number(text ?? Number.NaN) : text)) return false
-  }
-  return true
+  return trimmed.every((text, row) => Object.is(read[row], isNumeric ? Number(text || Number.NaN) : text || null))
 }
 
 /** Keeps the columns that were last read, until others are asked for. */
@@ -59,33 +60,40 @@ export class ColumnCache {
   ) {}
 
   read(settings: Settings): Promise<Data> {
-    const byJob = fieldsOf(settings)
-    const fields = JSON.stringify([...byJob], (_, part) => (part instanceof Set ? [...part] : part))
-    if (this.last?.fields !== fields) this.last = { fields, data: this.readFile(byJob) }
+    const listed = listedNumbers(settings.publicKeys)
+    const fields = JSON.stringify([settings.columns, listed])
+    if (this.last?.fields !== fields) this.last = { fields, data: this.readFile(settings.columns, listed) }
     return this.last.data
   }
 
-  private async readFile(byJob: ReadonlyMap<keyof Rows, Field>): Promise<Data> {
+  private async readFile(columns: Settings['columns'], listed: readonly string[]): Promise<Data> {
     const { dialect, missingMarkers } = this.opened
-    const [jobs, fields] = [[...byJob.keys()], [...byJob.values()]]
+    const { key, unit, value } = columns
+    const places = new Map(listed.map((text, place) => [text, place]))
+    const list: KeyList = { keys: listed, idOf: (text) => places.get(text) ?? ABSENT }
+    const needs: Need[] = [{ column: key, as: 'key' }]
+    if (unit !== undefined) needs.push({ column: unit, as: 'unit' })
+    if (value !== undefined) needs.push({ column: value, as: 'number' })
     const warnings = new Set<string>()
-    const wanted = fields.map(({ column }) => column)
-    const table = await openTable(await inputOf(this.file, this.onProgress), wanted, dialect, { warnings })
-    let raw: Batch
-    async function* watched(): AsyncGenerator<Batch> {
-      for await (raw of table.batches) yield raw
-    }
     const batches: Rows[] = []
     let isPlain = dialect.separator !== SPACES
-    let rows = 0
-    const options = { dialect, where: [], missingMarkers, skipMissing: false }
-    await readRecords({ ...table, batches: watched() }, fields, options, warnings, (records) => {
-      rows += records.rows
-      if (rows > MOST_ROWS) throw forTheCommand('has over ten million rows')
-      // Only Parquet gives Arrow vectors.
-      const columns = records.columns as readonly Column[]
-      isPlain &&= columns.every((column, place) => isReadPlainly(raw.columns[place], column))
-      batches.push(Object.fromEntries(jobs.map((job, place) => [job, columns[place]])) as Rows)
+    let count = 0
+    function add(batch: FileBatch): void {
+      count += batch.rows
+      if (count > MOST_ROWS) throw forTheCommand('has over ten million rows')
+      const rows: Rows = {
+        key: keysOf(batch, key, list),
+        ...(unit !== undefined && { unit: textsOf(batch.units(unit), batch.rows) }),
+        ...(value !== undefined && { value: batch.numbers(value) }),
+      }
+      isPlain &&= Object.entries(rows).every(([job, read]) =>
+        isReadPlainly(batch.labels(columns[job as keyof Rows] as string), read),
+      )
+      batches.push(rows)
+    }
+    await readFiles({ needs, add }, [dataFileOf(this.file)], settingsOf(dialect, missingMarkers), {
+      warnings,
+      onProgress: (_, done, total = done) => this.onProgress(done / total),
     })
     return { batches, warnings: [...warnings], isPlain: isPlain && warnings.size === 0 }
   }

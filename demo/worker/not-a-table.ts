@@ -1,6 +1,6 @@
 // The command knows a table by the columns that it is asked for. The page is given no names, so to it any text would
 // pass for a table of one column. These checks only refuse: they have no say in how a table is read.
-import { SEPARATORS, SPACES, splitter } from '../../src/read/fields.js'
+import { parserFor, SEPARATORS, SPACES } from '../../src/read/delimited/parser.js'
 
 const JUDGED_LINES = 20
 const MARKUP = /^\s*<(!--|(!doctype|\?xml|html|head|meta|body|div|table|script|style|title)\b)/i
@@ -12,7 +12,7 @@ const isSentence = (line: string): boolean =>
 
 /** The lines of a table have equally many fields, and those of prose do not. */
 function hasEvenRows(lines: readonly string[], separator: string): boolean {
-  const { rows } = splitter(separator)(`${lines.join('\n')}\n`)
+  const { rows } = parserFor(separator)(`${lines.join('\n')}\n`)
   const lower = rows.slice(Math.floor(rows.length / 4))
   const endsInStop = lines[0].trimEnd().endsWith('.')
   return !endsInStop && lower.length > 1 && lower.every(({ length }) => length > 1 && length === lower[0].length)

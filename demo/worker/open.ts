@@ -1,14 +1,15 @@
 // Reads the top of a file with the command's own reader, and settles how the rest is to be read.
-import type { LaplaceError } from 'laplace-dp'
-import { readDelimited } from '../../src/read/delimited.js'
-import { filledWidth } from '../../src/read/fields.js'
-import { formatOf } from '../../src/read/format.js'
-import { findHeader, type Header } from '../../src/read/header.js'
+import { valueAt } from '../../src/columns/column.js'
+import { findHeader, type Header } from '../../src/read/delimited/header.js'
+import { filledWidth } from '../../src/read/delimited/parser.js'
+import { readDelimited } from '../../src/read/delimited/rows.js'
+import { type Input, withInput } from '../../src/read/input.js'
 import { foldName } from '../../src/read/names.js'
-import type { Dialect, Input } from '../../src/read/table.js'
-import { encodingOf, openText, type Text } from '../../src/read/text.js'
-import type { Opened, Reading } from '../shared/messages.js'
-import { inputOf } from './input.js'
+import { contentsOf } from '../../src/read/open.js'
+import type { Request } from '../../src/read/raw.js'
+import { type Lines, markedEncoding } from '../../src/read/text.js'
+import type { Dialect, Opened, Reading } from '../shared/messages.js'
+import { dataFileOf, settingsOf } from './input.js'
 import { whyNotATable } from './not-a-table.js'
 
 /** The columns in use are held in memory, so that ε can be moved without reading the file again. */
@@ -30,24 +31,25 @@ function distinctNames(names: readonly string[]): string[] {
   })
 }
 
-/** Where the separator splits no line, the file is shown as one column, so that the user sees what is wrong. */
-function headerOf(text: Text, given: Dialect): Header {
-  try {
-    return findHeader(text, [], given, new Set())
-  } catch (error) {
-    if ((error as LaplaceError).code !== 'MISSING_COLUMN') throw error
-    const headerLine = text.top.findIndex((line) => line.trim() !== '') + 1
-    return findHeader(text, [], { ...given, headerLine }, new Set())
-  }
+function requestOf(dialect: Dialect): Request {
+  return { wanted: [], settings: settingsOf(dialect), findsTotals: false, isOneOfMany: false, warnings: new Set() }
 }
 
-function settle(input: Input, text: Text, reading: Reading, given: Dialect): { dialect: Dialect; names: string[] } {
+/** The line is given to the reader, since the page shows the header and the user can move it. */
+function headerOf(text: Lines, given: Dialect): Header {
+  return findHeader(
+    text,
+    requestOf({ ...given, headerLine: given.headerLine ?? findHeader(text, requestOf(given)).line }),
+  )
+}
+
+function settle(input: Input, text: Lines, reading: Reading, given: Dialect): { dialect: Dialect; names: string[] } {
   const header = headerOf(text, given)
   const hasHeader = reading.header !== 'none'
   const found = hasHeader ? header.names.slice(0, filledWidth(header.names)) : header.names.map(() => '')
   if (found.length > MOST_COLUMNS) throw forTheCommand('has over a thousand columns')
   const names = distinctNames(found)
-  const marked = encodingOf(input, {})
+  const marked = markedEncoding(input.start)
   const dialect = {
     separator: header.separator,
     headerLine: hasHeader ? header.line : undefined,
@@ -61,27 +63,30 @@ function settle(input: Input, text: Text, reading: Reading, given: Dialect): { d
 /** Throws an error that says what is wrong with the file, and quotes none of its values. */
 export async function openFile(file: File, reading: Reading): Promise<Opened> {
   if (file.size > MOST_BYTES) throw forTheCommand(`is over ${MOST_BYTES / 2 ** 20} MiB`)
-  const input = await inputOf(file)
-  if (formatOf(input) === 'parquet') throw forTheCommand('is Parquet')
+  return withInput(dataFileOf(file), undefined, (input) => openInput(input, file.name, reading))
+}
+
+async function openInput(input: Input, fileName: string, reading: Reading): Promise<Opened> {
   const { separator, header: line } = reading
   const given = { separator, headerLine: line === 'none' ? 1 : line }
-  const text = await openText(input, given, new Set())
-  if (text.isJson) throw forTheCommand('is JSON')
+  const contents = await contentsOf(input, settingsOf(given))
+  if (contents.format !== 'delimited') throw forTheCommand(contents.format === 'parquet' ? 'is Parquet' : 'is JSON')
+  const text = contents.lines
   const cause = separator === undefined ? whyNotATable(text.top) : undefined
   if (cause) throw new Error(cause)
 
   const { dialect, names } = settle(input, text, reading, given)
   // A short row is shown with blanks. It is a fault only if it lacks a column in use.
-  const header = findHeader(text, [], dialect, new Set())
+  const header = findHeader(text, requestOf(dialect))
   const everyColumn = { ...header, places: [...names.keys()], leastFields: 0 }
   const firstRows: string[][] = []
-  for await (const { rows, columns } of readDelimited(text, everyColumn, new Set()).batches) {
+  for await (const { rows, columns } of readDelimited(text, requestOf(dialect), everyColumn).parts) {
     for (let row = 0; row < rows && firstRows.length < FIRST_ROWS; row++) {
-      firstRows.push(columns.map((column) => String(column[row] ?? '').trim()))
+      firstRows.push(columns.map((column) => String(valueAt([column], row) ?? '').trim()))
     }
     if (firstRows.length === FIRST_ROWS) break
   }
   if (firstRows.length === 0) throw new Error('It has no rows below its header.')
   const missingMarkers = reading.missingMarker ? [reading.missingMarker] : []
-  return { fileName: file.name, names, firstRows, dialect, missingMarkers, linesAbove: header.nextLine - 1 }
+  return { fileName, names, firstRows, dialect, missingMarkers, linesAbove: header.nextLine - 1 }
 }

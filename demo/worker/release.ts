@@ -1,6 +1,6 @@
 // One draw of the noise, with the true figures that the page shows beside it.
 import { type ReleasedOfKind, type ReportResult, tabulate } from 'laplace-dp'
-import { csvChunks } from '../../src/cli/output/csv.js'
+import { csvChunks } from '../../src/write/csv.js'
 import type { Bar, Drawn, Published } from '../shared/messages.js'
 import { BETA, measureName, optionsOf, type Settings } from '../shared/settings.js'
 import type { Data } from './columns.js'
@@ -68,7 +68,7 @@ export function publish(data: Data, settings: Settings): Published {
   const header = ['key', measureName(withoutNames(settings))]
   return {
     ...drawn,
-    csv: new Blob([...csvChunks(header, rows, false)], { type: 'text/csv' }),
+    csv: new Blob([...csvChunks(header, rows)], { type: 'text/csv' }),
     json: new Blob([JSON.stringify(result)], { type: 'application/json' }),
   }
 }

@@ -1,5 +1,5 @@
 // The true figures that the chart sets beside the released ones. They are secret, and no download holds them.
-import { composed } from '../../src/read/values.js'
+import { composed } from '../../src/read/composed.js'
 import type { Statistic } from '../shared/settings.js'
 import type { Data } from './columns.js'
 

@@ -1,7 +1,8 @@
 // `npm start [-- FILE]`: releases a histogram of people by sex and age, then shows how fast the noise is.
 import { resolve } from 'node:path'
 import { type DiscreteLaplaceLaw, histogram, LaplaceError } from 'laplace-dp'
-import { type People, readCensus, syntheticPeople } from './people.js'
+import { readInto } from 'laplace-dp/files'
+import { syntheticPeople } from './people.js'
 import { measureRates } from './rate.js'
 
 const EPSILON = 0.5
@@ -26,21 +27,18 @@ function drawCounts(truth: number[], released: ArrayLike<number>): void {
 }
 
 async function releasePeople(file: string | undefined): Promise<void> {
-  const counts = histogram({ epsilon: EPSILON, by: { SEX: [1, 2], AGEP: { edges: EDGES } }, rowIsUnit: true })
-  // The library never gives out true counts, so the picture makes its own.
-  const truth = new Array<number>(SEXES.length * BANDS).fill(0)
-  const take = (people: People): void => {
-    counts.add(people)
-    for (let person = 0; person < people.AGEP.length; person++) {
-      const band = EDGES.findLastIndex((edge) => edge <= people.AGEP[person])
-      const sex = [1, 2].indexOf(people.SEX[person])
-      if (sex >= 0 && band >= 0 && band < BANDS) truth[sex * BANDS + band]++
-    }
-  }
+  const by = { SEX: [1, 2], AGEP: { edges: EDGES } }
+  const counts = histogram({ epsilon: EPSILON, by, rowIsUnit: true })
+  // The library never gives out true counts, so the picture takes them at an ε that protects nobody.
+  const unprotected = histogram({ epsilon: 1e9, by, rowIsUnit: true })
   // npm runs scripts from the package's folder, and says where the user was.
-  if (file) await readCensus(resolve(process.env.INIT_CWD ?? '', file), take)
-  else take(syntheticPeople(400))
+  const path = file && resolve(process.env.INIT_CWD ?? '', file)
+  if (path) {
+    await readInto(unprotected, path)
+    for (const warning of (await readInto(counts, path)).warnings) console.error(warning)
+  } else for (const target of [counts, unprotected]) target.add(syntheticPeople(400))
 
+  const truth = Array.from(unprotected.release().values)
   const result = counts.release()
   const { rows, rowsOutsideDomain } = counts.diagnostics()
   console.log(`${whole(rows)} people from ${file ?? 'a synthetic sample'}, by sex and age\n`)
@@ -67,9 +65,7 @@ try {
   )
   console.log(`  one-liner, unsafe  ${whole(unsafe / 1e6).padStart(6)} million a second`)
 } catch (error) {
-  // The reader comes from the source and the rest from the build, so there are two classes of this name.
-  if ((error as Error).name !== 'LaplaceError') throw error
-  const { message } = error as Error
-  console.error(/ --[a-z]/.test(message) ? `${message}\nThose flags are for: npx laplace-dp histogram` : message)
+  if (!(error instanceof LaplaceError)) throw error
+  console.error(error.message)
   process.exitCode = 1
 }

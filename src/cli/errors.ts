@@ -1,7 +1,10 @@
 import { getSystemErrorMap } from 'node:util'
 import { LaplaceError, messageOf } from '../base/errors.js'
 
-export { invalidFile, usageError } from '../read/errors.js'
+/** The error for a wrong command line, which ends with status 2. */
+export function usageError(message: string): LaplaceError {
+  return new LaplaceError('INVALID_OPTION', message)
+}
 
 /** Puts a failed system call in words. `action` is such as "read events.csv". */
 export function ioError(action: string, cause: unknown): LaplaceError {

@@ -1,18 +1,14 @@
 // The flags that several commands share, and the readers of flags' values.
+
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { plainNumber } from '../read/fields/numbers.js'
 import { foldName } from '../read/names.js'
-import type { DecimalMark, Dialect, Quotes } from '../read/table.js'
-import { plainNumber } from '../read/values.js'
-import { parseCondition } from '../read/where.js'
-import { usageError } from './errors.js'
-import { STANDARD_INPUT } from './input/bytes.js'
-import type { Source } from './input/source.js'
+import { READ_OPTIONS, type ReadOptions, readSettings, type Settings } from '../read/options.js'
+import { filesOf, type Source, spellFlag } from './input/source.js'
 import type { Format } from './output/format.js'
 import type { Streams } from './session.js'
 
 const HELP_WIDTH = 76
-const MAX_HEADER_ROWS = 10
-const MAX_HEADER_LINE = 1_000_000
 
 function numberThat(expected: string, holds: (value: number) => boolean): (text: string) => number {
   return (text) => {
@@ -21,9 +17,6 @@ function numberThat(expected: string, holds: (value: number) => boolean): (text:
     throw new InvalidArgumentError(`It must be ${expected}.`)
   }
 }
-
-const upTo = (most: number): ((text: string) => number) =>
-  numberThat(`a whole number from 1 to ${most}`, (value) => Number.isInteger(value) && value >= 1 && value <= most)
 
 export const finite = numberThat('a number, such as -2.5', () => true)
 export const positive = numberThat('a number above 0, such as 0.5', (value) => value > 0)
@@ -34,7 +27,7 @@ export const whole = numberThat('a whole number of at least 1', (value) => Numbe
 /** For a flag of which a user may expect a second to add to the first, when it would replace it. */
 export function once(text: string, earlier: string | undefined): string {
   if (earlier === undefined) return text
-  throw new InvalidArgumentError('It takes one column, and was given already.')
+  throw new InvalidArgumentError('It takes one value, and was given already.')
 }
 
 export function repeated(text: string, earlier: readonly string[] = []): string[] {
@@ -60,42 +53,17 @@ export function tableList(text: string, earlier: readonly string[] | undefined):
   throw new InvalidArgumentError('It takes one list of tables, with commas between, and was given already.')
 }
 
-function separator(text: string): string {
-  const named = new Map(Object.entries({ tab: '\t', '\\t': '\t', space: ' ', comma: ',', semicolon: ';' }))
-  const character = named.get(text.toLowerCase()) ?? text
-  if (/^[^"\r\n\ufeff]$/.test(character)) return character
-  throw new InvalidArgumentError('It must be one character, or tab, or space.')
-}
-
-function encoding(label: string): string {
-  try {
-    return new TextDecoder(label).encoding
-  } catch {
-    throw new InvalidArgumentError('It must name an encoding, such as utf-8, utf-16le, windows-1251 or shift_jis.')
-  }
-}
-
-function decimalMark(text: string): DecimalMark {
-  if (text === 'point' || text === '.') return '.'
-  if (text === 'comma' || text === ',') return ','
-  throw new InvalidArgumentError('It must be point or comma.')
-}
-
-function quoting(text: string): Quotes {
-  if (text === 'double' || text === 'none') return text
-  throw new InvalidArgumentError('It must be double or none.')
-}
-
-export interface InputFlags extends Dialect {
-  readonly where?: readonly string[]
+export interface InputFlags extends Omit<ReadOptions, 'missingMarkers'> {
   readonly missingMarker?: readonly string[]
-  readonly skipMissing?: boolean
 }
 
 export function addInputFlags(command: Command): void {
   command
-    .argument('[file]', 'CSV, TSV or NDJSON, gzipped or not, or Parquet; - or nothing for standard input')
-    .optionsGroup('Reading the file:')
+    .argument(
+      '[files...]',
+      "CSV, TSV, JSON or Parquet, gzipped or not, or a pattern such as 'logs/*.csv' (default: standard input)",
+    )
+    .optionsGroup('Reading the files:')
     .option(
       '--where <condition>',
       "keep rows that pass, such as 'age>=18'; takes = != < <= > >=, and repeats",
@@ -103,26 +71,27 @@ export function addInputFlags(command: Command): void {
     )
     .option('--missing-marker <text>', 'text that stands for a missing value, such as NA; repeats', repeated)
     .option('--skip-missing', 'leave out rows with no unit or no value')
-    .option('--decimal <mark>', 'point or comma, to settle numbers such as 1,234', decimalMark)
-    .option('--separator <character>', 'or tab, or space (default: from the header)', separator)
-    .option('--quotes <kind>', 'none if a quote is plain text, as in many TSV files (default: double)', quoting)
-    .option('--encoding <name>', '(default: by BOM, or else UTF-8 or Windows-1252, line by line)', encoding)
+    .option('--decimal <mark>', 'point or comma, to settle numbers such as 1,234')
+    .option('--time-format <format>', "how times are written, such as '%m/%d/%Y %H:%M'")
+    .option('--epoch <unit>', 'times that are numbers count seconds, milliseconds, microseconds or nanoseconds')
+    .option('--zone <name>', 'the time zone of --time and --where, such as Europe/Berlin (default: UTC)', once)
+    .option('--assume-utc', 'times with no zone are in UTC')
+    .option('--separator <character>', 'or tab, or space (default: from the header)')
+    .option('--quotes <kind>', 'double if quotes enclose fields, or none if they are plain text')
+    .option('--encoding <name>', 'such as windows-1252 (default: by BOM, or else UTF-8)')
     .option('--columns <names>', 'for a file with no header: the names of all its columns, in order', columnList)
-    .option('--header-line <n>', '(default: the first that names the columns)', upTo(MAX_HEADER_LINE))
-    .option('--header-rows <n>', 'how many rows the header takes (default: 1)', upTo(MAX_HEADER_ROWS))
+    .option('--header-line <n>', '(default: the first that names the columns)', whole)
+    .option('--header-rows <n>', 'how many rows the header takes (default: 1)', whole)
 }
 
-export function sourceOf(file: string | undefined, flags: InputFlags, { stdin }: Streams): Source {
-  if (file === undefined && stdin.isTTY) throw usageError('Name the file to read, or pipe it in.')
-  const { separator, quotes, encoding, decimal, columns, headerLine, headerRows } = flags
-  if (columns && headerRows && !headerLine) throw usageError('With --columns, --header-rows needs --header-line.')
-  return {
-    path: file ?? STANDARD_INPUT,
-    dialect: { separator, quotes, encoding, decimal, columns, headerLine, headerRows },
-    where: (flags.where ?? []).map(parseCondition),
-    missingMarkers: (flags.missingMarker ?? []).map((marker) => marker.trim()),
-    skipMissing: flags.skipMissing ?? false,
-  }
+function settingsOf(flags: InputFlags): Settings {
+  const given = { ...flags, missingMarkers: flags.missingMarker }
+  return readSettings(Object.fromEntries(READ_OPTIONS.map((option) => [option, given[option]])), spellFlag)
+}
+
+/** Checks the input's flags, and finds its files. No data is read. */
+export async function sourceOf(paths: readonly string[], flags: InputFlags, streams: Streams): Promise<Source> {
+  return { settings: settingsOf(flags), files: await filesOf(paths, streams) }
 }
 
 export interface OutputFlags {

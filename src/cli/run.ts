@@ -55,7 +55,7 @@ function program(session: Session, args: readonly string[]): Command {
       'histogram events.csv --by campaign --keys campaign=campaigns.txt --unit user --max-contributions 3 --epsilon 1',
     'Release several tables from one pass, as a plan says': 'tabulate plan.json events.csv -o out',
     'Add noise to a table that is already counted':
-      'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+      'noise counts.csv --by region,week --keys-are-public --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
     'See the error to expect, before touching any data': 'accuracy --epsilon 1 --cells 1000000',
   })
   defineHistogram(root.command('histogram'), session)

@@ -8,7 +8,7 @@ const folder = fileURLToPath(new URL('fixtures/', import.meta.url))
 const runs = JSON.parse(readFileSync(`${folder}cases.json`, 'utf8')).flatMap((one) =>
   one.engines.map((engine) => ({ ...one, engine })),
 )
-const withPath = (word) => word.replace(/[^=]+\.(csv|tsv|txt|parquet)$/, (name) => `${folder}files/${name}`)
+const withPath = (word) => word.replace(/[^=]+\.(csv|tsv|txt|json|parquet)$/, (name) => `${folder}files/${name}`)
 const rounded = (line) =>
   line.replace(/(?<=^|,)-?\d[\d.e+-]*$/, (value) => String(Number(Number(value).toFixed(3)) + 0))
 

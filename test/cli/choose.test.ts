@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { fetchBins } from '../../src/cli/choose/duckdb.js'
-import { withDatabase } from '../../src/cli/duckdb/database.js'
+import { countCells } from '../../src/cli/release/engine.js'
+import { chunkOf } from '../../src/columns/column.js'
+import { batchOf } from '../../src/columns/records.js'
 import { Sampler } from '../../src/kernel/sampler.js'
 import { boundsRule } from '../../src/tables/choose/bounds.js'
-import { Tally } from '../../src/tables/tally/tally.js'
+import { openDuckdb } from '../sql/duckdb-engine.js'
 import { cells, command, EXACT, failure, scratch } from './command.js'
 
 const CAP = 'choose-cap --unit user --at-most 50 --cells 1 --release-epsilon 2'
@@ -52,7 +53,7 @@ describe.for(['stream', 'duckdb'])('--engine %s', (name) => {
   test('reads Parquet, with units that are bytes', async () => {
     const path = scratch().file('events.parquet')
     const rows = 'SELECT unhex(hex(254 + i % 2)) AS user, i * 1.5::DOUBLE AS amount FROM range(7) AS t(i)'
-    await withDatabase((database) => database.rows(`COPY (${rows}) TO '${path}'`))
+    await (await openDuckdb()).run(`COPY (${rows}) TO '${path}'`)
     expect(await flagsOf([CAP, [path], `--engine ${name}`, EXACT])).toBe('--max-contributions 4\n')
     expect(await flagsOf([BOUNDS, [path], `--engine ${name}`, EXACT])).toBe('--lower 0 --upper 16\n')
   })
@@ -84,16 +85,14 @@ test('DuckDB puts each power of two, and the doubles beside it, in the bin that 
   const powers = Array.from({ length: 90 }, (_, at) => 2 ** (at - 35))
   const magnitudes = powers.flatMap((power) => [power * (1 - 2 ** -53), power, power * (1 + 2 ** -52)])
   const x = [0, Number.MIN_VALUE, Number.MAX_VALUE, ...magnitudes].flatMap((value) => [value, -value, -value])
-  const rule = boundsRule({ epsilon: 1e9, column: 'x', rowIsUnit: true })
-  const fetched = await withDatabase(async ({ rows, pages }) => {
-    await rows(`CREATE TABLE input AS SELECT unnest([${x.map((value) => value.toExponential())}]) AS x`)
-    return fetchBins(rule, { table: 'input', run: pages })
-  })
-  const tally = new Tally(rule.plan)
-  tally.add({ x })
-  const [inDuckdb, inMemory] = [fetched, tally.total().cells].map(({ tables: [{ table, totalsOf }] }) =>
-    totalsOf(table.parts[0]).noise(undefined),
-  )
+  const { plan } = boundsRule({ epsilon: 1e9, column: 'x', unit: 'user', maxContributions: 1 })
+  const columns = new Map(Object.entries({ x: [chunkOf(x)], user: [chunkOf([...x.keys()])] }))
+  const binsOn = async (engine) => {
+    const { cells } = await countCells(plan, { engine }, async (target) => target.add(batchOf(x.length, columns)))
+    const [{ table, totalsOf }] = cells.tables
+    return totalsOf(table.parts[0]).noise(undefined)
+  }
+  const [inDuckdb, inMemory] = [await binsOn('duckdb'), await binsOn('stream')]
   expect(inMemory.every((count) => count >= 3)).toBe(true)
   expect(inDuckdb).toEqual(inMemory)
 })

@@ -58,7 +58,7 @@ describe('dimensions', () => {
       EXACT,
       ['--keys', `shop=${path}`, ...rest],
     ]
-    expect(await failure(1, withKeys(file('k', 'a\nb\na\n')), { input })).toMatch(/line 1 .* repeated on line 3/)
+    expect(await failure(1, withKeys(file('k', 'a\nb\na\n')), { input })).toMatch(/line 3 .* repeated/)
     expect(await failure(1, withKeys(file('k', '\n')), { input })).toContain('lists no keys')
     expect(await failure(1, withKeys(file('a,b.txt')), { input })).toContain('Cannot read')
     expect(await failure(2, withKeys(file('k', 'a\n'), '-o', file('k')), { input })).toContain('a file of keys')
@@ -95,15 +95,20 @@ describe('dimensions', () => {
     expect(stderr).toContain('at least 22')
   })
 
-  test.for([
-    'Report\n\nid,shop\n1,a\n2,b\n',
-    '# note\nid\n1\n2\n',
-    ',shop\n0,a\n1,b\n',
-    '#,shop\n1,a\n2,b\n',
-    'Report,,\nid,shop,n\n1,a,1\n\n2,b,1',
-  ])('with no column in use, %j has two rows', async (text) => {
-    expect(await exact('--row-is-unit', { input: text })).toEqual({ '': 2 })
-  })
+  test.for(['# note\nid\n1\n2\n', ',shop\n0,a\n1,b\n', '#,shop\n1,a\n2,b\n'])(
+    'with no column in use, %j has two rows',
+    async (text) => {
+      expect(await exact('--row-is-unit', { input: text })).toEqual({ '': 2 })
+    },
+  )
+
+  test.for(['Report\n\nid,shop\n1,a\n2,b\n', 'Report,,\n,,\nid,shop,n\n1,a,1\n\n2,b,1'])(
+    'with no column in use, the title of %j needs --header-line',
+    async (text) => {
+      expect(await failure(1, 'histogram --row-is-unit --epsilon 1', { input: text })).toContain('--header-line')
+      expect(await exact('--row-is-unit --header-line 3', { input: text })).toEqual({ '': 2 })
+    },
+  )
 
   test.for(['Sales, March\n', 'Made,Monday\nBy,us\n\n', 'Sales by shop\n'])('%j is a title', async (title) => {
     expect(await exact('--row-is-unit --by shop --keys shop=a,', { input: `${title}id,shop\n1,a\n` })).toEqual({ a: 1 })
@@ -236,14 +241,13 @@ test.for([
   ['--counted age', 'go together'],
   ['--counted age --sensitivity 1 --by shop --delta 1e-6', 'public keys'],
   ['--counted age --sensitivity 1 --where age>=10', 'true values'],
-  ['--counted age --sensitivity 1 --by age --edges age=0,50,99', 'true values'],
+  ['--counted age --sensitivity 1 --by age --edges age=0,50,99', 'cannot be a dimension'],
   ['--counted age --sensitivity 1 --by Age --count age=99', 'true values'],
-  ['--unit user --unit shop --max-contributions 1', 'one column'],
-  ['--row-is-unit --sum age --sum spent --lower 0 --upper 1', 'one column'],
+  ['--unit user --unit shop --max-contributions 1', 'one value'],
+  ['--row-is-unit --sum age --sum spent --lower 0 --upper 1', 'one value'],
   ['--row-is-unit --by shop --keys shop=,', 'no keys'],
   ['--row-is-unit --by hour --count hour=16777217 --format json', 'Write CSV'],
   ['--row-is-unit --by hour --count hour=4194305 --mean age --lower 0 --upper 1 --format json', 'Write CSV'],
-  ['--row-is-unit --quotes none --engine duckdb', 'Leave out --engine'],
   ['--row-is-unit --by shop', '--delta'],
   ['--row-is-unit --by shop --delta 1', 'below 1'],
   ['--row-is-unit --keys shop=a,b', 'not in --by'],

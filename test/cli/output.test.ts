@@ -4,13 +4,15 @@ import { describe, expect, test } from 'vitest'
 import { jsonText } from '../../src/cli/output/json.js'
 import { cells, command, EXACT, failure } from './command.js'
 
-const NOISE = 'noise --by key --column n --sensitivity 1'
+const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'
 
 describe('keys', () => {
   test('a formula is written as text, and a negative number as a number', async () => {
     const keys = ['=1+1', "'=1+1", '+A1', '-A1', '@SUM(A1)', '-1', '-1.5', '-1+1', 'a;=b']
     const table = `=key,n\n${keys.map((key) => `${key},-2\n`).join('')}`
-    const { stdout } = await command(`noise --by =key --column n --sensitivity 1 ${EXACT}`, { input: table })
+    const { stdout } = await command(`noise --keys-are-public --by =key --column n --sensitivity 1 ${EXACT}`, {
+      input: table,
+    })
     const written = ["''=1+1", "'+A1", '-1', "'-1+1", '-1.5', "'-A1", "'=1+1", "'@SUM(A1)", '"a;=b"']
     expect(stdout).toBe(`'=key,n\n${written.map((key) => `${key},-2\n`).join('')}`)
   })

@@ -43,7 +43,7 @@ test("a mean's interval comes before its count and its sum", async () => {
 })
 
 test('noise gives each column its interval', async () => {
-  const args = 'noise --by k --column a,b --epsilon 1 --sensitivity 1 --intervals 0.01'
+  const args = 'noise --keys-are-public --by k --column a,b --epsilon 1 --sensitivity 1 --intervals 0.01'
   const { stdout, stderr } = await command(args, { input: 'k,a,b\nx,10,2000\n' })
   const [row] = rowsOf(stdout)
   const { a, b } = row
@@ -60,7 +60,7 @@ test.each([
   ['histogram --epsilon 1 --row-is-unit --intervals 0.95', '0.05 for 95% intervals'],
   ['histogram --epsilon 1 --row-is-unit --intervals 0.05 --format json', 'adds columns to CSV'],
   ['histogram --epsilon 1 --row-is-unit --intervals 0.05 --by value_upper --count value_upper=2', 'already'],
-  ['histogram --epsilon 1 --counted n --sensitivity 1 --by h --time h=N:hour', 'in both --time and --counted'],
+  ['histogram --epsilon 1 --counted n --sensitivity 1 --by h --time h=N:hour', 'cannot be a key too'],
   ['noise --epsilon 1 --sensitivity 1 --column a,a_lower --intervals 0.05', 'there is "a_lower" already'],
 ])('%s is refused', async (args, message) => {
   expect(await failure(2, args)).toContain(message)

@@ -7,7 +7,7 @@ const { run } = await openDuckdb()
 const writeParquet = (path, select) => run(`COPY (${select}) TO '${path.replaceAll("'", "''")}' (FORMAT parquet)`)
 const held = (found) => Object.fromEntries(Object.entries(found).filter(([, count]) => count !== 0))
 
-const BY = '--by day,at --time day=at:day,2026-12-01,2026-12-04 --time at=hour --zone America/New_York'
+const BY = '--by day,at --time day=at:day,2026-12-01,2026-12-04 --time at=hour --zone America/New_York --assume-utc'
 // The first is midnight in UTC, which is still the day before in New York.
 const TIMES = ['2026-12-02T00:00:00Z', '2026-12-02T05:00:00Z', '2026-12-01T04:59:59Z']
 const COUNTS = { '2026-12-01|19': 1, '2026-12-02|0': 1 }
@@ -22,7 +22,6 @@ describe.each(['stream', 'duckdb'])('--time on the engine %s', (engine) => {
     const { file } = scratch()
     const values = [TIMES[0], Date.parse(TIMES[1]), TIMES[2], null]
     expect(await counts(file('a.csv', `id,at\n${values.map((at) => `1, ${at ?? ''}\n`).join('')}`))).toEqual(COUNTS)
-    if (engine === 'duckdb') return
     expect(await counts(file('a.ndjson', values.map((at) => `${JSON.stringify({ at })}\n`).join('')))).toEqual(COUNTS)
   })
 
@@ -49,7 +48,7 @@ describe.each(['stream', 'duckdb'])('--time on the engine %s', (engine) => {
     const day = { column: 'at', time: 'day', from: '2026-12-01', to: '2026-12-03', zone: 'America/New_York' }
     const plan = { epsilon: 1e9, rowIsUnit: true, dimensions: { day }, tables: { days: { by: ['day'] } } }
     const paths = [file('plan.json', JSON.stringify(plan)), file('a.parquet'), '-o', file('out')]
-    const { status, stderr } = await command([`tabulate --engine ${engine}`, paths])
+    const { status, stderr } = await command([`tabulate --assume-utc --engine ${engine}`, paths])
     expect(status, stderr).toBe(0)
     expect(readFileSync(file('out/days.csv'), 'utf8')).toBe('day,count\n2026-12-01,1\n2026-12-02,1\n')
   })
@@ -70,21 +69,21 @@ test('files that store their times in different types are each read by their own
   expect(held(found)).toEqual({ '2026-12-01|19': 3, '2026-12-02|0': 5, '2026-12-01|0': 1 })
 })
 
-test('numbers that look like seconds bring a warning', async () => {
+test('numbers that look like seconds stop the run', async () => {
   const warnings = async (at) =>
     (await command(`histogram --row-is-unit ${EXACT} --by at --time at=hour`, { input: `id,at\n1,${at}\n` })).stderr
-  expect(await warnings(1796083200)).toMatch(/as milliseconds/)
+  expect(await warnings(1796083200)).toMatch(/^error: .*--epoch seconds/)
   expect(await warnings(1796083200000)).not.toMatch(/as milliseconds/)
 })
 
 test.each([
-  ['--by at --time at=week', /day, month, hour or weekday/],
+  ['--by at --time at=quarter', /day, week, month, year, hour or weekday/],
   ['--by at --time at=day', /--time at=day,2026-12-01,2027-01-01/],
   ['--by m --time m=at:month,2027-01,2026-01', /first day that counts/],
   ['--by at --time day=at:hour', /not in --by/],
   ['--by at --time at=hour --count at=24', /given twice/],
-  ['--by at --time at=hour --zone Berlin', /--zone needs a name/],
-  ['--zone UTC', /--zone needs --time/],
+  ['--by at --time at=hour --zone Berlin', /--zone must be the name/],
+  ['--zone UTC', /--zone needs a time/],
 ])('%s is a mistake', async (flags, message) => {
   expect(await failure(2, `histogram --row-is-unit ${EXACT} ${flags}`)).toMatch(message)
 })

@@ -22,11 +22,9 @@ test.each([
   ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
   ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],
-  ['Windows-1252', Buffer.from(CLEAN, 'latin1')],
   ['semicolons, declared as Excel does', 'sep=;\nuser;city\nann;Zürich\nbob;Paris, TX\ncid;'],
   ['tabs and padding', 'user \t city\nann\t Zürich \nbob\tParis, TX\ncid\t\n'],
-  ['titles and comments', `Visits,\n# made today, by hand\n\n${CLEAN}`],
-  ['a title with a semicolon', `Visits; all of them\n\n${CLEAN}`],
+  ['comments', `# made today, by hand\n\n${CLEAN}`],
   ['empty rows', CLEAN.replace('bob', '\n,\n  \nbob')],
   ['a separator at the end of each line', CLEAN.replaceAll('\n', ',\n')],
   ['two files joined', CLEAN.replace('bob', 'user,city\nbob')],
@@ -39,15 +37,6 @@ test.each([
     ],
     rows: 3,
   })
-})
-
-test('a line that is not UTF-8 changes the spelling of no other', async () => {
-  const lines = [
-    Buffer.from('city\rZürich\r'),
-    Buffer.from('Zürich \x96 Nord\r', 'latin1'),
-    Buffer.from('Łódź\r\ufffd'),
-  ]
-  expect((await read(Buffer.concat(lines))).columns).toEqual([['Zürich', 'Zürich – Nord', 'Łódź', '\ufffd']])
 })
 
 test.each([
@@ -95,7 +84,7 @@ test.each([
   ['user,city\n', 'no rows'],
   ['PK\x03\x04\0\0secret', 'Excel workbook'],
   ['{"city":"secret"}\n{"city":"secret"}\n', 'It is JSON'],
-  ['user,city\nann,"two\nlines"\nsecret\n', 'Line 4 of the file has 1 field, too few to hold the column "city".'],
+  ['user,city\nann,"two\nlines"\nsecret\n', 'Lines 2 to 3 of the file are ambiguous'],
   ['user,city\nann,Oslo\nbob,secret,secret\n', 'Line 3 of the file has 3 fields'],
   ['user,city\nann,secret,secret\nbob,secret,secret\ncid,Oslo\n', 'Line 2 of the file has 3 fields'],
   ['user,city\nann\nsecret,secret\ncid,Oslo\n', 'Line 2 of the file has 1 field'],
@@ -106,8 +95,8 @@ test.each([
   ['This is a secret note, and it is all on one line.', 'prose'],
   ['Notes\n\nWe met at the secret place on Monday, and\nthen we all went home again for the night.\n', 'prose'],
   [`a,b\n${'1,'.repeat(1e5)}`, 'Line 2 of the file has 100001 fields'],
-  ['Title\nuser,city\nann,Oslo\nbob,"secret\n', 'Line 4 of the file opens a quote'],
-  ['city\nOslo\nBern\nsecret, TX\nParis\n', 'Line 4 of the file has 2 fields'],
+  ['# Title\nuser,city\nann,Oslo\nbob,"secret\n', 'Line 4 of the file opens a quote'],
+  [Buffer.from('city\nsecr\xe9t\n', 'latin1'), 'Line 2 of the file is not valid UTF-8'],
   ['Report\n\ncity\nsecret\n', 'Line 1 and line 3 of the file could each be the header'],
   [`${'a,'.repeat(1001)}a\n${'1,'.repeat(1001)}1\n`, 'a thousand columns'],
 ])('a fault is named, and no value is quoted (case %#)', async (file, cause) => {

@@ -25,7 +25,7 @@ async function newDatabase(limits = '') {
 
 const GOOD = 'key,n\na,1\n'
 const BAD = 'key,n\na,oops\n'
-const NOISE = 'noise --by key --column n --sensitivity 1'
+const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'
 const SUM = 'histogram --row-is-unit --sum n --lower 0 --upper 5'
 const on = (url, epsilon) => [['--ledger', url], `--account visits --budget 1 --epsilon ${epsilon}`]
 const shown = async (url) => JSON.parse((await command([['ledger', url], '--account visits --format json'])).stdout)

@@ -1,13 +1,14 @@
 // laplace-dp choose-bounds: `chooseBounds` on a file.
+
 import type { Command } from 'commander'
 import { OUTERMOST_EDGE } from '../../tables/choose/bins.js'
 import type { ChooseBoundsOptions } from '../../tables/choose/bounds.js'
 import { boundsRule, type ChosenBounds } from '../../tables/choose/bounds.js'
 import { usageError } from '../errors.js'
 import { addExamples, once, positive, whole } from '../flags.js'
-import { fieldsOf } from '../input/fields.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
+import { countCells } from '../release/engine.js'
 import type { Session } from '../session.js'
 import { addChoiceFlags, type ChoiceFlags, runChoice } from './run-choice.js'
 
@@ -29,10 +30,10 @@ export function defineChooseBounds(command: Command, session: Session): void {
     'Choose bounds for a sum or a mean of amounts':
       'choose-bounds events.csv --column amount --unit user --max-contributions 1 --epsilon 0.1',
   })
-  command.action((file: string | undefined, flags: BoundsFlags) => choose(file, flags, session))
+  command.action((paths: string[], flags: BoundsFlags) => choose(paths, flags, session))
 }
 
-async function choose(file: string | undefined, flags: BoundsFlags, session: Session): Promise<void> {
+async function choose(paths: readonly string[], flags: BoundsFlags, session: Session): Promise<void> {
   const { epsilon, rowIsUnit, unit, maxContributions } = flags
   if ([unit, maxContributions].some((flag) => (flag === undefined) !== Boolean(rowIsUnit))) {
     throw usageError(
@@ -40,23 +41,18 @@ async function choose(file: string | undefined, flags: BoundsFlags, session: Ses
         '--max-contributions if a column names the person. --max-contributions 1 needs the least data.',
     )
   }
-  const { inputs, names } = fieldsOf({}, unit, [flags.column])
   const missing = flags.skipMissing ? 'skip' : 'error'
-  const options = { epsilon, column: names[0], rowIsUnit, unit, maxContributions, missing } as const
+  const options = { epsilon, column: flags.column, rowIsUnit, unit, maxContributions, missing } as const
   // Wrong settings are found before a ledger is opened.
   const enough = `about ${counted(boundsRule(options).threshold, 'value')}`
   const fewer = (maxContributions ?? 1) > 1 ? '--max-contributions 1, ' : ''
   const failure =
     `There are too few rows to choose bounds for "${flags.column}": that takes ${enough} between two neighbouring ` +
     `powers of two. ε = ${setting(epsilon)} was spent. Use ${fewer}a larger --epsilon, or bounds that you know.`
-  await runChoice(file, flags, session, {
+  await runChoice(paths, flags, session, {
     name: 'bounds',
-    inputs,
     rule: (budget) => boundsRule({ ...options, budget }),
-    async fetch(rule, view) {
-      const cells = await (await import('./duckdb.js')).fetchBins(rule, view)
-      return { truth: { cells }, isEmpty: cells.records === 0n }
-    },
+    countInDuckdb: ({ plan }, read) => countCells(plan, flags, read),
     describe(chosen: ChosenBounds | undefined) {
       if (chosen === undefined) return { failure }
       return {

@@ -3,7 +3,6 @@ import type { Command } from 'commander'
 import type { ChooseCapOptions } from '../../tables/choose/cap.js'
 import { capRule } from '../../tables/choose/cap.js'
 import { addExamples, once, positive, whole } from '../flags.js'
-import { fieldsOf } from '../input/fields.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
@@ -26,23 +25,17 @@ export function defineChooseCap(command: Command, session: Session): void {
     'Choose a cap for a table of 48 counts':
       'choose-cap events.csv --unit user --at-most 1000 --cells 48 --release-epsilon 0.9 --epsilon 0.1',
   })
-  command.action((file: string | undefined, flags: CapFlags) => choose(file, flags, session))
+  command.action((paths: string[], flags: CapFlags) => choose(paths, flags, session))
 }
 
-async function choose(file: string | undefined, flags: CapFlags, session: Session): Promise<void> {
+async function choose(paths: readonly string[], flags: CapFlags, session: Session): Promise<void> {
   const { epsilon, unit, atMost, cells, releaseEpsilon } = flags
   const missing = flags.skipMissing ? 'skip' : 'error'
   const options = { epsilon, unit, atMost, cells, releaseEpsilon, missing } as const
-  // Wrong settings are found before a ledger is opened.
-  capRule(options)
-  await runChoice(file, flags, session, {
+  await runChoice(paths, flags, session, {
     name: 'cap',
-    inputs: fieldsOf({}, unit, []).inputs,
     rule: (budget) => capRule({ ...options, budget }),
-    async fetch(rule, view) {
-      const truth = await (await import('./duckdb.js')).fetchUnitSizes(rule, view)
-      return { truth, isEmpty: truth.size === 0 }
-    },
+    countInDuckdb: async (rule, read) => (await import('../duckdb/unit-sizes.js')).unitSizes(rule, read),
     describe: ({ maxContributions }) => ({
       flags: `--max-contributions ${maxContributions}`,
       lines: capInWords(maxContributions, flags),

@@ -1,17 +1,17 @@
 // What choose-cap and choose-bounds share: their flags for the input, the two engines, and the output.
+
 import type { Command } from 'commander'
 import type { PrivacyBudget } from '../../base/spending.js'
-import { NO_ROW_PASSED } from '../../read/records.js'
+import { checkReading } from '../../read/read-files.js'
 import type { ChoiceRule } from '../../tables/choose/chooser.js'
-import type { View } from '../duckdb/input.js'
 import { addInputFlags, type InputFlags, sourceOf } from '../flags.js'
-import { feed, type Inputs } from '../input/source.js'
+import { keptFiles, type Read, readSource } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { standardOutput } from '../output/destination.js'
 import { guaranteeInWords, type Line } from '../output/summary.js'
 import type { Drawn, ReadData } from '../publish/job.js'
 import { publish } from '../publish/publish.js'
-import { addEngineFlag, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import { addEngineFlag, type EngineFlags } from '../release/engine.js'
 import type { Session } from '../session.js'
 
 export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
@@ -22,10 +22,9 @@ export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
 /** One of the library's choosers, with its options checked. */
 export interface ChoiceJob<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice> {
   readonly name: string
-  readonly inputs: Inputs
   rule(budget: PrivacyBudget | undefined): Rule
-  /** The true counts from DuckDB, and whether no row went into them. */
-  fetch(rule: Rule, view: View): Promise<{ truth: Truth; isEmpty: boolean }>
+  /** The true counts, under --engine duckdb. */
+  countInDuckdb(rule: Rule, read: Read): Promise<Truth>
   /** The flags to pass on and the choice in words, or else why there is none. */
   describe(choice: Choice): { flags: string; lines: Line[] } | { failure: string }
 }
@@ -41,26 +40,20 @@ export function addChoiceFlags(command: Command): void {
 
 /** Reads the file, chooses and prints. Standard output holds the flags alone, so that a shell can pass them on. */
 export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice>(
-  file: string | undefined,
+  paths: readonly string[],
   flags: ChoiceFlags,
   session: Session,
   job: ChoiceJob<Rule, Truth, Choice>,
 ): Promise<void> {
-  const source = sourceOf(file, flags, session.streams)
-  const { files, kept } = await prepareEngine(flags, source, [])
-  const destination = standardOutput(flags, kept, session.streams)
+  const source = await sourceOf(paths, flags, session.streams)
+  checkReading(job.rule(undefined).newCounter().needs, source.settings)
+  const destination = standardOutput(flags, keptFiles(source), session.streams)
 
   async function count(rule: Rule): Promise<Truth> {
-    const scan = { source, inputs: job.inputs, session }
-    if (files === undefined) {
-      const counter = rule.newCounter()
-      await feed(scan, counter)
-      return counter.total()
-    }
-    const { withView } = await import('../duckdb/input.js')
-    const { truth, isEmpty } = await withView(files, scan, (view) => job.fetch(rule, view))
-    if (isEmpty) session.warnings.add(source.where.length > 0 ? NO_ROW_PASSED : `${source.path} has no rows to use.`)
-    return truth
+    if (flags.engine === 'duckdb') return job.countInDuckdb(rule, (target) => readSource(source, target, session))
+    const counter = rule.newCounter()
+    await readSource(source, counter, session)
+    return counter.total()
   }
 
   function draw(rule: Rule, truth: Truth): Drawn {

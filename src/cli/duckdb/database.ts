@@ -1,20 +1,22 @@
 // Loads the optional DuckDB package, and keeps what it spills private and short-lived.
+
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import type { DuckDBAppender } from '@duckdb/node-api'
 import { onExit } from 'signal-exit'
-import { LaplaceError } from '../../base/errors.js'
+import { LaplaceError, messageOf } from '../../base/errors.js'
 import { ioError, missingPackage } from '../errors.js'
 
 export interface Database {
-  /** All the rows of a small result. */
-  rows(sql: string): Promise<unknown[][]>
+  /** Makes an empty table. Each column is a name and a type. */
+  createTable(name: string, columns: readonly string[]): Promise<DuckDBAppender>
   /** A result, some rows at a time. */
   pages(sql: string): AsyncIterable<unknown[][]>
 }
 
 /**
- * The release lines that the tests have passed on. Another might read or convert a value differently. The peer range
+ * The release lines that the tests have passed on. Another might treat the query differently. The peer range
  * admits every DuckDB, so that a project which has another one can still install this package.
  */
 const SUPPORTED_LINES = ['1.4', '1.5', '2.0']
@@ -42,7 +44,10 @@ export async function withDatabase<Result>(work: (database: Database) => Promise
     const connection = await instance.connect()
     try {
       return await work({
-        rows: async (sql) => (await connection.runAndReadAll(sql)).getRows(),
+        async createTable(name, columns) {
+          await connection.run(`CREATE TABLE ${name} (${columns.join(', ')})`)
+          return connection.createAppender(name)
+        },
         async *pages(sql) {
           const result = await connection.run(sql)
           for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
@@ -50,6 +55,10 @@ export async function withDatabase<Result>(work: (database: Database) => Promise
           }
         },
       })
+    } catch (cause) {
+      if (cause instanceof LaplaceError) throw cause
+      const message = `DuckDB failed, so nothing was released: ${messageOf(cause).split('\n')[0]}`
+      throw new LaplaceError('ENGINE_FAILED', message, { cause })
     } finally {
       connection.closeSync()
       instance.closeSync()

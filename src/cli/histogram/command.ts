@@ -1,14 +1,15 @@
 // laplace-dp histogram: flags to options, then an engine, then the output.
+
 import type { Command } from 'commander'
-import { columnsReadBy } from '../../tables/keys/domain.js'
 import { planHistogram } from '../../tables/plan/histogram-plan.js'
 import { addExamples, addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, sourceOf } from '../flags.js'
-import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
+import { keptFiles } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
-import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import { carryOut } from '../release/carry-out.js'
+import { addEngineFlag, type EngineFlags } from '../release/engine.js'
 import type { Session } from '../session.js'
 import { readDimensions } from './dimensions.js'
 import { addTermFlags, checkUnknownKeys, type TermFlags, termsOf } from './options.js'
@@ -34,28 +35,20 @@ export function defineHistogram(command: Command, session: Session): void {
       "histogram survey.csv --by age --edges age=18,30,65,120 --mean income --lower 0 --upper 200000 --where 'hours>0' " +
       '--row-is-unit --epsilon 1 -o income.csv',
   })
-  command.action((file: string | undefined, flags: HistogramFlags) => release(file, flags, session))
+  command.action((paths: string[], flags: HistogramFlags) => release(paths, flags, session))
 }
 
-async function release(file: string | undefined, flags: HistogramFlags, session: Session): Promise<void> {
+async function release(paths: readonly string[], flags: HistogramFlags, session: Session): Promise<void> {
   const columns = flags.by ?? []
   const terms = termsOf(flags)
-  const source = sourceOf(file, flags, session.streams)
-  if (flags.counted !== undefined) {
-    refuseKeyOn([flags.counted], columns, '--counted')
-    refuseFilterOn([flags.counted], source, 0)
-  }
+  const source = await sourceOf(paths, flags, session.streams)
   const { by, keyFiles } = await readDimensions(flags, source, session)
   const unknown = Object.keys(by).find((name) => by[name] === 'unknown')
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
   const plan = planHistogram({ ...terms, by }, 'histogram', { isBudgeted: flags.ledger !== undefined })
-  if (flags.counted !== undefined) {
-    refuseKeyOn([flags.counted], plan.domain.dimensions.flatMap(columnsReadBy), '--counted', '--time')
-  }
   const [format, { intervals }] = [formatOf(flags), flags]
   if (format === 'json') checkPlanFitsJson(plan)
   if (intervals !== undefined) checkIntervals(format, columns, ['value'])
-  const { files, kept } = await prepareEngine(flags, source, keyFiles)
-  const writer = writerOf(plan, flags, columns, prepareDestination(flags, kept, session.streams))
-  await carryOut({ plan, options: { histogram: by }, dimensions: by, source, files, writer }, flags, session)
+  const writer = writerOf(plan, flags, columns, prepareDestination(flags, keptFiles(source, keyFiles), session.streams))
+  await carryOut({ plan, options: { histogram: by }, source, writer }, flags, session)
 }

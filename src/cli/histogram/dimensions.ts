@@ -1,17 +1,15 @@
 // From --by, --keys, --count, --edges and --time to the library's dimensions.
+
 import { existsSync } from 'node:fs'
 import { LaplaceError } from '../../base/errors.js'
-import { isZone } from '../../columns/time/zone.js'
+import { plainNumber } from '../../read/fields/numbers.js'
 import { readKeyFile } from '../../read/key-file.js'
 import { foldName } from '../../read/names.js'
-import { plainNumber } from '../../read/values.js'
-import { dayOfBound, TIME_PARTS } from '../../tables/keys/time/dimension.js'
+import { dayOfBound, PERIODS, TIME_PARTS } from '../../tables/keys/time/dimension.js'
 import type { HistogramDimension, TimeKeys } from '../../tables/options.js'
 import { usageError } from '../errors.js'
 import { listOf } from '../flags.js'
-import { STANDARD_INPUT, withBytes } from '../input/bytes.js'
-import type { Source } from '../input/source.js'
-import { isSameFile, statsOf } from '../output/destination.js'
+import { isAmong, type Source, STANDARD_INPUT, spellFlag, withPublicFile } from '../input/source.js'
 import type { Session } from '../session.js'
 
 export interface DimensionFlags {
@@ -20,7 +18,7 @@ export interface DimensionFlags {
   readonly count?: readonly string[]
   readonly edges?: readonly string[]
   readonly time?: readonly string[]
-  readonly zone?: string
+  readonly zone?: string | undefined
 }
 
 export interface Dimensions {
@@ -51,7 +49,6 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
   const assigned = assignments.flatMap(({ columns }) => columns)
   const twice = assigned.find((column, place) => assigned.indexOf(column) < place)
   if (twice !== undefined) throw usageError(`The keys of "${twice}" are given twice.`)
-  checkZone(flags)
 
   const by = new Map<string, HistogramDimension>()
   const keyFiles: string[] = []
@@ -99,20 +96,14 @@ function edgesOf(text: string): HistogramDimension {
   throw usageError(`--edges needs two or more numbers in increasing order, as in ${FORMS.edges}, but it has "${text}".`)
 }
 
-function checkZone({ time, zone }: DimensionFlags): void {
-  if (zone === undefined) return
-  if (time === undefined) throw usageError('--zone needs --time, which says what to read in that zone.')
-  if (!isZone(zone)) throw usageError(`--zone needs a name such as Europe/Berlin or UTC, but it is "${zone}".`)
-}
-
 /** Reads [COLUMN:]PART[,FROM,TO]. */
 function timeOf(name: string, text: string, zone: string | undefined): TimeKeys {
   const [, column, time, ...ends] = TIME_VALUE.exec(text) ?? []
   if (!time) {
-    throw usageError(`--time takes day, month, hour or weekday, as in ${FORMS.time}, but it has "${text}".`)
+    throw usageError(`--time takes day, week, month, year, hour or weekday, as in ${FORMS.time}, but it has "${text}".`)
   }
   const [from, to] = ends.map((end) => end?.trim())
-  const needsRange = from !== undefined || time === 'day' || time === 'month'
+  const needsRange = from !== undefined || time in PERIODS
   if (needsRange && !(dayOfBound(from) < dayOfBound(to))) {
     const example = `--time ${name}=${column ? `${column}:` : ''}${time},2026-12-01,2027-01-01`
     throw usageError(`--time needs the first day that counts, and then the first that does not, as in ${example}.`)
@@ -138,14 +129,13 @@ async function keysFromFile(
   source: Source,
   session: Session,
 ): Promise<HistogramDimension> {
-  const input = statsOf(source.path === STANDARD_INPUT ? session.streams.stdin.fd : source.path)
-  if (path === source.path || isSameFile(statsOf(path), input)) {
+  if (isAmong(source.files, path, session.streams)) {
     throw usageError('--keys names the input, but keys must not come from the private data. For that, give --delta.')
   }
   if (columns.length === 1 && path !== STANDARD_INPUT && !/[,/\\]|\.[a-z]+$/i.test(path) && !existsSync(path)) {
     const advice = `For that one key, end it with a comma: --keys ${columns[0]}=${path},`
     throw new LaplaceError('IO_FAILED', `Cannot read ${path}: there is no such file of keys. ${advice}`)
   }
-  const tuples = await withBytes(path, session, (file) => readKeyFile(file, columns, source.dialect.encoding, session))
+  const tuples = await withPublicFile(path, session, (file) => readKeyFile(file, columns, spellFlag, session.warnings))
   return columns.length === 1 ? tuples.map(([key]) => key) : { columns, tuples }
 }

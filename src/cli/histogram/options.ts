@@ -38,8 +38,11 @@ export function addTermFlags(command: Command): void {
     .option('--keys <column=file>', 'one key a line; or column=a,b,c; or columnA,columnB=pairs.csv', repeated)
     .option('--count <column=n>', 'the whole numbers from 0 to n - 1', repeated)
     .option('--edges <column=edges>', 'bins that are closed on the left, such as age=0,18,65,Infinity', repeated)
-    .option('--time <column=part>', 'at=hour or at=weekday; or day=at:day,2026-12-01,2027-01-01, or month', repeated)
-    .option('--zone <name>', 'the time zone of --time, such as Europe/Berlin (default: UTC)', once)
+    .option(
+      '--time <column=part>',
+      'at=hour or at=weekday; or day=at:day,2026-12-01,2027-01-01, or week, month or year',
+      repeated,
+    )
     .option('--hide-below <number>', 'leave out smaller noisy values', finite)
     .optionsGroup('What is measured (default: a count of rows):')
     .option('--sum <column>', 'needs --lower and --upper, or --max-total', once)

@@ -1,12 +1,15 @@
 // laplace-dp noise: for a table that is already counted.
+
 import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import type { PrivacyBudget } from '../../base/spending.js'
 import { discreteLaplaceMechanism, laplaceMechanism, type MechanismOptions } from '../../noise/mechanisms.js'
+import { checkReading } from '../../read/read-files.js'
 import type { CellValues } from '../../tables/measures/measure.js'
 import { planHistogram } from '../../tables/plan/histogram-plan.js'
 import { histogramJson } from '../../tables/release/format.js'
 import { releaseOnce } from '../../tables/release/once.js'
+import { csvChunks, withEnds } from '../../write/csv.js'
 import { usageError } from '../errors.js'
 import {
   addExamples,
@@ -18,21 +21,20 @@ import {
   positive,
   sourceOf,
 } from '../flags.js'
-import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
+import { keptFiles } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import type { Bar } from '../output/chart.js'
-import { csvChunks } from '../output/csv.js'
 import { prepareDestination } from '../output/destination.js'
 import { checkFitsJson, formatOf } from '../output/format.js'
-import { checkIntervals, intervalsInWords, withEnds } from '../output/intervals.js'
+import { checkIntervals, intervalsInWords } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
 import { type Diagnostic, errorInWords, guaranteeInWords, type Law, type Line } from '../output/summary.js'
-import { counted, setting } from '../output/terminal.js'
+import { counted, printable, setting } from '../output/terminal.js'
 import { type Drawn, NUMBER_ROOM, type ReadData, textRoom } from '../publish/job.js'
 import { publish } from '../publish/publish.js'
 import { jsonRoom } from '../release/room.js'
 import type { Session } from '../session.js'
-import { type CountedTable, readCountedTable } from './counted-table.js'
+import { type CountedTable, needsOf, readCountedTable } from './counted-table.js'
 
 interface NoiseFlags extends InputFlags, OutputFlags, LedgerFlags {
   readonly by?: readonly string[]
@@ -40,6 +42,7 @@ interface NoiseFlags extends InputFlags, OutputFlags, LedgerFlags {
   readonly epsilon: number
   readonly sensitivity: number
   readonly real?: boolean
+  readonly keysArePublic?: boolean
 }
 
 type Mechanism = { noise: Law; release(values: Float64Array): Float64Array }
@@ -53,6 +56,7 @@ export function defineNoise(command: Command, session: Session): void {
     )
     .optionsGroup('What to release:')
     .option('--by <columns>', 'the columns that make up the key, with commas between', columnList)
+    .option('--keys-are-public', 'the table lists every key, whoever was counted; needed with --by')
     .requiredOption('--column <columns>', 'the columns to add noise to; repeats', columnList)
     .requiredOption('--epsilon <number>', 'the privacy loss: smaller is safer, and noisier', positive)
     .requiredOption(
@@ -66,11 +70,11 @@ export function defineNoise(command: Command, session: Session): void {
   addLedgerFlags(command)
   addExamples(command, {
     'Each person was counted once':
-      'noise counts.csv --by region,week --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
+      'noise counts.csv --by region,week --keys-are-public --column visits --epsilon 1 --sensitivity 1 -o noisy.csv',
     'Each adds at most 500, and a new ledger holds all runs to an ε of 2':
-      'noise sales.csv --by shop --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --new-ledger --budget 2',
+      'noise sales.csv --by shop --keys-are-public --column revenue --real --epsilon 0.5 --sensitivity 500 --ledger sales.ledger --new-ledger --budget 2',
   })
-  command.action((file: string | undefined, flags: NoiseFlags) => noise(file, flags, session))
+  command.action((paths: string[], flags: NoiseFlags) => noise(paths, flags, session))
 }
 
 /** The same release in the form that can be stored: counted rows, over their own keys as the public ones. */
@@ -95,11 +99,17 @@ function asHistogram(
   return { room: () => jsonRoom(plan), release: counter.release }
 }
 
-async function noise(file: string | undefined, flags: NoiseFlags, session: Session): Promise<void> {
+async function noise(paths: readonly string[], flags: NoiseFlags, session: Session): Promise<void> {
   const { by = [], column: noised, epsilon, sensitivity, real = false, intervals } = flags
-  const source = sourceOf(file, flags, session.streams)
-  refuseKeyOn(noised, by, '--column')
-  refuseFilterOn(noised, source)
+  if (by.length > 0 && !flags.keysArePublic) {
+    throw usageError(
+      'noise writes the keys as they are, so a row that exists only because someone was counted gives them away. If ' +
+        'the table lists every key, whoever was counted, give --keys-are-public. Otherwise list the keys, with ' +
+        'histogram --counted and --keys.',
+    )
+  }
+  const source = await sourceOf(paths, flags, session.streams)
+  checkReading(needsOf(by, noised), source.settings)
   const mechanismOf: (options: MechanismOptions) => Mechanism = real ? laplaceMechanism : discreteLaplaceMechanism
   // Wrong settings are found before a ledger is opened.
   mechanismOf({ epsilon, sensitivity })
@@ -108,7 +118,7 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
     throw usageError('The JSON of a release holds one column of counts. For --real or several columns, write CSV.')
   }
   if (intervals !== undefined) checkIntervals(format, [...by, ...noised], noised)
-  const destination = prepareDestination(flags, [['the input', source.path]], session.streams)
+  const destination = prepareDestination(flags, keptFiles(source), session.streams)
 
   const header = [...by, ...(intervals === undefined ? noised : noised.flatMap(withEnds))]
 
@@ -148,7 +158,9 @@ async function noise(file: string | undefined, flags: NoiseFlags, session: Sessi
           yield fields
         }
       }
-      const text = release ? jsonText(release.json) : csvChunks(header, rows(intervals), destination.isTerminal)
+      const text = release
+        ? jsonText(release.json)
+        : csvChunks(header, rows(intervals), destination.isTerminal ? printable : undefined)
       const lines = describeRelease(flags, mechanism.noise, released.length, destination.inWords)
       return { texts: [text], summary: { lines, bars: barsOf(rows(), by, noised), diagnostics } }
     }
@@ -178,7 +190,7 @@ function describeRelease(
   return [
     ['Released', `${counted(values, 'value')}, to ${place}.`],
     ['Privacy', guaranteeInWords(epsilon, 0, change)],
-    ['Keys', 'The set of keys must be public. A row that exists only because someone was counted gives them away.'],
+    ['Keys', 'They are written as they are, since you give them as public.'],
     ['Accuracy', errorInWords(law, values, 'value', intervals)],
     ...(intervals === undefined ? [] : [intervalsInWords(intervals, false)]),
   ]

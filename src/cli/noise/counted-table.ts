@@ -1,10 +1,11 @@
 // Reads a table with one row for each key, and sorts it: the order it came in may be its true ranking.
+
 import { getHeapStatistics } from 'node:v8'
 import { LaplaceError } from '../../base/errors.js'
 import { KeyTable, MOST_KEYS } from '../../columns/numbering/key-table.js'
-import type { Column, Field, Tally } from '../../read/records.js'
-import { looksLikeTotal } from '../../read/values.js'
-import { nameOf } from '../input/bytes.js'
+import type { Need } from '../../columns/target.js'
+import type { FileBatch } from '../../read/file-batch.js'
+import type { RowCounts } from '../../read/read-files.js'
 import { readSource, type Source } from '../input/source.js'
 import { figure } from '../output/terminal.js'
 import type { Session } from '../session.js'
@@ -22,7 +23,14 @@ export interface CountedTable {
   readonly keys: readonly (readonly string[])[]
   /** Row after row. */
   readonly values: Float64Array
-  readonly tally: Tally
+  readonly tally: RowCounts & { readonly skipped: number }
+}
+
+export function needsOf(by: readonly string[], measured: readonly string[]): Need[] {
+  return [
+    ...by.map((column): Need => ({ column, as: 'key' })),
+    ...measured.map((column): Need => ({ column, as: 'total', least: Number.NEGATIVE_INFINITY, skipsMissing: false })),
+  ]
 }
 
 export async function readCountedTable(
@@ -32,36 +40,36 @@ export async function readCountedTable(
   real: boolean,
   session: Session,
 ): Promise<CountedTable> {
-  const file = nameOf(source.path)
-  const fields: Field[] = [
-    ...by.map((column): Field => ({ column, type: 'label' })),
-    ...measured.map((column): Field => ({ column, type: real ? 'number' : 'integer', required: true })),
-  ]
+  const file = source.files.length === 1 ? source.files[0].name : 'the input'
+  const needs = needsOf(by, measured)
   const tables = by.map(() => new KeyTable(MOST_KEYS, `${file} has too many distinct keys.`))
   const ids: number[][] = by.map(() => [])
   const values: number[] = []
   const positions: number[] = []
-  let positionName = ''
+  /** The first row that each batch gave, and how it names a position. */
+  const origins: { first: number; placeAt: FileBatch['placeAt'] }[] = []
+  let skipped = 0
   let room = getHeapStatistics().heap_size_limit - RESERVED_BYTES
 
-  const tally = await readSource(source, fields, session, (records) => {
-    const columns = records.columns as readonly Column[]
-    positionName = records.positionName
-    for (let row = 0; row < records.rows; row++) {
-      positions.push(records.positionOf(row))
-      for (let place = 0; place < columns.length; place++) {
-        const field = columns[place][row]
-        if (place >= by.length) {
-          values.push(field as number)
-          continue
-        }
-        const known = tables[place].size
-        ids[place].push(tables[place].idOf(field, true))
-        if (tables[place].size > known) room -= KEY_BYTES + 4 * (field as string).length
+  function add(batch: FileBatch): void {
+    const labels = by.map((column) => batch.labels(column))
+    const numbers = measured.map((column) => checkedValues(batch, column, real))
+    origins.push({ first: positions.length, placeAt: batch.placeAt })
+    for (let row = 0; row < batch.rows; row++) {
+      if (numbers.some((column) => Number.isNaN(column[row]))) {
+        skipped++
+        continue
+      }
+      positions.push(batch.positionOf(row))
+      for (const column of numbers) values.push(column[row])
+      for (const [place, table] of tables.entries()) {
+        const known = table.size
+        ids[place].push(table.idOf(labels[place][row], true))
+        if (table.size > known) room -= KEY_BYTES + 4 * labels[place][row].length
       }
     }
-    room -= records.rows * (ROW_BYTES + FIELD_BYTES * fields.length)
-    if (room < 0 || positions.length * fields.length > MAX_FIELDS) {
+    room -= batch.rows * (ROW_BYTES + FIELD_BYTES * needs.length)
+    if (room < 0 || positions.length * needs.length > MAX_FIELDS) {
       const limit =
         room < 0
           ? "what fits Node's heap, which NODE_OPTIONS=--max-old-space-size=MB raises"
@@ -72,7 +80,8 @@ export async function readCountedTable(
           'histogram --counted streams a table of any length.',
       )
     }
-  })
+  }
+  const tally = { ...(await readSource(source, { needs, add }, session)), skipped }
 
   const texts = tables.map((table) => Array.from({ length: table.size }, (_, id) => table.textOf(id)))
   // Each pass is stable, so sorting by the last column first leaves the rows sorted by all.
@@ -82,16 +91,16 @@ export async function readCountedTable(
   )
   const repeat = order.findIndex((row, at) => at > 0 && ids.every((column) => column[row] === column[order[at - 1]]))
   if (repeat > 0) {
-    const [first, second] = [order[repeat - 1], order[repeat]].map((row) => `${positionName} ${positions[row]}`)
+    const [first, second] = [order[repeat - 1], order[repeat]].map((row) =>
+      origins.findLast((origin) => origin.first <= row)?.placeAt(positions[row]),
+    )
     throw new LaplaceError(
       'INVALID_VALUE',
-      `The key on ${first} of ${file} is repeated on ${second}. --by must name every column that tells rows apart. ` +
+      `The key on ${first} is repeated on ${second}. --by must name every column that tells rows apart. ` +
         'To add such rows up, use histogram --counted.',
     )
   }
-  if (texts.some((column) => column.some(looksLikeTotal))) {
-    session.warnings.add('A key looks like a total. Leave it out with --where, or count it in --sensitivity.')
-  } else if (texts.some((column) => column.includes(''))) {
+  if (texts.some((column) => column.includes(''))) {
     session.warnings.add(
       'A key is empty. If its row is a total, leave it out with --where, or count it in --sensitivity.',
     )
@@ -107,6 +116,19 @@ export async function readCountedTable(
   }
   const keys = ids.map((column, place) => order.map((row) => texts[place][column[row]]))
   return { rowCount: order.length, keys, values: sorted, tally }
+}
+
+/** NaN where a row is skipped for a missing value. */
+function checkedValues(batch: FileBatch, column: string, real: boolean): Float64Array {
+  const values = batch.numbers(column)
+  for (const [row, value] of values.entries()) {
+    if (Number.isNaN(value)) {
+      if (!batch.skipsMissing) throw batch.fault(column, row, 'is missing.', true)
+    } else if (!real && !Number.isSafeInteger(value)) {
+      throw batch.fault(column, row, 'is not a whole number within 2^53 of 0. For values with fractions, give --real.')
+    }
+  }
+  return values
 }
 
 /** A stable counting sort of rows by the text of their ids, so that only distinct keys are ever compared. */

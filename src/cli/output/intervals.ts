@@ -1,14 +1,11 @@
 // --intervals: a lower and an upper column after each value.
+
 import { foldName } from '../../read/names.js'
+import { withEnds } from '../../write/csv.js'
 import { usageError } from '../errors.js'
 import type { Format } from './format.js'
 import type { Line } from './summary.js'
 import { confidence } from './terminal.js'
-
-/** The name of a value's column, and then those of its interval's. */
-export function withEnds(name: string): string[] {
-  return [name, `${name}_lower`, `${name}_upper`]
-}
 
 /** Refuses --intervals where they cannot be written. `columns` are all the others, and `values` those that get one. */
 export function checkIntervals(format: Format, columns: readonly string[], values: readonly string[], at = ''): void {

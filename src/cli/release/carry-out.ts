@@ -1,39 +1,18 @@
 // From a plan to its release: picks the engine, and hands the job to `publish`.
-import { type Command, Option } from 'commander'
 import { type PrivacyBudget, readBudget } from '../../base/spending.js'
-import type { HistogramDimension } from '../../tables/options.js'
+import { checkReading, type RowCounts } from '../../read/read-files.js'
 import type { Plan } from '../../tables/plan/plan.js'
+import { chargeAndNoise } from '../../tables/release/noising.js'
 import type { NoisyTable } from '../../tables/release/noisy-cells.js'
-import { fieldsOf } from '../input/fields.js'
-import type { Source } from '../input/source.js'
-import type { Destination, KeptFile } from '../output/destination.js'
-import type { Summary } from '../output/summary.js'
+import { RowFinder } from '../../tables/tally/row-finder.js'
+import { readSource, type Source } from '../input/source.js'
+import type { Destination } from '../output/destination.js'
+import type { Diagnostic, Summary } from '../output/summary.js'
 import type { PublishFlags, ReadData } from '../publish/job.js'
 import { publish } from '../publish/publish.js'
 import type { Session } from '../session.js'
-import { withValueColumns } from './engine.js'
+import { type Counted, countCells, type EngineFlags } from './engine.js'
 import { rowsDependOnNoise } from './room.js'
-import { streamingEngine } from './streaming-engine.js'
-
-export interface EngineFlags {
-  readonly engine: 'stream' | 'duckdb'
-}
-
-export function addEngineFlag(command: Command): void {
-  const help = "duckdb takes a pattern such as 'events/*.parquet', uses every core and spills to disk"
-  command.addOption(new Option('--engine <name>', help).choices(['stream', 'duckdb']).default('stream'))
-}
-
-/** The files that DuckDB is to read, if it is the engine, and those that the output must not overwrite. No data is read. */
-export async function prepareEngine(
-  { engine }: EngineFlags,
-  source: Source,
-  keyFiles: readonly string[],
-): Promise<{ files: string[] | undefined; kept: KeptFile[] }> {
-  const files = engine === 'duckdb' ? await (await import('../duckdb/input.js')).filesOf(source, keyFiles) : undefined
-  const inputs = (files ?? [source.path]).map((path): KeptFile => ['the input', path])
-  return { files, kept: [...inputs, ...keyFiles.map((path): KeptFile => ['a file of keys', path])] }
-}
 
 /** How a plan's noisy tables become text. */
 export interface Writer {
@@ -48,42 +27,57 @@ export interface Release {
   readonly plan: Plan
   /** What the plan was made from, as plain data. */
   readonly options: object
-  /** The options that its domain was made from. */
-  readonly dimensions: Readonly<Record<string, HistogramDimension>>
   readonly source: Source
-  /** From `prepareEngine`. */
-  readonly files: readonly string[] | undefined
   readonly writer: Writer
 }
 
-export function carryOut(release: Release, flags: PublishFlags, session: Session): Promise<void> {
-  const { plan, dimensions, source, files, writer } = release
-  const unit = 'unit' in plan.protection ? plan.protection.unit : undefined
-  const { inputs, names } = fieldsOf(dimensions, unit, plan.valueColumns)
+export function carryOut(release: Release, flags: PublishFlags & EngineFlags, session: Session): Promise<void> {
+  const { plan, source, writer } = release
+  checkReading(new RowFinder(plan).needs, source.settings)
 
   async function read(budget: PrivacyBudget | undefined): Promise<ReadData> {
     if (plan.isBudgeted !== (budget !== undefined)) throw new Error('The noise was not planned for this budget.')
-    const budgeted = withValueColumns({ ...plan, budget: readBudget(budget) }, names)
-    const scan = { source, inputs, session }
-    const counted = await (files
-      ? (await import('./duckdb-engine.js')).duckdbEngine(budgeted, scan, files)
-      : streamingEngine(budgeted, scan))
+    const budgeted = { ...plan, budget: readBudget(budget) }
+    let counts: RowCounts
+    const { cells, diagnostics } = await countCells(budgeted, flags, async (target) => {
+      counts = await readSource(source, target, session)
+    })
+    warnOfLostRows(diagnostics, session.warnings)
     return {
       room: writer.room,
       rowsDependOnNoise: rowsDependOnNoise(plan),
       draw() {
-        const { tables, diagnostics, mostMatchedNoKey } = counted.draw()
-        if (mostMatchedNoKey) {
-          session.warnings.add(
-            'Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.',
-          )
-        }
-        const { texts, summary } = writer.textsOf(tables)
-        return { texts, summary: { ...summary, diagnostics } }
+        const { texts, summary } = writer.textsOf(chargeAndNoise(budgeted, cells))
+        return { texts, summary: { ...summary, diagnostics: diagnosticsInWords(plan, counts, diagnostics) } }
       },
     }
   }
 
   const cost = { epsilon: plan.epsilon, delta: plan.delta }
   return publish({ cost, plan: release.options, destination: writer.destination, read }, flags, session)
+}
+
+function warnOfLostRows(secret: Counted['diagnostics'], warnings: Set<string>): void {
+  if (secret.rowsMissing > 0 && secret.rowsKept === 0) warnings.add('--skip-missing left out every row.')
+  if (2 * secret.rowsOutsideDomain > secret.rows) {
+    warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
+  }
+}
+
+/** Secret. They are printed only under --diagnostics. */
+function diagnosticsInWords(plan: Plan, counts: RowCounts, secret: Counted['diagnostics']): Diagnostic[] {
+  const lines: Diagnostic[] = [
+    ['rows read', counts.read],
+    ['left out by --where', counts.filteredOut],
+    ['matched no key', secret.rowsOutsideDomain],
+    ['skipped for a missing unit or value', secret.rowsMissing],
+    ['dropped by the cap', secret.rowsOverCap],
+    ['kept', secret.rowsKept],
+  ]
+  if (plan.tables.some(({ measures }) => measures.some(({ clip }) => clip))) {
+    lines.push(['values clipped', secret.valuesClipped])
+  }
+  const { units, unitsCapped = 0 } = secret
+  if ('unit' in plan.protection && units !== undefined) lines.push(['units', units], ['units capped', unitsCapped])
+  return lines
 }

@@ -1,40 +1,46 @@
-// What an engine gives. Every command that releases tables from records runs its plan on one.
-import type { Part } from '../../tables/measures/measure.js'
+// The two engines. They read alike, and differ in what holds the rows until the cap is applied: this process, or DuckDB.
+import { type Command, Option } from 'commander'
 import type { Plan } from '../../tables/plan/plan.js'
-import type { NoisyTable } from '../../tables/release/noisy-cells.js'
-import type { Diagnostic } from '../output/summary.js'
+import { type HistogramDiagnostics, Tally } from '../../tables/tally/tally.js'
+import type { TrueCells } from '../../tables/tally/true-cells.js'
+import type { Read } from '../input/source.js'
 
-/** What an engine gives, once it has read the data. */
+export interface EngineFlags {
+  readonly engine: 'stream' | 'duckdb'
+}
+
+export function addEngineFlag(command: Command): void {
+  const help = 'duckdb spills to disk, for more people than memory holds'
+  command.addOption(new Option('--engine <name>', help).choices(['stream', 'duckdb']).default('stream'))
+}
+
+/** All of it is secret. DuckDB does not count units. */
 export interface Counted {
-  /** Charges the plan's budget, and adds the noise. */
-  draw(): Outcome
+  readonly cells: TrueCells
+  readonly diagnostics: Omit<HistogramDiagnostics, 'units' | 'unitsCapped'> & Partial<HistogramDiagnostics>
 }
 
-export interface Outcome {
-  readonly tables: readonly NoisyTable[]
-  /** Secret. It is printed only under --diagnostics. */
-  readonly diagnostics: readonly Diagnostic[]
-  /** Whether more than half of the rows that passed --where had a key that was missing or outside the domain. */
-  readonly mostMatchedNoKey: boolean
-}
-
-/** A column that is both a key and a number is read twice, under two names. Only the engine sees the second. */
-export function withValueColumns(plan: Plan, names: readonly string[]): Plan {
-  const nameOf = (column: string): string => names[plan.valueColumns.indexOf(column)]
-  const tables = plan.tables.map((table) => {
-    const { measures, selection } = table
-    const parts = table.parts.map((part) => ({ ...part, column: part.column && nameOf(part.column) }))
-    const renamed = (part: Part): Part => parts[table.parts.indexOf(part)]
-    return {
-      ...table,
-      parts,
-      selection: selection && { ...selection, count: renamed(selection.count) },
-      measures: measures.map((measure) => ({
-        ...measure,
-        parts: measure.parts.map(renamed),
-        ...(measure.clip && { clip: { ...measure.clip, column: nameOf(measure.clip.column) } }),
-      })),
-    }
-  })
-  return { ...plan, tables, valueColumns: names }
+/** Reads the data into a plan's true cells. With no unit column no row is held, so DuckDB would have nothing to do. */
+export async function countCells(plan: Plan, { engine }: EngineFlags, read: Read): Promise<Counted> {
+  const { protection } = plan
+  if (engine === 'stream' || !('unit' in protection)) {
+    const tally = new Tally(plan)
+    await read(tally)
+    return tally.total()
+  }
+  const { cappedCells } = await import('../duckdb/cells.js')
+  const { cells, counts } = await cappedCells(plan, protection.unit, read)
+  const { rows, rowsInDomain, rowsComplete, valuesClipped } = counts
+  const rowsKept = Number(cells.records)
+  return {
+    cells,
+    diagnostics: {
+      rows,
+      rowsOutsideDomain: rows - rowsInDomain,
+      rowsMissing: rowsInDomain - rowsComplete,
+      rowsOverCap: rowsComplete - rowsKept,
+      rowsKept,
+      valuesClipped,
+    },
+  }
 }

@@ -43,6 +43,9 @@ function boundsInWords({ clip, boundsInWords }: PlannedMeasure): string | undefi
 
 export function binsInWords({ domain }: Plan): Line[] {
   return domain.dimensions.flatMap((dimension): Line[] => {
+    if (dimension.kind === 'time') {
+      return [['Times', `"${dimension.name}" is the ${dimension.time} of "${dimension.column}" in ${dimension.zone}.`]]
+    }
     const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
     if (top === undefined || top === Number.POSITIVE_INFINITY) return []
     const value = `A value of "${dimension.name}" equal to the top edge, ${setting(top)},`

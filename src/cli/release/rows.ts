@@ -5,9 +5,9 @@ import { keyColumnsOf } from '../../tables/keys/projection.js'
 import { type CellValues, intervalOf } from '../../tables/measures/measure.js'
 import type { Table } from '../../tables/plan/table.js'
 import { type NoisyTable, nextShown, rowsOf } from '../../tables/release/noisy-cells.js'
+import { csvChunks, withEnds } from '../../write/csv.js'
 import type { Bar } from '../output/chart.js'
-import { csvChunks } from '../output/csv.js'
-import { withEnds } from '../output/intervals.js'
+import { printable } from '../output/terminal.js'
 
 /** A column of released values, with an entry for each cell of its noisy table. */
 export interface ValueColumn {
@@ -47,7 +47,7 @@ export function tableCsv(
     }
   }
   const header = [...by, ...columns.flatMap(({ name, intervalAt }) => (intervalAt ? withEnds(name) : [name]))]
-  return csvChunks(header, rows(), isForTerminal)
+  return csvChunks(header, rows(), isForTerminal ? printable : undefined)
 }
 
 export function countShown({ hide }: Table, { measures }: NoisyTable): number {

@@ -1,6 +1,6 @@
 // laplace-dp tabulate: a plan's file to a plan, then an engine, then the output.
+
 import { type Command, Option } from 'commander'
-import { columnsReadBy } from '../../tables/keys/domain.js'
 import { planReport } from '../../tables/plan/report-plan.js'
 import { usageError } from '../errors.js'
 import {
@@ -12,13 +12,12 @@ import {
   sourceOf,
   tableList,
 } from '../flags.js'
-import { nameOf, STANDARD_INPUT } from '../input/bytes.js'
-import { refuseFilterOn, refuseKeyOn } from '../input/totals.js'
+import { isAmong, keptFiles, nameOf, STANDARD_INPUT } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
-import { isSameFile, statsOf } from '../output/destination.js'
 import { linesText, warningLines } from '../output/summary.js'
 import { loadLayout } from '../output/terminal.js'
-import { addEngineFlag, carryOut, type EngineFlags, prepareEngine } from '../release/carry-out.js'
+import { carryOut } from '../release/carry-out.js'
+import { addEngineFlag, type EngineFlags } from '../release/engine.js'
 import type { Session } from '../session.js'
 import { describeReport, type ReportFlags } from './describe.js'
 import { prefixed, readPlanFile } from './plan-file.js'
@@ -52,7 +51,7 @@ export function defineTabulate(command: Command, session: Session): void {
     'Write out/total.csv and out/campaigns.csv, with counts that add up and 95% intervals':
       'tabulate plan.json events.csv -o out --consistent total,campaigns --intervals 0.05',
   })
-  command.action((plan: string, file: string | undefined, flags: TabulateFlags) => tabulate(plan, file, flags, session))
+  command.action((plan: string, paths: string[], flags: TabulateFlags) => tabulate(plan, paths, flags, session))
 }
 
 function refuseEpsilon(): never {
@@ -68,33 +67,25 @@ const SAMPLE_PLAN = `  { "epsilon": 1, "unit": "user", "maxContributions": 3,
         "age": { "kind": "mean", "column": "age", "lower": 18, "upper": 99 }
       } } } }`
 
-async function tabulate(path: string, file: string | undefined, flags: TabulateFlags, session: Session): Promise<void> {
+async function tabulate(path: string, paths: readonly string[], flags: TabulateFlags, session: Session): Promise<void> {
   const { streams } = session
-  const data = file ?? STANDARD_INPUT
-  if (path === STANDARD_INPUT && data === STANDARD_INPUT && !flags.explain) {
+  const source = flags.explain ? undefined : await sourceOf(paths, flags, streams)
+  const isInput = (other: string): boolean => isAmong(source?.files ?? [], other, streams)
+  if (path === STANDARD_INPUT && isInput(path)) {
     throw usageError('The plan and the data cannot both come from standard input.')
   }
-  const input = statsOf(data === STANDARD_INPUT ? streams.stdin.fd : data)
-  const isInput = (keys: string): boolean => isSameFile(statsOf(keys), input)
-  const { options, keyFiles } = await readPlanFile(path, { encoding: flags.encoding, isInput }, session)
+  const { options, keyFiles } = await readPlanFile(path, isInput, session)
   const settings = { ...options, ...(flags.skipMissing && { missing: 'skip' as const }) }
   const budgeting = { isBudgeted: flags.ledger !== undefined }
   const plan = await prefixed(nameOf(path), () => planReport(settings, 'tabulate', budgeting))
   checkOutput(plan, flags)
-  if (flags.explain) {
+  if (source === undefined) {
     await loadLayout(streams.stdout)
     streams.stdout.write(linesText(streams.stdout, describeReport(plan, flags)))
     streams.stderr.write(linesText(streams.stderr, warningLines(session.warnings)))
     return
   }
 
-  const source = sourceOf(file, { ...flags, skipMissing: plan.skipsMissing }, streams)
-  if (plan.protection.kind === 'counted') {
-    refuseKeyOn([plan.protection.column], plan.domain.dimensions.flatMap(columnsReadBy), 'counted', 'dimensions')
-    refuseFilterOn([plan.protection.column], source, 0)
-  }
-  const { files, kept } = await prepareEngine(flags, source, keyFiles)
-  const writer = writerOf(plan, flags, [...kept, ['the plan', path]], streams)
-  const { dimensions = {} } = options
-  await carryOut({ plan, options: { tabulate: options }, dimensions, source, files, writer }, flags, session)
+  const writer = writerOf(plan, flags, [...keptFiles(source, keyFiles), ['the plan', path]], streams)
+  await carryOut({ plan, options: { tabulate: options }, source, writer }, flags, session)
 }

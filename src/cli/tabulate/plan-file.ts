@@ -1,5 +1,6 @@
 // From a plan's file to the options of the library's `tabulate`. What JSON cannot say is filled in here, and whatever
 // has another shape is passed on as it is, for the library to refuse by its path.
+
 import { dirname, resolve } from 'node:path'
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
@@ -8,7 +9,7 @@ import { readKeyFile } from '../../read/key-file.js'
 import type { ReportOptions } from '../../tables/options.js'
 import { REPORT_OPTIONS } from '../../tables/plan/report-plan.js'
 import { usageError } from '../errors.js'
-import { nameOf, withBytes } from '../input/bytes.js'
+import { nameOf, spellFlag, withPublicFile } from '../input/source.js'
 import type { Session } from '../session.js'
 import { readJsonObject } from './json-file.js'
 
@@ -29,32 +30,31 @@ export interface PlanFile {
   readonly keyFiles: readonly string[]
 }
 
-export interface KeyFileRules {
-  readonly encoding: string | undefined
-  /** Whether a path names the private data. */
-  isInput(path: string): boolean
-}
-
 type ReadKeys = (at: string, given: Record<string, unknown>, columns: readonly string[]) => Promise<string[][]>
 
 const isObject = (value: unknown): value is Record<string, unknown> => describeType(value) === 'an object'
 
-export async function readPlanFile(path: string, rules: KeyFileRules, session: Session): Promise<PlanFile> {
-  const json = await withBytes(path, session, (input) => readJsonObject(input, session.warnings))
+/** `isInput` tells whether a path names the private data. */
+export async function readPlanFile(
+  path: string,
+  isInput: (path: string) => boolean,
+  session: Session,
+): Promise<PlanFile> {
+  const json = await withPublicFile(path, session, readJsonObject)
   const keyFiles: string[] = []
 
   const readKeys: ReadKeys = async (at, given, columns) => {
     checkOptions(at, given, ['file'])
     if (typeof given.file !== 'string' || given.file === '') throw invalidOption(`${at}.file`, 'a path', given.file)
     const file = resolve(dirname(path), given.file)
-    if (rules.isInput(file)) {
+    if (isInput(file)) {
       throw usageError(
         `${at}.file names the input, but keys must not come from the private data. For that, use "unknown" and a delta.`,
       )
     }
     keyFiles.push(file)
     return prefixed(`${at}.file`, () =>
-      withBytes(file, session, (input) => readKeyFile(input, columns, rules.encoding, session)),
+      withPublicFile(file, session, (input) => readKeyFile(input, columns, spellFlag, session.warnings)),
     )
   }
 

@@ -6,7 +6,7 @@ import { command, failure, scratch } from '../command.js'
 
 const input = 'key,n\na,1\n'
 const BAD = 'key,n\na,oops\n'
-const NOISE = 'noise --by key --column n --sensitivity 1'
+const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'
 const START = '--new-ledger --budget 1'
 const spend = (ledger, epsilon, ...rest) => [NOISE, ['--ledger', ledger], `--epsilon ${epsilon}`, ...rest]
 const shown = async (...args) => JSON.parse((await command([['ledger', ...args], '--format json'])).stdout)

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { failure } from '../command.js'
 
 const input = 'key,n\na,1\n'
-const NOISE = 'noise --by key --column n --sensitivity 1'
+const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'
 const spend = (ledger, epsilon, ...rest) => [NOISE, ['--ledger', ledger], `--epsilon ${epsilon}`, ...rest]
 
 /** The address of a server that hangs up on everyone. */

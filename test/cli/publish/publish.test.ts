@@ -15,7 +15,7 @@ import { startSession } from '../../../src/cli/session.js'
 import { BUILT, command, EXACT, failure, scratch, words } from '../command.js'
 import { fileLedgerAt, hiddenIn, killed, refused } from './every-step.js'
 
-const NOISE = 'noise --by key --column n --sensitivity 1'
+const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'
 const COUNTS = 'histogram --row-is-unit --by n --count n=3 --epsilon 1e-9'
 const input = 'key,n\na,1\n'
 const posix = test.skipIf(process.platform === 'win32')
@@ -303,8 +303,8 @@ describe('running out of room', () => {
     [['histogram --row-is-unit --epsilon 1 --by key,n --count n=12 --mean n --lower 0 --upper 1e-7', awkwardKeys()]],
     [['histogram --row-is-unit --epsilon 1e-9 --by n --edges n=-1e-7,0.1,Infinity --sum n --lower 0 --upper 1e-7']],
     [['histogram --row-is-unit --epsilon 1 --by key --mean n --lower 0 --upper 1e-7 --format json', awkwardKeys()]],
-    [['noise --by key --column n --sensitivity 1e-6 --epsilon 1 --real']],
-    [['noise --by key --column n --sensitivity 1 --epsilon 1e-9 --format json']],
+    [['noise --keys-are-public --by key --column n --sensitivity 1e-6 --epsilon 1 --real']],
+    [['noise --keys-are-public --by key --column n --sensitivity 1 --epsilon 1e-9 --format json']],
     [['choose-cap --unit key --at-most 9 --cells 1 --release-epsilon 1 --epsilon 1']],
   ])('cannot come in the draw of %j, which fits in what was set aside', async (args) => {
     const { file, ledger } = await withLedger()

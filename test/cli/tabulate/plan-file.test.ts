@@ -34,9 +34,9 @@ test.each([
   ['{\n  "a": [1, 2,]\n}', 'at line 2, column 14. Remove the comma'],
   ['{\n  // ε\n}', 'at line 2, column 3. JSON has no comments'],
   ['{ "a": [0, Infinity] }', 'at line 1, column 12. Write an infinite edge in quotes'],
-  ['{ "a": [-Infinity] }', 'at line 1, column 10. Write an infinite edge in quotes'],
+  ['{ "a": [-Infinity] }', 'at line 1, column 9. Write an infinite edge in quotes'],
   ['{ "a": true, "b": 1.5e3,\n "c": “x” }', 'at line 2, column 7. Names and text go in straight double quotes'],
-  ['{ "a": "lists\\keys.txt" }', 'at line 1, column 15. Write a backslash twice'],
+  ['{ "a": "lists\\keys.txt" }', 'at line 1, column 8. Write a backslash twice'],
   ['{ "a": { "b": 1 }', 'at its end'],
   ['{ "a": { "a": "}", "b": [{ "b": 1 }] },\n "\\u0061": 2 }', 'a second time, at line 2, column 2'],
   ['', 'is not a plan'],
@@ -87,9 +87,9 @@ test('--epsilon is pointed to the plan, and is never taken for a slip for --vers
 
 test('a plan that is not UTF-8 is to be saved anew, since --encoding is for the data', async () => {
   const western = Buffer.from(JSON.stringify({ $schema: 'é', ...PLAN }), 'latin1')
-  const warned = await project(western).release()
+  const plain = await failure(1, project(western).args)
   const refused = await failure(1, project(Buffer.concat([Buffer.from('\ufeff'), western])).args)
-  for (const message of [warned, refused]) {
+  for (const message of [plain, refused]) {
     expect(message).toContain('Save it as UTF-8.')
     expect(message).not.toContain('--encoding')
   }

@@ -18,11 +18,10 @@ const validate = new Ajv({ strictTypes: false }).compile(schema)
 function explainer() {
   const { file } = scratch()
   file('keys.csv', 'k,a,b\n1,x,y\n')
-  const rules = { encoding: undefined, isInput: () => false }
   return async (plan) => {
     const path = file('plan.json', JSON.stringify(plan))
     try {
-      planReport((await readPlanFile(path, rules, startSession({ stderr: {} }))).options)
+      planReport((await readPlanFile(path, () => false, startSession({ stderr: {} }))).options)
       return ''
     } catch (error) {
       if (!(error instanceof LaplaceError)) throw error

@@ -238,7 +238,7 @@ test.each([20_000, 40_000])('units in a dictionary that %i rows share are those 
   add(cap, some, some, some)
   const kept = keptBy(cap).map(({ rows }) => rows.flat())
   expect(kept.sort(([a], [b]) => a - b)).toEqual(times(900, (id) => [id, id, id, id]))
-  const error = expect.objectContaining({ column: 'user', row: 999, isMissing: true })
+  const error = expect.objectContaining({ column: 'user', row: 999 })
   expect(() => add(newCap({ maxRows: 2 }), vector, ids.keys())).toThrow(error)
 })
 

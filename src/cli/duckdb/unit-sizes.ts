@@ -1,0 +1,27 @@
+// --engine duckdb: how many units have each number of rows. It is secret.
+import type { Batch } from '../../columns/batch.js'
+import { unitsIn } from '../../columns/units.js'
+import { UNIT } from '../../sql/query.js'
+import type { CapRule } from '../../tables/choose/cap.js'
+import type { UnitSizes } from '../../tables/choose/unit-sizes.js'
+import type { Read } from '../input/source.js'
+import { withDatabase } from './database.js'
+import { ROWS_TABLE, RowTable } from './rows.js'
+
+const QUERY = `SELECT size, count(*) FROM (SELECT count(*) AS size FROM ${ROWS_TABLE} GROUP BY ${UNIT.name}) GROUP BY size`
+
+export function unitSizes({ unit, skipsMissing }: CapRule, read: Read): Promise<UnitSizes> {
+  return withDatabase(async (database) => {
+    const table = await RowTable.create(database, [], [])
+    const add = (batch: Batch): void =>
+      table.add(unitsIn(batch, unit, skipsMissing), new Int32Array(batch.rows), [], [])
+    await read({ needs: [{ column: unit, as: 'unit' }], add })
+    table.finish()
+
+    const sizes = new Map<number, number>()
+    for await (const page of database.pages(QUERY)) {
+      for (const [rows, units] of page) sizes.set(Number(rows), Number(units))
+    }
+    return sizes
+  })
+}
