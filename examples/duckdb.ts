@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { DuckDBInstance } from '@duckdb/node-api'
-import { histogramSql, releaseFromSql, type SqlQueryOptions } from 'laplace-dp/sql'
+import type { HistogramOptions } from 'laplace-dp'
+import { histogramSql, releaseFromSql, type SqlTable } from 'laplace-dp/sql'
 
 // DuckDB spills private rows to disk. Only you can open this folder, unlike its default of ./.tmp.
 const spill = mkdtempSync(join(tmpdir(), 'spill-'))
@@ -15,7 +16,7 @@ await database.run(`
   SELECT hash(i) % 20000 AS user_id, ['spring', 'spring', 'sale', 'test'][1 + i % 4] AS campaign, i % 90 AS price
   FROM range(100000) AS numbers(i)`)
 
-const options: SqlQueryOptions = {
+const options: HistogramOptions & SqlTable = {
   dialect: 'duckdb',
   table: 'events',
   epsilon: 1,

@@ -1,5 +1,5 @@
 // From an event log, in which some users appear thousands of times, to a release. The data is synthetic.
-import { histogram, parseRelease, privacyBudget } from 'laplace-dp'
+import { type HistogramResult, histogram, parseRelease, privacyBudget } from 'laplace-dp'
 
 interface Purchase {
   user: string
@@ -49,7 +49,7 @@ console.log(`Users by search, where the noisy count is at least ${searches.thres
 console.table([...searches.add(purchases).release().rows()])
 
 // Whoever gets the JSON can work out intervals. They cover the capped counts.
-const published = parseRelease(json)
+const published = parseRelease<HistogramResult>(json)
 console.log('Orders, read back from the published JSON:')
-console.table([...published.rows()].map((row) => ({ ...row, ...published.noise?.interval(row.value, { beta: 0.05 }) })))
+console.table([...published.rows()].map((row, at) => ({ ...row, ...published.interval(at, { beta: 0.05 }) })))
 console.log('Secret, for the holder of the data alone:', orders.diagnostics())

@@ -39,7 +39,10 @@ function dictionary(units: Int32Array): Vector {
   return makeVector(makeData({ type, length: ROWS, data: units, dictionary: utf8(eachUnit()) }))
 }
 
-function release(batches: readonly object[], cap: Partial<HistogramOptions> = { maxContributions: CAP }): unknown {
+function release(
+  batches: readonly object[],
+  cap: Pick<HistogramOptions, 'maxContributions' | 'maxCells' | 'maxPerCell' | 'sum'> = { maxContributions: CAP },
+): unknown {
   const made = histogram({ epsilon: 1, by: { key: { count: CELLS } }, unit: 'user', ...cap })
   for (const batch of batches) made.add(batch)
   return made.release()

@@ -33,7 +33,7 @@ function prepareLargeDomain(): Contender[] {
     hour: randomIntegers(rows, 1e4, 3),
   }
   const by = { page: { count: 1e6 }, country: { count: 100 }, hour: { count: 1e4 } }
-  const contender = (name: string, options: Omit<HistogramOptions, 'epsilon'>): Contender => ({
+  const contender = (name: string, options: Pick<HistogramOptions, 'by' | 'delta' | 'hideBelow'>): Contender => ({
     name,
     values: rows,
     run: () =>

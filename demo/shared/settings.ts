@@ -1,6 +1,6 @@
 // What the controls say, and the options of `tabulate` that they stand for. The worker, the code and the command all
 // take their options from here, so they cannot drift apart.
-import type { ProtectionOptions, ReportOptions, TableMeasure } from 'laplace-dp'
+import type { ReportOptions, TableMeasure } from 'laplace-dp'
 import { foldName } from '../../src/read/names.js'
 
 export const DELTA = 1e-6
@@ -40,7 +40,12 @@ export function measureName({ statistic, columns }: Settings): string {
   return foldName(columns.key) === name ? `released ${name}` : name
 }
 
-function protectionOf({ statistic, columns: { unit, value = '' }, cap }: Settings): ProtectionOptions {
+type Protection =
+  | { counted: { column: string; sensitivity: number } }
+  | { rowIsUnit: true }
+  | { unit: string; maxContributions: number }
+
+function protectionOf({ statistic, columns: { unit, value = '' }, cap }: Settings): Protection {
   if (statistic === 'counted') return { counted: { column: value, sensitivity: cap } }
   return unit === undefined ? { rowIsUnit: true } : { unit, maxContributions: cap }
 }

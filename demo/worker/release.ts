@@ -1,5 +1,5 @@
 // One draw of the noise, with the true figures that the page shows beside it.
-import { type ReleasedOfKind, type ReportResult, tabulate } from 'laplace-dp'
+import { type ReportResult, tabulate } from 'laplace-dp'
 import { csvChunks } from '../../src/write/csv.js'
 import type { Bar, Drawn, Published } from '../shared/messages.js'
 import { BETA, measureName, optionsOf, type Settings } from '../shared/settings.js'
@@ -31,7 +31,7 @@ function draw(data: Data, named: Settings): { drawn: Drawn; result: ReportResult
   const result = report.release()
   const table = result.tables.result
   const name = measureName(settings)
-  const measure = table.measures[name] as ReleasedOfKind<'count' | 'sum' | 'mean'> | ReleasedOfKind<'quantile'>
+  const measure = table.measures[name]
   const rows = Array.from(table.rows(), (row): [string, number] => [String(row.key), Number(row[name])])
   const cells = new Map(rows.map(([key], cell) => [key, cell]))
 

@@ -26,12 +26,11 @@ const plan: ReportOptions = JSON.parse(readFileSync(new URL('plan.json', import.
 const report = tabulate({
   epsilon: plan.epsilon,
   rowIsUnit: true,
+  outside: 'skip',
   dimensions: { place: { columns: ['STATE', 'PUMA'], tuples: areas.map(({ STATE, PUMA }) => [STATE, PUMA]) } },
   tables: plan.tables,
 })
 
-// Children under 15 have no income: the file says N. A row is in every measure or in none, so `missing: 'skip'` would
-// drop them from the counts and the mean age too, unnoticed. Leaving them out by age says whom the report is about.
 const people = readCsv(path).filter(({ AGEP }) => Number(AGEP) >= 15)
 report.add({
   // An area's code, such as 06-07502, starts with its state's.

@@ -1,6 +1,5 @@
 export { type ConsistentTable, consistentCounts } from './consistent-counts.js'
 export { estimateSquare, estimateVariance } from './moments.js'
-export type { CountedTable } from './nesting.js'
 export { type CountPosterior, countPosterior, type PosteriorOptions } from './posterior.js'
 export { type NearestHistogramOptions, nearestHistogram } from './projection.js'
 export { type RatioOptions, ratioInterval } from './ratio.js'

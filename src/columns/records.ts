@@ -13,10 +13,11 @@ import { timeReaderOf, whyNoTime } from './time-reader.js'
 /** An array of row objects, an object of columns (arrays, typed arrays or Arrow vectors), or an Arrow table. */
 export type HistogramRecords = readonly object[] | object
 
-/** A batch of columns that a program gave. Its errors name a row by its index. */
-export function batchOf(rows: number, columns: ReadonlyMap<string, Column>): Batch {
+/** A batch of columns that a program gave. Its errors name a row by its index, counted from `first`. */
+export function batchOf(rows: number, columns: ReadonlyMap<string, Column>, first = 0): Batch {
   const columnOf = (name: string): Column => columns.get(name) as Column
-  const fault: Batch['fault'] = (column, row, problem, isMissing) => {
+  const fault: Batch['fault'] = (column, at, problem, isMissing) => {
+    const row = first + at
     const remedy = isMissing ? " To leave such rows out, pass missing: 'skip'." : ''
     return Object.assign(new LaplaceError('INVALID_VALUE', `${column}[${row}] ${problem}${remedy}`), { column, row })
   }
@@ -107,7 +108,7 @@ function checkedColumn(name: string, column: unknown): ArrayLike<unknown> | Arro
   return column as TypedArray
 }
 
-function missingColumn(name: string, present: readonly string[]): LaplaceError {
+export function missingColumn(name: string, present: readonly string[]): LaplaceError {
   const nearest = nearestName(name, present.slice(0, 1000))
   const shown = present.length > 20 ? [...present.slice(0, 20), `${present.length - 20} more`] : present
   const listing = present.length > 0 ? ` The columns are ${listInWords(shown)}.` : ''

@@ -41,8 +41,15 @@ export function bestShares(
       }
       shares = scaledToOne(shares.map((share, at) => share * Math.cbrt(slopes[at])))
     }
-    const pruned = scaledToOne(shares.map((share) => (share < LEAST_SHARE ? 0 : share)))
-    return lossOf(pruned) < lossOf(shares) ? pruned : shares
+    const small = [...shares.keys()].filter((at) => shares[at] > 0 && shares[at] < LEAST_SHARE)
+    const without = (dropped: readonly number[]): number[] =>
+      shares.map((share, at) => (dropped.includes(at) ? 0 : share))
+    const mayDrop = (dropped: readonly number[]): boolean =>
+      lossOf(without(dropped)) <= lossOf(shares) * (1 + LEAST_SHARE)
+    // Nearly always all of them can go. One that no other table can stand in for must stay.
+    for (const dropped of mayDrop(small) ? [small] : small.map((at) => [at]))
+      if (mayDrop(dropped)) shares = without(dropped)
+    return scaledToOne(shares)
   }
 
   let best = scaledToOne(importance)

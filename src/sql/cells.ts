@@ -2,8 +2,16 @@
 
 import type { HistogramKey } from '../columns/key-text.js'
 import { keyText } from '../columns/key-text.js'
-import type { BinnedDimension, Dimension, Domain, ListedDimension, PublicDimension } from '../tables/keys/domain.js'
+import {
+  type BinnedDimension,
+  type Dimension,
+  type Domain,
+  type ListedDimension,
+  type PublicDimension,
+  strideOf,
+} from '../tables/keys/domain.js'
 import { float32Edges, keysByFloat32 } from '../tables/keys/float32.js'
+import type { Table } from '../tables/plan/table.js'
 import type { ColumnReader } from './columns.js'
 import type { Dialect, Label } from './dialect.js'
 import type { DimensionSearch } from './dimension-search.js'
@@ -12,6 +20,9 @@ import { searchTime } from './times.js'
 
 /** The text of an integer from 0 up, with few enough digits for a bigint. */
 const WHOLE = '\\A(0|[1-9][0-9]{0,17})\\z'
+
+/** In hexadecimal, the label of a row that has no key in an optional, unknown dimension. No UTF-8 has this byte. */
+export const NO_KEY = 'FF'
 
 /** How to find the cells of rows, once the reader's columns are in the chain. */
 export interface CellSearch {
@@ -25,7 +36,7 @@ export function searchCells(dialect: Dialect, reader: ColumnReader, domain: Doma
   const searches = domain.dimensions.map((dimension, axis) =>
     searchDimension(dialect, reader, dimension, `key_${axis}`),
   )
-  const found = searches.map((search) => search.found)
+  const found = searches.map((search, axis) => codeOf(domain.dimensions[axis], search))
   const labels: Label[] = domain.isDense
     ? [{ name: 'cell', type: 'bigint' }]
     : domain.dimensions.map(({ kind }, axis) => ({
@@ -57,6 +68,33 @@ export function isInDomain(labels: readonly Label[]): string {
   return labels.map(({ name }) => `${name} IS NOT NULL`).join(' AND ')
 }
 
+/** The code of a labelled row in one dimension, or the bytes of its unknown key. */
+export function codeIn(dialect: Dialect, domain: Domain, labels: readonly Label[], source: number): string {
+  if (!domain.isDense) return labels[source].name
+  return `(${dialect.quotient(labels[0].name, String(strideOf(domain, source)))}) % ${domain.dimensions[source].size}`
+}
+
+/** The condition that a row in the domain has keys for any of some tables. */
+export function hasKeysFor(
+  dialect: Dialect,
+  domain: Domain,
+  labels: readonly Label[],
+  tables: readonly Table[],
+): string {
+  if (tables.some(({ requires }) => requires.length === 0)) return 'true'
+  const hasKey = (source: number): string =>
+    `${codeIn(dialect, domain, labels, source)} <> ${labels[source]?.type === 'bytes' ? `from_hex('${NO_KEY}')` : 0}`
+  return `(${[...new Set(tables.map(({ requires }) => requires.map(hasKey).join(' AND ')))].join(' OR ')})`
+}
+
+/** As `CellFinder` gives it, or NULL for a row that is in no table. */
+function codeOf(dimension: Domain['dimensions'][number], { found, isMissing }: DimensionSearch): string {
+  if (dimension.kind === 'unknown') return dimension.isOptional ? `coalesce(${found}, from_hex('${NO_KEY}'))` : found
+  if (dimension.other !== undefined) return `coalesce(${found}, ${dimension.size - 1})`
+  if (!dimension.isOptional) return found
+  return isMissing ? firstOf([[isMissing, '0']], `${found} + 1`) : `coalesce(${found} + 1, 0)`
+}
+
 function cellNumber(dimensions: readonly PublicDimension[], indices: readonly string[]): string {
   if (indices.length === 0) return '0'
   return indices.reduce((outer, index, axis) => `(${outer}) * ${dimensions[axis].size} + ${index}`)
@@ -65,12 +103,12 @@ function cellNumber(dimensions: readonly PublicDimension[], indices: readonly st
 function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dimension, key: string): DimensionSearch {
   switch (dimension.kind) {
     case 'unknown':
-      return { keys: { [key]: dialect.toUtf8(reader.text(dimension.name, key)) }, found: key }
+      return { keys: { [key]: dialect.toUtf8(reader.text(dimension.reads[0], key)) }, found: key }
     case 'count': {
-      const { integer, text } = reader.key(dimension.name, key)
+      const { integer, text } = reader.key(dimension.reads[0], key)
       // A cast alone would take '01', ' 1' and '1.0' for 1.
       const spelled = `TRY_CAST(regexp_extract(${text}, '${WHOLE}') AS bigint)`
-      const found = firstOf([[`${key} >= 0 AND ${key} < ${dimension.size}`, key]])
+      const found = firstOf([[`${key} >= 0 AND ${key} < ${dimension.count}`, key]])
       return { keys: { [key]: `coalesce(${integer}, ${spelled})` }, found }
     }
     case 'time':
@@ -83,7 +121,7 @@ function searchDimension(dialect: Dialect, reader: ColumnReader, dimension: Dime
 }
 
 function searchEdges(dialect: Dialect, reader: ColumnReader, dimension: BinnedDimension, key: string): DimensionSearch {
-  const { name, edges } = dimension
+  const [[name], { edges }] = [dimension.reads, dimension]
   const number = reader.number(name, key, { takesNumerals: true })
   const rounded = float32Edges(edges)
   if (rounded.every((edge, at) => edge === edges[at])) return { keys: { [key]: number }, ...binOf(dialect, key, edges) }
@@ -106,7 +144,7 @@ function binOf(dialect: Dialect, key: string, edges: readonly number[]): { joins
 }
 
 function searchList(dialect: Dialect, reader: ColumnReader, dimension: ListedDimension, key: string): DimensionSearch {
-  const columns = dimension.columns.map((name, at) =>
+  const columns = dimension.reads.map((name, at) =>
     listedColumn(dialect, reader, name, dimension.keys[at], `${key}_${at}`),
   )
   const tuples = dimension.keys[0].map((_, index) => ({ index, texts: columns.map(({ texts }) => texts[index]) }))

@@ -10,4 +10,6 @@ export interface DimensionSearch {
   readonly joins?: readonly string[]
   /** It is NULL if the key is missing or outside the dimension. */
   readonly found: string
+  /** For a time, which tells the two apart: the condition that it is missing. */
+  readonly isMissing?: string
 }

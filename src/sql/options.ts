@@ -1,7 +1,8 @@
 import { checkOptions, conflict, invalidOption, oneOf } from '../base/options.js'
-import type { HistogramOptions } from '../tables/options.js'
+import type { Dimensions, HistogramFields, HistogramOptions, ReportFields } from '../tables/options.js'
 import { HISTOGRAM_OPTIONS, type HistogramPlan, planHistogram } from '../tables/plan/histogram-plan.js'
 import type { Plan } from '../tables/plan/plan.js'
+import { planReport, REPORT_OPTIONS } from '../tables/plan/report-plan.js'
 import type { Dialect } from './dialect.js'
 import { duckdb } from './duckdb.js'
 import { identifier, textLiteral } from './syntax.js'
@@ -30,11 +31,8 @@ export interface SqlSource extends SqlTable {
   readonly run: (sql: string) => SqlRows | PromiseLike<SqlRows>
 }
 
-/** The options of `histogram`, and where the records are. */
-export interface SqlQueryOptions extends HistogramOptions, SqlTable {}
-
 /** The options of `histogram`, where the records are, and how to reach them. */
-export interface SqlOptions extends HistogramOptions, SqlSource {}
+export type SqlOptions<By = Dimensions> = HistogramOptions<By> & SqlSource
 
 /** A plan, and the table to carry it out on. */
 export interface Job<Planned extends Plan = Plan> {
@@ -44,12 +42,16 @@ export interface Job<Planned extends Plan = Plan> {
   readonly table: string
 }
 
-export function readJob(owner: string, options: SqlQueryOptions): Job<HistogramPlan> {
-  return jobOf(owner, options, HISTOGRAM_OPTIONS, (rest) => planHistogram(rest as HistogramOptions, owner))
+export function histogramJob(owner: string, options: SqlTable): Job<HistogramPlan> {
+  return jobOf(owner, options, HISTOGRAM_OPTIONS, (rest) => planHistogram(rest as HistogramFields, owner))
+}
+
+export function reportJob(owner: string, options: SqlTable): Job {
+  return jobOf(owner, options, REPORT_OPTIONS, (rest) => planReport(rest as ReportFields))
 }
 
 /** `plan` is given the options but for those that say where the records are. */
-export function jobOf<Planned extends Plan>(
+function jobOf<Planned extends Plan>(
   owner: string,
   options: SqlTable,
   known: readonly string[],

@@ -52,7 +52,7 @@ export function carried(names: readonly string[]): Outputs {
  * was named twice could give two different sets of rows, and a cap worked out on one would not hold for the other.
  */
 export class Chain {
-  readonly #steps: { readonly name: string; readonly select: string; isStored: boolean }[] = []
+  readonly #steps: { readonly name: string; readonly select: string }[] = []
   #last: string
 
   constructor(source: string) {
@@ -61,21 +61,13 @@ export class Chain {
 
   /** Adds a step. `clauses` follow its FROM. */
   step(name: string, outputs: Outputs, ...clauses: string[]): void {
-    this.#steps.push({ name: `dp_${name}`, select: this.#select(outputs, clauses), isStored: false })
+    this.#steps.push({ name: `dp_${name}`, select: this.#select(outputs, clauses) })
     this.#last = `dp_${name}`
-  }
-
-  /** Has DuckDB store the last step's rows, and gives its name. Naming it again then reads no table again. */
-  store(): string {
-    this.#steps[this.#steps.length - 1].isStored = true
-    return this.#last
   }
 
   /** The whole query, with this as its last step. */
   finish(outputs: Outputs, ...clauses: string[]): string {
-    const steps = this.#steps.map(
-      ({ name, select, isStored }) => `${name} AS ${isStored ? 'MATERIALIZED ' : ''}(\n${indent(select)}\n)`,
-    )
+    const steps = this.#steps.map(({ name, select }) => `${name} AS (\n${indent(select)}\n)`)
     return `WITH ${steps.join(',\n')}\n${this.#select(outputs, clauses)}`
   }
 

@@ -33,6 +33,7 @@ export function searchTime(reader: ColumnReader, dimension: TimeDimension, key: 
       { outputs: { [local]: firstOf([[isDate, second]], `${second} + ${offset}`) }, joins },
     ],
     found: indexOf(dialect, dimension, local),
+    isMissing: `${local} IS NULL`,
   }
 }
 

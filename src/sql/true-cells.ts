@@ -1,6 +1,7 @@
 // Runs a query, reads its result, and proves that all of it came, once.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { ABSENT } from '../columns/column.js'
 import { MOST_KEYS } from '../columns/numbering/key-table.js'
 import { MOST_PLACES } from '../exact/run-selection.js'
 import { CellNumbers } from '../tables/keys/cell-numbers.js'
@@ -8,6 +9,7 @@ import { isCoded } from '../tables/keys/domain.js'
 import type { Plan } from '../tables/plan/plan.js'
 import { type KeyReader, TrueCells } from '../tables/tally/true-cells.js'
 import { namesOf } from './caps.js'
+import { NO_KEY } from './cells.js'
 import type { Job, SqlRows, SqlSource } from './options.js'
 import type { Query } from './query.js'
 import { writeQuery } from './query.js'
@@ -19,17 +21,8 @@ export interface FetchedCells extends TrueCells {
   readonly records: bigint
 }
 
-/** Two secret counts, taken before any cap. */
-export interface Census {
-  readonly rows: number
-  readonly rowsInDomain: number
-}
-
-/** Runs the one query. In DuckDB, it can take a census of the table from the same reading. */
-export function fetchTrueCells(job: Job, run: SqlSource['run']): Promise<FetchedCells>
-export function fetchTrueCells(job: Job, run: SqlSource['run'], also: { census: true }): Promise<FetchedCells & Census>
-export async function fetchTrueCells(job: Job, run: SqlSource['run'], also?: { census: true }): Promise<FetchedCells> {
-  return collectCells(job.plan, writeQuery(job, also?.census), run)
+export function fetchTrueCells(job: Job, run: SqlSource['run']): Promise<FetchedCells> {
+  return collectCells(job.plan, writeQuery(job), run)
 }
 
 /** With `keyOf`, the labels of a domain that is not dense are codes that it knows, in place of keys. */
@@ -72,7 +65,6 @@ class CellCollector {
   readonly #page: { codes: number[]; points: number[]; totals: bigint[] }[] = []
   #received: readonly bigint[]
   #stated: readonly bigint[] | undefined
-  #census: Census | undefined
 
   constructor(
     private readonly plan: Plan,
@@ -80,7 +72,7 @@ class CellCollector {
     private readonly keyOf: KeyReader | undefined,
   ) {
     const { domain } = plan
-    this.#columns = [...namesOf(query.labels), ...query.totals, ...query.census]
+    this.#columns = [...namesOf(query.labels), ...query.totals]
     this.#numbers = new CellNumbers(domain)
     this.#keys = domain.dimensions.map(() => ({ list: [], codes: new Map() }))
     this.#cells = new TrueCells(plan, this.#numbers, keyOf ?? ((axis, code) => this.#keys[axis].list[code] ?? code))
@@ -99,7 +91,7 @@ class CellCollector {
   finish(): FetchedCells {
     this.#addPage()
     if (this.#received.every((total, at) => total === this.#stated?.[at])) {
-      return Object.assign(this.#cells, { records: this.#received[1] }, this.#census)
+      return Object.assign(this.#cells, { records: this.#received[1] })
     }
     throw damaged(
       'is incomplete',
@@ -110,17 +102,15 @@ class CellCollector {
   #addRow(row: unknown): void {
     const fields = this.#fieldsOf(row)
     const labels = fields.slice(0, this.query.labels.length)
-    const totals = fields.slice(labels.length, labels.length + this.query.totals.length).map(integerOf)
+    const totals = fields.slice(labels.length).map(integerOf)
     if (labels.every((label) => label === null)) {
       if (this.#stated !== undefined) throw repeated()
       this.#stated = totals
-      const [rows, rowsInDomain] = fields.slice(labels.length + totals.length).map((field) => Number(integerOf(field)))
-      if (this.query.census.length > 0) this.#census = { rows, rowsInDomain }
       return
     }
     if (totals[0] !== 1n || totals[1] < 0n) throw foreign()
     const codes = this.#codesOf(labels)
-    const points = labels.slice(codes.length).map((point) => indexOf(point, MOST_PLACES))
+    const points = labels.slice(codes.length).map((point) => (point === null ? ABSENT : indexOf(point, MOST_PLACES)))
     this.#markSeen(codes[0], labels)
     this.#received = this.#received.map((total, at) => total + totals[at])
     if (this.#page.push({ codes, points, totals }) === PAGE_ROWS) this.#addPage()
@@ -171,12 +161,15 @@ class CellCollector {
     if (domain.isDense) return [indexOf(labels[0], domain.size)]
     if (this.keyOf) return domain.dimensions.map((_, axis) => indexOf(labels[axis], 2 ** 31))
     return domain.dimensions.map((dimension, axis) => {
-      const key = dimension.kind === 'unknown' ? textOf(labels[axis]) : indexOf(labels[axis], dimension.size)
-      if (!isCoded(dimension)) return key as number
+      const [label, raised] = [labels[axis], dimension.isOptional ? 1 : 0]
+      const isUnknown = dimension.kind === 'unknown'
+      if (raised && (isUnknown ? String(label).toUpperCase() === NO_KEY : integerOf(label) === 0n)) return 0
+      const key = isUnknown ? textOf(label) : indexOf(label, dimension.size) - raised
+      if (!isCoded(dimension)) return (key as number) + raised
       const { list, codes } = this.#keys[axis]
       const code = codes.get(key) ?? list.push(key) - 1
       codes.set(key, code)
-      return code
+      return code + raised
     })
   }
 }

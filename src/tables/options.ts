@@ -5,23 +5,39 @@ import type { Epoch } from '../columns/time/time.js'
 import type { NoiseOptions } from '../kernel/sampler.js'
 
 /**
- * The keys of one dimension. All but `'unknown'` are public, so they must not be read off the private data.
+ * The keys of one dimension. All but `'unknown'` are public, so they must not be read off the private data. Its name is
+ * its field in a row of the result.
  *
- * - A list of keys.
+ * - A list of keys, or `{ keys }`.
  * - `{ count }`: the integers from 0 to `count − 1`.
  * - `{ edges }`: bins that are closed on the left, each named by its lower edge.
  * - `{ columns, tuples }`: listed combinations of several columns. The dimension's own name is only a label.
- * - `{ column, time }`: the day, week, month, year, hour or weekday of a time. The dimension's own name is its field in a row.
+ * - `{ time }`: the day, week, month, year, hour or weekday of a time.
  * - `'unknown'`: whatever the data holds, released above a threshold that `delta` pays for.
  */
 export type HistogramDimension =
   | readonly HistogramKey[]
   | TypedArray
-  | { readonly count: number }
-  | { readonly edges: readonly number[] }
-  | { readonly columns: readonly string[]; readonly tuples: readonly (readonly HistogramKey[])[] }
+  | ({ readonly keys: readonly HistogramKey[] | TypedArray } & ReadsColumn & TakesRest)
+  | ({ readonly count: number } & ReadsColumn & TakesRest)
+  | ({ readonly edges: readonly number[] } & ReadsColumn & TakesRest)
+  | ({ readonly columns: readonly string[]; readonly tuples: readonly (readonly HistogramKey[])[] } & TakesRest)
   | TimeKeys
   | 'unknown'
+  | ({ readonly keys: 'unknown'; readonly other?: undefined } & ReadsColumn)
+
+interface ReadsColumn {
+  /** The column that it reads. The default is the dimension's name. */
+  readonly column?: string | undefined
+}
+
+interface TakesRest {
+  /** One more key, listed last, for the rows that have none of the others or no key at all. */
+  readonly other?: string | number | undefined
+}
+
+/** Dimensions, by name. */
+export type Dimensions = Readonly<Record<string, HistogramDimension>>
 
 /** Keys that are a part of a time. */
 export interface TimeKeys {
@@ -83,15 +99,15 @@ export type HistogramMeasure =
   | ({ readonly kind: 'mean' } & ClippedColumn)
   | ({ readonly kind: 'scaledSum' } & ScaledColumn)
 
-/** Who is protected. One of `rowIsUnit`, `unit` and `counted` must say. */
-export interface ProtectionOptions {
+/** Who is protected. Exactly one of `rowIsUnit`, `unit` and `counted` must say. */
+export interface ProtectionFields {
   /** Each row is one person. */
   readonly rowIsUnit?: boolean | undefined
   /** The column that names the person. It needs a cap. */
   readonly unit?: string | undefined
   /** Keeps this many rows of each unit at most, chosen at random. */
   readonly maxContributions?: number | undefined
-  /** Keeps this many cells of each unit at most, chosen at random. It goes with `maxPerCell`. */
+  /** Keeps this many cells of each unit at most, chosen at random. Measures that add up rows need `maxPerCell` too. */
   readonly maxCells?: number | undefined
   /** Keeps this many rows of each unit in each cell at most, chosen at random. It goes with `maxCells`. */
   readonly maxPerCell?: number | undefined
@@ -100,35 +116,46 @@ export interface ProtectionOptions {
 }
 
 /** The settings that every release from records has. */
-export interface ReleaseSettings extends ProtectionOptions, NoiseOptions {
+export interface SettingsFields extends ProtectionFields, NoiseOptions {
   /** The privacy loss of the whole release. */
   readonly epsilon: number
   /** The chance allowed that a key held by one unit alone is shown. Only `'unknown'` dimensions spend it. */
   readonly delta?: number | undefined
-  /** What to do with a row whose unit or value is null, undefined or not finite. The default is `'error'`. */
+  /**
+   * What to do where a unit or a value is null, undefined or not finite. The default is `'error'`. Under `'skip'`, a row
+   * with no value is left out of the measures that read it, and one with no unit is left out of all.
+   */
   readonly missing?: 'error' | 'skip' | undefined
   /** Charged by `release`. A release that does not fit is an error. */
   readonly budget?: PrivacyBudget | undefined
 }
 
 /** The settings of a histogram. */
-export interface HistogramOptions extends ReleaseSettings {
-  /** The dimensions, by the name of their column. `{}` gives one cell. */
-  readonly by: { readonly [column: string]: HistogramDimension }
+export interface HistogramFields<By = Dimensions> extends SettingsFields {
+  /** The dimensions, by name. `{}` gives one cell. */
+  readonly by: By
   /** Releases sums in place of counts. */
   readonly sum?: SummedColumn | ScaledColumn | undefined
-  /** Releases means, from a count and a sum at half of ε each. */
+  /** Releases means in place of counts. */
   readonly mean?: ClippedColumn | undefined
-  /** Leaves smaller noisy values out of `rows()` and the JSON. It costs no privacy. */
+  /** Leaves out the rows whose noisy value is smaller. It costs no privacy. */
   readonly hideBelow?: number | undefined
 }
 
 /** One measure of a table. */
 export type TableMeasure = {
-  /** Its part of ε, beside the other measures of all the tables. The default is 1. */
+  /**
+   * Its part of ε, beside the other measures of all the tables. For a count under `consistent`, it also says how much
+   * its error matters. The default is 1.
+   */
   readonly weight?: number | undefined
 } & (
-  | { readonly kind: 'count' }
+  | { readonly kind: 'count' | 'distinct' }
+  | {
+      readonly kind: 'cumulative'
+      /** The dimension of its table along which the counts are added up. */
+      readonly along: string
+    }
   | ({ readonly kind: 'sum' } & (SummedColumn | ScaledColumn))
   | ({ readonly kind: 'mean' | 'variance' } & ClippedColumn)
   | ({ readonly kind: 'quantile' } & QuantileColumn)
@@ -140,14 +167,41 @@ export interface TableOptions {
   readonly by: readonly string[]
   /** Its measures, by the name of their field in a row. The default is one count, named `count`. */
   readonly measures?: { readonly [name: string]: TableMeasure } | undefined
-  /** Leaves a row out of `rows()` and the JSON if the table's first count is below this. It costs no privacy. */
+  /** Leaves out the rows whose first count, or with no count whose first measure, is smaller. It costs no privacy. */
   readonly hideBelow?: number | undefined
 }
 
 /** The settings of a report. */
-export interface ReportOptions<Tables = Record<string, TableOptions>> extends ReleaseSettings {
-  /** The dimensions, by the name of their column. A row outside any of them is left out of every table. */
-  readonly dimensions?: { readonly [column: string]: HistogramDimension } | undefined
+export interface ReportFields<Tables = Record<string, TableOptions>, Crossed = Dimensions, Consistent = boolean>
+  extends SettingsFields {
+  /** The dimensions, by name. A row counts in every table for which it has keys. */
+  readonly dimensions?: Crossed | undefined
   /** The tables, by name. */
   readonly tables: Tables
+  /** Leaves a row out of every table if it lacks a key in any dimension. */
+  readonly outside?: 'skip' | undefined
+  /**
+   * The counts of all tables with public keys and no `hideBelow` pool their ε, and agree wherever the tables overlap. It
+   * needs `outside: 'skip'`, or `other` on each dimension that only some of them use.
+   */
+  readonly consistent?: Consistent | undefined
 }
+
+type Without<Name extends keyof ProtectionFields> = { readonly [Absent in Name]?: undefined }
+type Caps = 'maxContributions' | 'maxCells' | 'maxPerCell'
+
+/** Lets a plan name its privacy unit in exactly one way. */
+export type OnePrivacyUnit =
+  | ({ readonly rowIsUnit: boolean } & Without<'unit' | 'counted' | Caps>)
+  | ({ readonly unit: string; readonly rowIsUnit?: false | undefined } & Without<'counted'>)
+  | ({ readonly counted: object; readonly rowIsUnit?: false | undefined } & Without<'unit' | Caps>)
+
+/** The options of `histogram`. */
+export type HistogramOptions<By = Dimensions> = HistogramFields<By> & OnePrivacyUnit
+
+/** The options of `tabulate`. */
+export type ReportOptions<
+  Tables = Record<string, TableOptions>,
+  Crossed = Dimensions,
+  Consistent = boolean,
+> = ReportFields<Tables, Crossed, Consistent> & OnePrivacyUnit

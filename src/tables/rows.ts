@@ -2,10 +2,12 @@
 export interface Rows {
   /** The number of each row's cell, among all the dimensions crossed, or `ABSENT`. */
   readonly cells: Int32Array
-  /** One array for each column of numbers that the plan reads. Every row that has a cell has finite values. */
+  /** One array for each column of numbers that the plan reads. A value that is missing is NaN. */
   readonly values: readonly Float64Array[]
   /** Absent where each row is a unit of its own. */
   readonly units?: Units
+  /** Where `maxPerCell` would hide some from a measure: all the rows that the same units have in the same cells. */
+  readonly wholeCells?: Rows
 }
 
 /** Whose the rows are. A unit's rows are all there and lie together, and under `maxCells` so do those of each cell. */

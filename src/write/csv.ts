@@ -4,8 +4,12 @@ import { LaplaceError } from '../base/errors.js'
 import { checkOptions, conflict, invalidOption } from '../base/options.js'
 import { isDate, keyText } from '../columns/key-text.js'
 import type { Interval } from '../noise/accuracy.js'
-import type { ReleasedTable } from '../tables/release/report-types.js'
-import type { HistogramResult } from '../tables/release/result-types.js'
+import { keyColumnsOf } from '../tables/keys/domain.js'
+import type { CellValues } from '../tables/measures/measure.js'
+import type { Table } from '../tables/plan/table.js'
+import { fieldsBehind } from '../tables/release/histogram.js'
+import { type NoisyTable, rowsOf } from '../tables/release/noisy-table.js'
+import { releasedBehind } from '../tables/release/report.js'
 
 const CHUNK_LENGTH = 65_536
 /** A key that already starts with apostrophes gets one more, so that two keys never become one. */
@@ -18,6 +22,7 @@ const NEEDS_QUOTES = /[",;\t\r\n]/
 type Escape = (text: string) => string
 
 function field(value: unknown, escaped: Escape | undefined): string {
+  if (Number.isNaN(value)) return ''
   if (typeof value !== 'string') return isDate(value) ? keyText(value) : String(value)
   let text = FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value
   if (escaped) text = escaped(text)
@@ -33,7 +38,8 @@ export function* csvChunks(
   let chunk = `${header.map((name) => field(name, escaped)).join(',')}\n`
   for (const row of rows) {
     for (let place = 0; place < row.length; place++) {
-      chunk += field(row[place], escaped) + (place === row.length - 1 ? '\n' : ',')
+      // An empty line would be taken for no row at all.
+      chunk += (field(row[place], escaped) || (row.length > 1 ? '' : '""')) + (place === row.length - 1 ? '\n' : ',')
     }
     if (chunk.length >= CHUNK_LENGTH) {
       yield chunk
@@ -54,11 +60,51 @@ export interface CsvOptions {
   readonly intervals?: number | undefined
 }
 
-type Row = Readonly<Record<string, unknown>>
-
-interface CsvColumn {
+/** A column of released values, with an entry a row. */
+export interface ValueColumn {
   readonly name: string
-  readonly intervalAt?: ((row: Row, index: number, beta: number) => Interval) | undefined
+  readonly values: CellValues
+  readonly intervalAt?: ((row: number) => Interval) | undefined
+}
+
+/** A column for each measure, and those behind a histogram's mean. With `beta`, each that has intervals gets them. */
+export function valueColumnsOf(table: Table, noisy: NoisyTable, beta: number | undefined): ValueColumn[] {
+  const measures = noisy.measures.map(({ values, intervalAt }, at): ValueColumn => {
+    const { name } = table.measures[at]
+    return beta === undefined || !intervalAt
+      ? { name, values }
+      : { name, values, intervalAt: (row) => intervalAt(row, { beta }) }
+  })
+  return [...measures, ...fieldsBehind(table, noisy).map(([name, values]) => ({ name, values }))]
+}
+
+/** `by` has the key columns, in the order to write them. A value that is NaN is left empty, and so is its interval. */
+export function tableCsv(
+  table: Table,
+  noisy: NoisyTable,
+  columns: readonly ValueColumn[],
+  escaped?: Escape,
+  by: readonly string[] = keyColumnsOf(table.domain),
+): Iterable<string> {
+  const header = [...by, ...columns.flatMap(({ name, intervalAt }) => (intervalAt ? withEnds(name) : [name]))]
+  const twice = header.find((name, place) => header.indexOf(name) < place)
+  if (twice !== undefined)
+    throw conflict(`intervals adds the column "${twice}", but there is one of that name already.`)
+  function* rows(): Generator<unknown[]> {
+    let row = 0
+    for (const keys of rowsOf(table, noisy, [])) {
+      const fields: unknown[] = by.map((name) => keys[name])
+      for (const { values, intervalAt } of columns) {
+        const value = values[row]
+        const interval = intervalAt && (Number.isNaN(value) ? { lower: value, upper: value } : intervalAt(row))
+        fields.push(value)
+        if (interval) fields.push(interval.lower, interval.upper)
+      }
+      yield fields
+      row++
+    }
+  }
+  return csvChunks(header, rows(), escaped)
 }
 
 /**
@@ -73,62 +119,11 @@ export function toCsv(table: { rows(): Iterable<object> }, options: CsvOptions =
   if (beta !== undefined && !(typeof beta === 'number' && beta > 0 && beta <= 0.5)) {
     throw invalidOption('intervals', 'the chance of a miss, up to 0.5: 0.05 for 95% intervals', beta)
   }
-  const columns = columnsOf(table, beta !== undefined)
-  const header = columns.flatMap(({ name, intervalAt }) => (intervalAt && beta ? withEnds(name) : [name]))
-  const twice = header.find((name, place) => header.indexOf(name) < place)
-  if (twice !== undefined)
-    throw conflict(`intervals adds the column "${twice}", but there is one of that name already.`)
-  function* lines(): Generator<unknown[]> {
-    let index = 0
-    for (const row of table.rows() as Iterable<Row>) {
-      yield columns.flatMap(({ name, intervalAt }) => {
-        const interval = beta && intervalAt?.(row, index, beta)
-        return interval ? [row[name], interval.lower, interval.upper] : [row[name]]
-      })
-      index++
-    }
+  const released = releasedBehind(table)
+  if (released === undefined) {
+    const message = `toCsv takes one of a result's tables, or a histogram's result, but got ${describeType(table)}.`
+    throw new LaplaceError('INVALID_INPUT', message)
   }
-  return [...csvChunks(header, lines())].join('')
-}
-
-function columnsOf(table: unknown, hasIntervals: boolean): CsvColumn[] {
-  const shape = Object(table)
-  if (typeof shape.rows === 'function' && 'measures' in shape) return columnsOfTable(shape)
-  if (typeof shape.rows === 'function' && 'measure' in shape) return columnsOfHistogram(shape, hasIntervals)
-  throw new LaplaceError(
-    'INVALID_INPUT',
-    `toCsv takes one of a result's tables, or a histogram's result, but got ${describeType(table)}.`,
-  )
-}
-
-function columnsOfTable({ by, measures }: ReleasedTable): CsvColumn[] {
-  const values = Object.entries(measures).map(([name, measure]): CsvColumn => {
-    if (!('interval' in measure)) return { name }
-    // `values` keeps the cells that `hideBelow` left out, so a row's cell is the next that has its values.
-    let cell = -1
-    const isCellOf = (row: Row): boolean =>
-      Object.entries(measures).every(([other, { values }]) => Object.is(values[cell], row[other]))
-    const intervalAt = (row: Row, _: number, beta: number): Interval => {
-      for (cell++; cell < measure.values.length && !isCellOf(row); ) cell++
-      return measure.interval(cell, { beta })
-    }
-    return { name, intervalAt }
-  })
-  return [...by.map((name) => ({ name })), ...values]
-}
-
-function columnsOfHistogram(result: HistogramResult, hasIntervals: boolean): CsvColumn[] {
-  const { noise, count } = result
-  if (hasIntervals && noise === undefined) throw conflict('For the intervals of means, release them with tabulate.')
-  const parts = count === undefined ? [] : ['count', 'sum']
-  const [first] = result.rows()
-  const fields = first
-    ? Object.keys(first)
-    : result.toJSON().by.flatMap((one) => ('columns' in one ? one.columns : one.name))
-  const keys = fields.filter((name) => name !== 'value' && !parts.includes(name))
-  const value: CsvColumn = {
-    name: 'value',
-    intervalAt: noise && ((row, _, beta) => noise.interval(row.value as number, { beta })),
-  }
-  return [...keys.map((name) => ({ name })), value, ...(noise ? [] : parts).map((name) => ({ name }))]
+  const { noisy } = released
+  return [...tableCsv(released.table, noisy, valueColumnsOf(released.table, noisy, beta))].join('')
 }

@@ -128,3 +128,21 @@ test('bounds that span one bin come with a note', async () => {
     (await command(['choose-bounds --column x --row-is-unit', EXACT], { input })).stderr.includes('Only one range')
   expect([await noteFor('x\n9\n'), await noteFor('x\n-9\n'), await noteFor('x\n9\n90\n')]).toEqual([true, true, false])
 })
+
+test.each(['stream', 'duckdb'])(
+  'choose-cap counts only the rows in the cells of --by, on the %s engine',
+  async (engine) => {
+    const rows = Array.from({ length: 1000 }, (_, row) => `${row % 10},${row < 50 ? 'a' : 'z'}\n`)
+    const path = scratch().file('rows.csv', `user,shop\n${rows.join('')}`)
+    const run = (flags) =>
+      command([
+        'choose-cap',
+        [path],
+        `--engine ${engine} --epsilon 1e9 --unit user --at-most 999 --release-epsilon 1`,
+        flags,
+      ])
+    expect((await run('--by shop --keys shop=a,b')).stdout).toBe('--max-contributions 5\n')
+    expect((await run('--cells 2')).stdout).toBe('--max-contributions 104\n')
+    expect((await run('--by shop')).stderr).toContain('or --cells')
+  },
+)

@@ -144,7 +144,7 @@ describe('caps and measures', () => {
     const flags = '--row-is-unit --mean spent --lower 0 --upper 100'
     const [header, first] = (await command(['histogram', EXACT, byShop, flags], { input })).stdout.split('\n')
     expect(header).toBe('shop,value,count,sum')
-    expect(first.split(',').slice(1).map(Number)).toEqual([near(100 / 3), 3, near(100)])
+    expect(first.split(',').slice(1).map(Number)).toEqual([near(100 / 3), near(3), near(100)])
   })
 
   test('a column can be both a key and the measure', async () => {
@@ -264,4 +264,15 @@ test.for([
   ['--row-is-unit --by shop --delta 1e-6 --ledger unused --new-ledger --budget 1', '--budget-delta'],
 ])('"%s" is wrong usage', async ([flags, message]) => {
   expect(await failure(2, ['histogram --epsilon 1', flags], { input })).toContain(message)
+})
+
+test('--other takes the rows that have none of the keys', async () => {
+  const input = 'shop,age\na,5\nz,5\n,\n'
+  const run = (flags) => command(['histogram --epsilon 1e9 --row-is-unit', flags], { input })
+  expect((await run('--by shop --keys shop=a, --other shop=Other')).stdout).toBe('shop,value\na,1\nOther,2\n')
+  expect((await run('--by age --edges age=0,9 --other AGE=None')).stdout).toBe('age,value\n0,2\nNone,1\n')
+  expect(await run('--by shop --delta 0.1 --other shop=Other')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--other needs --keys'),
+  })
 })

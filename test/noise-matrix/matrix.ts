@@ -114,14 +114,13 @@ function defineRow(engine, row) {
 
       if (choice)
         test(`the wrong value is picked at the rate due (${name})`, async () => {
-          // With these rows, all nearest the upper bound, half the scale would pick the lower one a fifth as often.
-          const scale = 2 * scaleOf(row, choice, hasBudget)
+          // With these rows, all nearest the upper bound, half the scale would pick the lower one far less often.
           const picks = row.read(
-            await release([{ ...ROUND, keys: CELLS, rowsEach: 12 }], CELLS, { ...settings(), delta: 0.4 }),
+            await release([{ ...ROUND, keys: CELLS, rowsEach: choice.rowsEach }], CELLS, { ...settings(), delta: 0.4 }),
           )
           const wrong = picks.filter(([, { value }]) => value === choice.lower).length
           expect(picks.length).toBeGreaterThan(0.9 * CELLS)
-          expectRate(wrong, picks.length, 1 / (1 + Math.exp((12 * choice.at) / scale)), 'wrong picks')
+          expectRate(wrong, picks.length, choice.chanceOfWrong(scaleOf(row, choice, hasBudget)), 'wrong picks')
         })
       else
         test(`the noise has its scale (${name})`, async () => {

@@ -9,7 +9,8 @@
 //   read(result)              its noisy numbers, as [key, { part: number }] in the order released
 //   parts                     { part: { kind, sensitivity, share, law(result) } }, where `share` is its part of ε
 //                             Parts with `isJoint` share one sensitivity
-//   choice                    for a value that is picked rather than noised: { at, sensitivity, rows, share, lower, upper }
+//   choice                    for a value that is picked rather than noised: { at, sensitivity, rows, share, lower, upper },
+//                             and the chance of the lower bound in a cell of `rowsEach`: chanceOfWrong(scale)
 //   data(blocks)              if given, changes the records first
 //   units                     blocks that are each one unit. The first must move every part by its whole sensitivity
 //   showsEmpty                whether every cell with no rows is released
@@ -19,7 +20,7 @@ import { histogram } from '../../src/index.js'
 import { releaseFromSql } from '../../src/sql/index.js'
 
 const HUGE = 1e6
-const oneUnit = (keys, rowsEach, amount, visits = 1) => ({
+export const oneUnit = (keys, rowsEach, amount, visits = 1) => ({
   firstKey: 0,
   keys,
   rowsEach,
@@ -54,13 +55,20 @@ export const clipped = { column: 'amount', lower: -5, upper: 4.5 }
 const counts = (sensitivity, law = (result) => result.noise) => ({ kind: 'discrete', sensitivity, law })
 const sums = (sensitivity, law = (result) => result.noise) => ({ kind: 'continuous', sensitivity, law })
 
-function readMean({ count, sum, value }) {
-  const mean = count < 1 ? -0.25 : Math.min(Math.max(sum / count, -5), 4.5)
-  if (Math.abs(value - mean) > 1e-12) throw new Error('A mean does not follow from its noisy count and sum.')
-  return { count, sum }
+const partOfMean = (rows) => ({ ...sums(rows, (result) => result.toJSON().partNoise.noise), isJoint: true })
+
+/** The parts that were drawn, once the count and the sum of each row have been found to follow from them. */
+function readMeans(result) {
+  const [highs, lows] = result.toJSON().parts
+  return Array.from(result.rows(), ({ key, count, sum }, at) => {
+    const [high, low] = [highs[at], lows[at]]
+    if (count !== high + low || sum !== 4.5 * high - 5 * low)
+      throw new Error('A row does not follow from its noisy parts.')
+    return [Number(key), { high, low }]
+  })
 }
 
-// `halves` says whether ε is split in two: always for a mean, and for a sum whose keys a count must pick.
+// `halves` says whether ε is split in two: for a sum or a mean whose keys a count must pick.
 const MEASURES = {
   count: { caps: ROW_CAPS, halves: () => false, parts: (rows) => ({ value: counts(rows) }) },
   counted: { caps: ['capped elsewhere'], halves: () => false, parts: (rows) => ({ value: counts(rows) }) },
@@ -85,12 +93,11 @@ const MEASURES = {
   mean: {
     options: { mean: clipped },
     caps: ROW_CAPS,
-    halves: () => true,
-    parts: (rows) => ({
-      count: counts(rows, (result) => result.count.noise),
-      sum: sums(5 * rows, (result) => result.sum.noise),
-    }),
-    read: readMean,
+    // At the largest scale nearly every mean is NaN, and so hidden.
+    keys: ['public', 'unknown', 'mixed'],
+    halves: (isPublic) => !isPublic,
+    parts: (rows) => ({ high: partOfMean(rows), low: partOfMean(rows) }),
+    read: readMeans,
   },
 }
 
@@ -102,13 +109,12 @@ export function histogramRow(measureName, keysName, capName) {
   const [measure, keys, cap] = [MEASURES[measureName], KEYS[keysName], CAPS[capName]]
   const share = measure.halves(keys.isPublic) ? 0.5 : 1
   const parts = Object.entries(measure.parts(cap.rows)).map(([name, part]) => [name, { ...part, share }])
-  const read = measure.read ?? (({ value }) => ({ value }))
   return {
     name: `${measureName}, ${keysName} keys, ${capName}`,
     epsilon: (1.8 * cap.rows) / share,
     options: (cells) => ({ ...measure.options, ...keys.options(cells), ...cap.options }),
     release: releaseHistogram,
-    read: (result) => Array.from(result.rows(), (row) => [Number(row.key), read(row)]),
+    read: measure.read ?? ((result) => Array.from(result.rows(), ({ key, value }) => [Number(key), { value }])),
     parts: Object.fromEntries(parts),
     units: cap.units,
     showsEmpty: keysName === 'public',
@@ -118,8 +124,8 @@ export function histogramRow(measureName, keysName, capName) {
   }
 }
 
-export const HISTOGRAM_ROWS = Object.entries(MEASURES).flatMap(([measure, { caps }]) =>
-  Object.keys(KEYS).flatMap((keys) =>
+export const HISTOGRAM_ROWS = Object.entries(MEASURES).flatMap(([measure, { caps, keys: kinds = Object.keys(KEYS) }]) =>
+  kinds.flatMap((keys) =>
     // Unknown keys need a cap on how many of them a unit holds.
     caps.filter((cap) => KEYS[keys].isPublic || CAPS[cap].spreads).map((cap) => histogramRow(measure, keys, cap)),
   ),

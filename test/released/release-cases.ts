@@ -42,26 +42,80 @@ const OPTIONS = {
   'hideBelow over unknown keys': { ...unknown, by: { isNew: 'unknown' }, ...rows, hideBelow: 400 },
 }
 
-export const RELEASES = Object.entries(OPTIONS).flatMap(([name, options]) => [
-  { name, options, hasBudget: false },
-  { name: `${name}, with a budget`, options, hasBudget: true },
-])
+const when = { column: 'day', from: '2026-07-30', to: '2026-08-21' }
+const OPTIONS_IN_VERSION_2 = {
+  'days crossed with months': { by: { month: { ...when, time: 'month' }, day: { ...when, time: 'day' } }, ...rows },
+  'hours in a zone with an old name': { by: { at: { column: 'day', time: 'hour', zone: 'BST' } }, ...rows },
+  'cellTotal sum': { by, ...cells, sum: { ...clipped, clip: 'cellTotal' } },
+  'mean by weekday': { by: { day: { time: 'weekday' } }, ...rows, mean: clipped },
+  'a large domain': { by: { hour: { count: 2 ** 40 } }, rowIsUnit: true, hideBelow: 50 },
+}
+const measures = {
+  mean: { kind: 'mean', ...clipped },
+  people: { kind: 'count', weight: 3 },
+  spread: { kind: 'variance', ...clipped },
+  sum: { kind: 'sum', ...clipped },
+  scaled: { kind: 'sum', ...scaled },
+  ...Object.fromEntries([0.4, 0.45, 0.5, 0.55, 0.6].map((at) => [`at ${at}`, { kind: 'quantile', ...clipped, at }])),
+}
+const REPORTS = {
+  'report of every measure': {
+    dimensions: by,
+    tables: { total: { by: [] }, shops: { by: ['shop'], measures } },
+    ...rows,
+  },
+  'report of nested tables': {
+    dimensions: { pairs },
+    tables: { total: { by: [] }, shops: { by: ['shop'] }, pairs: { by: ['pairs'] } },
+    rowIsUnit: true,
+  },
+  'report of unknown and hidden keys': {
+    dimensions: { shop: 'unknown', hour: { count: 3 } },
+    tables: {
+      shops: { by: ['shop'], measures: { mean: measures.mean } },
+      hours: { by: ['hour'], measures, hideBelow: 150 },
+    },
+    rowIsUnit: true,
+    delta: 1e-6,
+  },
+  'report of days crossed with months': {
+    dimensions: OPTIONS_IN_VERSION_2['days crossed with months'].by,
+    tables: { days: { by: ['month', 'day'] } },
+    ...cells,
+  },
+}
 
-export function release({ histogram, privacyBudget }, { options, hasBudget }, entropy) {
+const withAndWithoutBudget = (all) =>
+  Object.entries(all).flatMap(([name, options]) => [
+    { name, options, hasBudget: false },
+    { name: `${name}, with a budget`, options, hasBudget: true },
+  ])
+
+/** By the released commit that first wrote them. */
+export const RELEASES = {
+  '73838bb': withAndWithoutBudget(OPTIONS),
+  de35df5: withAndWithoutBudget({ ...OPTIONS_IN_VERSION_2, ...REPORTS }),
+}
+
+export function release({ histogram, tabulate, privacyBudget }, { options, hasBudget }, entropy) {
   const budget = hasBudget ? privacyBudget({ epsilon: 5, delta: 1e-5 }) : undefined
-  return histogram({ epsilon: 2.3, ...options, budget, entropy })
+  return (options.tables ? tabulate : histogram)({ epsilon: 2.3, ...options, budget, entropy })
     .add(RECORDS)
     .release()
 }
 
-/** The rows and values of a result as JSON, which has no bigints, dates or NaN of its own. */
+/** The rows of a result as JSON, which has no bigints or dates of its own, and the error of each first cell. */
 export function contentsOf(result) {
   const typed = (value) => `${typeof value} ${value instanceof Date ? value.toISOString() : value}`
-  const rows = [...result.rows()].map((row) =>
-    Object.keys(row)
-      .sort()
-      .map((name) => `${name}: ${typed(row[name])}`)
-      .join(', '),
-  )
-  return { rows, values: [...result.values].join() }
+  const rowsOf = (table) =>
+    [...table.rows()].map((row) =>
+      Object.keys(row)
+        .sort()
+        .map((name) => `${name}: ${typed(row[name])}`)
+        .join(', '),
+    )
+  if (!result.tables) return { rows: rowsOf(result), values: [...result.values].join() }
+  const tables = Object.values(result.tables)
+  const errorOf = ({ rankError, interval }) => rankError?.({ beta: 0.05 }) ?? interval(0, { beta: 0.05 })
+  return { rows: tables.flatMap(rowsOf), errors: tables.flatMap((table) => Object.values(table.measures).map(errorOf)) }
 }

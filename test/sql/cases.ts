@@ -180,8 +180,8 @@ export function defineCases(engine) {
           ['a', 2n, 3],
         ]
         const data = await load(engine, { [key]: 'varchar', [unit]: 'bigint', [column]: 'double' }, rows, name)
-        const options = { by: { [key]: ['a'] }, unit, maxContributions: 1, mean: { column, lower: 0, upper: 4 } }
-        expect(await agreed(data, options)).toEqual({ 0: { count: 2, steps: 5n << 49n } })
+        const options = { by: { [key]: ['a'] }, unit, maxContributions: 1, sum: { column, lower: 0, upper: 4 } }
+        expect(await agreed(data, options)).toEqual({ 0: { count: 0, steps: 5n << 49n } })
       },
     )
 

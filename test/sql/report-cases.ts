@@ -5,7 +5,7 @@ import { releaseFromSql, tabulateFromSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
 import { times } from '../tables/cases.js'
-import { PLACES } from '../tables/report/cases.js'
+import { PLACES } from '../tables/report-cases.js'
 import { load } from './tables.js'
 
 const TYPES = {

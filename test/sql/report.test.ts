@@ -1,4 +1,7 @@
+import { defineMeaningCases } from '../tables/meaning-cases.js'
 import { openDuckdb } from './duckdb-engine.js'
 import { defineReportCases } from './report-cases.js'
 
-defineReportCases(await openDuckdb())
+const engine = await openDuckdb()
+defineReportCases(engine)
+defineMeaningCases(engine, 20)

@@ -2,7 +2,7 @@
 
 import { readBatch } from '../../src/columns/records.js'
 import { columnsOf } from '../../src/columns/target.js'
-import { readJob } from '../../src/sql/options.js'
+import { histogramJob } from '../../src/sql/options.js'
 import { fetchTrueCells } from '../../src/sql/true-cells.js'
 import { Tally } from '../../src/tables/tally/tally.js'
 import { plainCells, planHistogram } from '../tables/cases.js'
@@ -59,7 +59,7 @@ export function cellsInMemory({ records }, options) {
 }
 
 export async function cellsInEngine({ dialect, run }, { table }, options) {
-  const job = readJob('releaseFromSql', { dialect, table, epsilon: 1, delta: 1e-6, ...options })
+  const job = histogramJob('releaseFromSql', { dialect, table, epsilon: 1, delta: 1e-6, ...options })
   return listed(job.plan, await fetchTrueCells(job, run))
 }
 

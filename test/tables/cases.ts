@@ -4,7 +4,8 @@ import { histogram } from '../../src/tables/histogram.js'
 import { CellNumbers } from '../../src/tables/keys/cell-numbers.js'
 import { ExactSums } from '../../src/tables/measures/exact-sums.js'
 import { planHistogram as planOnly } from '../../src/tables/plan/histogram-plan.js'
-import { releaseCells as releaseTrueCells } from '../../src/tables/release/result.js'
+import { chargeAndNoise } from '../../src/tables/release/noising.js'
+import { histogramResult } from '../../src/tables/stored/results.js'
 import { Tally } from '../../src/tables/tally/tally.js'
 import { TrueCells } from '../../src/tables/tally/true-cells.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
@@ -43,9 +44,13 @@ export function planHistogram(options) {
 /** A histogram's true cells as arrays. Unknown keys are listed for the cells up to the last that holds a row. */
 export function plainCells({ tables: [{ table, totalsOf, keysOf }] }) {
   const totals = table.parts.map(totalsOf)
-  const counts = totals.find((total) => total.values)?.values
+  // A mean's two parts add up to its rows, and the first has what the values add.
+  const [high, low] = totals.filter((total) => total.sums).map(({ sums }) => sums)
+  const rowsAt = (_, cell) => Number((high.get(cell) + low.get(cell)) >> 51n)
+  const counts =
+    totals.find((total) => total.values)?.values ?? (low && Array.from({ length: table.domain.size }, rowsAt))
   const found = table.selection && new Int32Array(counts.findLastIndex(Boolean) + 1).map((_, cell) => cell)
-  return { keys: found && keysOf(found), counts, sums: totals.find((total) => total.sums)?.sums }
+  return { keys: found && keysOf(found), counts, sums: high }
 }
 
 export function emptyCells(plan, size) {
@@ -55,14 +60,16 @@ export function emptyCells(plan, size) {
 /** Releases true cells that were worked out by hand, as a database's are. */
 export function releaseCells(plan, { keys, counts, sums }) {
   const numbers = new CellNumbers(plan.domain)
-  const truth = new TrueCells(plan, numbers, (axis, row) => keys[axis][row])
+  const isPublic = (axis) => plan.dimensions[axis].kind !== 'unknown'
+  const truth = new TrueCells(plan, numbers, (axis, code) => (isPublic(axis) ? code : keys[axis][code]))
   const rows = []
   for (let row = 0; row < counts.length; row++) if (counts[row] > 0) rows.push(row)
-  const cells = keys ? numbers.find(rows.length, () => Int32Array.from(rows)) : Int32Array.from(rows)
+  const codesIn = (axis) => Int32Array.from(rows, (row) => (isPublic(axis) ? keys[axis][row] : row))
+  const cells = keys ? numbers.find(rows.length, codesIn) : Int32Array.from(rows)
   truth.addTotals(cells, (part) => ({
     totals: rows.map((row) => (part === plan.count ? BigInt(counts[row]) : sums.get(row))),
   }))
-  return releaseTrueCells(plan, truth)
+  return histogramResult(plan, chargeAndNoise(plan, truth))
 }
 
 export function times(count, make) {

@@ -8,6 +8,7 @@ test('laws, queries, vectors and reports pass strict TypeScript', () => {
     ...flags.split(' '),
     'test/types/laws-and-queries.ts',
     'test/types/reports.ts',
+    'test/types/plans.ts',
   ]
   expect(spawnSync(process.execPath, command, { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' })
 })

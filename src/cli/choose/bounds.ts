@@ -5,7 +5,7 @@ import { OUTERMOST_EDGE } from '../../tables/choose/bins.js'
 import type { ChooseBoundsOptions } from '../../tables/choose/bounds.js'
 import { boundsRule, type ChosenBounds } from '../../tables/choose/bounds.js'
 import { usageError } from '../errors.js'
-import { addExamples, once, positive, whole } from '../flags.js'
+import { addExamples, once, positive, sourceOf, whole } from '../flags.js'
 import type { Line } from '../output/summary.js'
 import { counted, setting } from '../output/terminal.js'
 import { countCells } from '../release/engine.js'
@@ -49,8 +49,9 @@ async function choose(paths: readonly string[], flags: BoundsFlags, session: Ses
   const failure =
     `There are too few rows to choose bounds for "${flags.column}": that takes ${enough} between two neighbouring ` +
     `powers of two. ε = ${setting(epsilon)} was spent. Use ${fewer}a larger --epsilon, or bounds that you know.`
-  await runChoice(paths, flags, session, {
-    name: 'bounds',
+  await runChoice(await sourceOf(paths, flags, session.streams), flags, session, {
+    plan: { choose: 'bounds' },
+    keyFiles: [],
     rule: (budget) => boundsRule({ ...options, budget }),
     countInDuckdb: ({ plan }, read) => countCells(plan, flags, read),
     describe(chosen: ChosenBounds | undefined) {

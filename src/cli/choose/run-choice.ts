@@ -4,8 +4,8 @@ import type { Command } from 'commander'
 import type { PrivacyBudget } from '../../base/spending.js'
 import { checkReading } from '../../read/read-files.js'
 import type { ChoiceRule } from '../../tables/choose/chooser.js'
-import { addInputFlags, type InputFlags, sourceOf } from '../flags.js'
-import { keptFiles, type Read, readSource } from '../input/source.js'
+import { addInputFlags, type InputFlags } from '../flags.js'
+import { keptFiles, type Read, readSource, type Source } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { standardOutput } from '../output/destination.js'
 import { guaranteeInWords, type Line } from '../output/summary.js'
@@ -21,7 +21,9 @@ export interface ChoiceFlags extends InputFlags, EngineFlags, LedgerFlags {
 
 /** One of the library's choosers, with its options checked. */
 export interface ChoiceJob<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice> {
-  readonly name: string
+  /** As in a `Job`. */
+  readonly plan: object
+  readonly keyFiles: readonly string[]
   rule(budget: PrivacyBudget | undefined): Rule
   /** The true counts, under --engine duckdb. */
   countInDuckdb(rule: Rule, read: Read): Promise<Truth>
@@ -40,14 +42,13 @@ export function addChoiceFlags(command: Command): void {
 
 /** Reads the file, chooses and prints. Standard output holds the flags alone, so that a shell can pass them on. */
 export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, Choice>(
-  paths: readonly string[],
+  source: Source,
   flags: ChoiceFlags,
   session: Session,
   job: ChoiceJob<Rule, Truth, Choice>,
 ): Promise<void> {
-  const source = await sourceOf(paths, flags, session.streams)
   checkReading(job.rule(undefined).newCounter().needs, source.settings)
-  const destination = standardOutput(flags, keptFiles(source), session.streams)
+  const destination = standardOutput(flags, keptFiles(source, job.keyFiles), session.streams)
 
   async function count(rule: Rule): Promise<Truth> {
     if (flags.engine === 'duckdb') return job.countInDuckdb(rule, (target) => readSource(source, target, session))
@@ -72,5 +73,5 @@ export async function runChoice<Rule extends ChoiceRule<Truth, Choice>, Truth, C
   }
 
   const cost = { epsilon: flags.epsilon, delta: 0 }
-  await publish({ cost, plan: { choose: job.name }, destination, read }, flags, session)
+  await publish({ cost, plan: job.plan, destination, read }, flags, session)
 }

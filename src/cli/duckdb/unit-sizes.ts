@@ -4,18 +4,19 @@ import { unitsIn } from '../../columns/units.js'
 import { UNIT } from '../../sql/query.js'
 import type { CapRule } from '../../tables/choose/cap.js'
 import type { UnitSizes } from '../../tables/choose/unit-sizes.js'
+import { CellFinder } from '../../tables/keys/cell-finder.js'
 import type { Read } from '../input/source.js'
 import { withDatabase } from './database.js'
 import { ROWS_TABLE, RowTable } from './rows.js'
 
 const QUERY = `SELECT size, count(*) FROM (SELECT count(*) AS size FROM ${ROWS_TABLE} GROUP BY ${UNIT.name}) GROUP BY size`
 
-export function unitSizes({ unit, skipsMissing }: CapRule, read: Read): Promise<UnitSizes> {
+export function unitSizes({ unit, domain, skipsMissing }: CapRule, read: Read): Promise<UnitSizes> {
   return withDatabase(async (database) => {
     const table = await RowTable.create(database, [], [])
-    const add = (batch: Batch): void =>
-      table.add(unitsIn(batch, unit, skipsMissing), new Int32Array(batch.rows), [], [])
-    await read({ needs: [{ column: unit, as: 'unit' }], add })
+    const cells = new CellFinder(domain)
+    const add = (batch: Batch): void => table.add(unitsIn(batch, unit, skipsMissing), cells.find(batch), [], [])
+    await read({ needs: [...cells.needs, { column: unit, as: 'unit' }], add })
     table.finish()
 
     const sizes = new Map<number, number>()

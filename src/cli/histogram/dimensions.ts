@@ -1,6 +1,7 @@
 // From --by, --keys, --count, --edges and --time to the library's dimensions.
 
 import { existsSync } from 'node:fs'
+import type { Command } from 'commander'
 import { LaplaceError } from '../../base/errors.js'
 import { plainNumber } from '../../read/fields/numbers.js'
 import { readKeyFile } from '../../read/key-file.js'
@@ -8,7 +9,7 @@ import { foldName } from '../../read/names.js'
 import { dayOfBound, PERIODS, TIME_PARTS } from '../../tables/keys/time/dimension.js'
 import type { HistogramDimension, TimeKeys } from '../../tables/options.js'
 import { usageError } from '../errors.js'
-import { listOf } from '../flags.js'
+import { columnList, listOf, repeated } from '../flags.js'
 import { isAmong, type Source, STANDARD_INPUT, spellFlag, withPublicFile } from '../input/source.js'
 import type { Session } from '../session.js'
 
@@ -18,6 +19,7 @@ export interface DimensionFlags {
   readonly count?: readonly string[]
   readonly edges?: readonly string[]
   readonly time?: readonly string[]
+  readonly other?: readonly string[]
   readonly zone?: string | undefined
 }
 
@@ -38,8 +40,27 @@ const FORMS = {
   count: 'hour=24',
   edges: 'age=0,18,65',
   time: 'at=hour or day=at:day,2026-12-01,2027-01-01',
+  other: 'shop=Other',
 }
 const TIME_VALUE = new RegExp(`^(?:(.+):)? *(${TIME_PARTS.join('|')}) *(?:[,:]([^,]*),([^,]*))?$`, 's')
+
+export function addDimensionFlags(command: Command): void {
+  command
+    .option('--by <columns>', 'the columns to group by, with commas between (default: one cell)', columnList)
+    .option('--keys <column=file>', 'one key a line; or column=a,b,c; or columnA,columnB=pairs.csv', repeated)
+    .option('--count <column=n>', 'the whole numbers from 0 to n - 1', repeated)
+    .option('--edges <column=edges>', 'bins that are closed on the left, such as age=0,18,65,Infinity', repeated)
+    .option(
+      '--time <column=part>',
+      'at=hour or at=weekday; or day=at:day,2026-12-01,2027-01-01, or week, month or year',
+      repeated,
+    )
+    .option(
+      '--other <column=key>',
+      'one more key, for the rows that have none of the others, such as shop=Other',
+      repeated,
+    )
+}
 
 export async function readDimensions(flags: DimensionFlags, source: Source, session: Session): Promise<Dimensions> {
   const names = flags.by ?? []
@@ -64,6 +85,18 @@ export async function readDimensions(flags: DimensionFlags, source: Source, sess
       by.set(assignment.columns.join(), await keysFromFile(assignment, source, session))
     }
   }
+  for (const { columns, value } of (flags.other ?? []).map((text) => assignmentOf('other', text, names))) {
+    const own = assignments.find((assignment) => assignment.columns.includes(columns[0]))
+    if (own === undefined || own.flag === 'time') {
+      throw usageError(`--other needs --keys, --count or --edges for "${columns[0]}", whose keys it adds to.`)
+    }
+    const form = by.get(own.columns.join()) as object
+    if ('other' in form) throw usageError(`--other is given twice for "${columns[0]}".`)
+    by.set(own.columns.join(), {
+      ...(Array.isArray(form) ? { keys: form } : form),
+      other: value.trim(),
+    } as HistogramDimension)
+  }
   return { by: Object.fromEntries(by), keyFiles }
 }
 
@@ -71,7 +104,7 @@ function assignmentOf(flag: Assignment['flag'], text: string, by: readonly strin
   // A name that holds an equals sign is in double quotes.
   const [, left, value] = /^((?:"[^"]*"|[^="])+)=(.+)$/s.exec(text) ?? /^([^=]+)=(.+)$/s.exec(text) ?? []
   const typed = listOf(left ?? '')
-  if (!value || (typed.length > 1 && flag !== 'keys')) {
+  if (!value || (typed.length > 1 && flag !== 'keys' && flag !== 'other')) {
     throw usageError(`--${flag} takes the form ${FORMS[flag]}, but it is "${text}".`)
   }
   const columns = typed.map((column) => {

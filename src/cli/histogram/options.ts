@@ -3,8 +3,8 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { listInWords } from '../../base/describe.js'
 import type { HistogramOptions } from '../../tables/options.js'
 import { usageError } from '../errors.js'
-import { chance, columnList, finite, once, positive, repeated, whole } from '../flags.js'
-import type { DimensionFlags } from './dimensions.js'
+import { chance, finite, once, positive, whole } from '../flags.js'
+import { addDimensionFlags, type DimensionFlags } from './dimensions.js'
 
 export type CapFlags = Pick<HistogramOptions, 'maxContributions' | 'maxCells' | 'maxPerCell'>
 type PassedOn = Pick<HistogramOptions, 'epsilon' | 'delta' | 'rowIsUnit' | 'unit' | 'hideBelow'>
@@ -34,15 +34,8 @@ export function addTermFlags(command: Command): void {
   command
     .option('--sensitivity <number>', 'the most that one person adds to all --counted values together', positive)
     .optionsGroup('Cells (each --by column needs public keys, or else --delta):')
-    .option('--by <columns>', 'the columns to group by, with commas between (default: one cell)', columnList)
-    .option('--keys <column=file>', 'one key a line; or column=a,b,c; or columnA,columnB=pairs.csv', repeated)
-    .option('--count <column=n>', 'the whole numbers from 0 to n - 1', repeated)
-    .option('--edges <column=edges>', 'bins that are closed on the left, such as age=0,18,65,Infinity', repeated)
-    .option(
-      '--time <column=part>',
-      'at=hour or at=weekday; or day=at:day,2026-12-01,2027-01-01, or week, month or year',
-      repeated,
-    )
+  addDimensionFlags(command)
+  command
     .option('--hide-below <number>', 'leave out smaller noisy values', finite)
     .optionsGroup('What is measured (default: a count of rows):')
     .option('--sum <column>', 'needs --lower and --upper, or --max-total', once)

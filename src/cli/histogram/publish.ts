@@ -1,34 +1,34 @@
 // From a histogram's noisy table to its output and its summary, whichever engine made it.
 import type { HistogramPlan } from '../../tables/plan/histogram-plan.js'
-import { histogramJson } from '../../tables/release/format.js'
-import type { NoisyTable } from '../../tables/release/noisy-cells.js'
+import type { Table } from '../../tables/plan/table.js'
+import { type NoisyTable, rowCountOf, rowsOf } from '../../tables/release/noisy-table.js'
+import { histogramJson } from '../../tables/stored/histogram.js'
+import { tableCsv, valueColumnsOf } from '../../write/csv.js'
 import type { OutputFlags } from '../flags.js'
+import type { Bar } from '../output/chart.js'
 import type { Destination } from '../output/destination.js'
 import { formatOf } from '../output/format.js'
 import { intervalsInWords } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
 import type { Line } from '../output/summary.js'
-import { counted, setting } from '../output/terminal.js'
+import { counted, printable, setting } from '../output/terminal.js'
 import type { Writer } from '../release/carry-out.js'
 import { accuracyInWords, binsInWords, capsInWords, keysInWords, nounOf, privacyInWords } from '../release/in-words.js'
 import { csvRoom, jsonRoom } from '../release/room.js'
-import { barsOf, countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 
 /** `by` has the key columns, in the order of --by. */
 export function writerOf(plan: HistogramPlan, flags: OutputFlags, by: readonly string[], to: Destination): Writer {
   const { intervals } = flags
   const [table] = plan.tables
-  const [measure] = table.measures
   const isJson = formatOf(flags) === 'json'
   const textsOf: Writer['textsOf'] = ([noisy]) => {
-    const [value] = valueColumnsOf(table, noisy, intervals)
-    // A value that is estimated from parts is written with them.
-    const parts = measure.estimate ? measure.parts : []
-    const columns = [value, ...parts.map(({ name }, at) => ({ name, values: noisy.measures[0].parts[at] }))]
-    const text = isJson ? jsonText(histogramJson(plan, noisy)) : tableCsv(table, noisy, columns, to.isTerminal, by)
+    const columns = valueColumnsOf(table, noisy, intervals)
+    const text = isJson
+      ? jsonText(histogramJson(plan, noisy))
+      : tableCsv(table, noisy, columns, to.isTerminal ? printable : undefined, by)
     return {
       texts: [text],
-      summary: { lines: describeRelease(plan, noisy, flags, to), bars: barsOf(table, noisy, value, by) },
+      summary: { lines: describeRelease(plan, noisy, flags, to), bars: barsOf(table, noisy, by) },
     }
   }
   return { destination: to, room: () => [isJson ? jsonRoom(plan) : csvRoom(table, intervals !== undefined)], textsOf }
@@ -37,7 +37,7 @@ export function writerOf(plan: HistogramPlan, flags: OutputFlags, by: readonly s
 function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals }: OutputFlags, to: Destination): Line[] {
   const [table] = plan.tables
   const { hide, measures } = table
-  const shown = counted(countShown(table, noisy), nounOf(measures[0]))
+  const shown = counted(rowCountOf(noisy), nounOf(measures[0]))
   const hidden = hide ? ` Those below ${setting(hide.least)} are left out.` : ''
   const [caps, keys] = [capsInWords(plan), keysInWords(table)]
   const lines: Line[] = [['Released', `${shown}, to ${to.inWords}.${hidden}`], privacyInWords(plan), ...caps]
@@ -46,4 +46,17 @@ function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals }: 
   lines.push(...binsInWords(plan), ['Accuracy', accuracyInWords(table, measures[0], intervals) + cutOff])
   if (intervals !== undefined) lines.push(intervalsInWords(intervals, !!(hide || table.selection)))
   return lines
+}
+
+function* barsOf(table: Table, noisy: NoisyTable, by: readonly string[]): Generator<Bar> {
+  const binNames = by.map((name) => {
+    const dimension = table.domain.dimensions.find((one) => one.name === name)
+    if (dimension?.kind !== 'edges') return undefined
+    const { edges } = dimension
+    return new Map<unknown, string>(edges.slice(0, -1).map((edge, bin) => [edge, `[${edge}, ${edges[bin + 1]})`]))
+  })
+  for (const row of rowsOf(table, noisy, [['value', noisy.measures[0].values]])) {
+    const keys = by.map((name, place) => binNames[place]?.get(row[name]) ?? row[name])
+    if (!Number.isNaN(row.value)) yield { keys, value: row.value as number }
+  }
 }

@@ -1,6 +1,6 @@
 import { constants } from 'node:buffer'
 import type { Plan } from '../../tables/plan/plan.js'
-import { MOST_STORED_VALUES, storedValuesOf } from '../../tables/release/stored-cells.js'
+import { MOST_STORED_VALUES, storedValuesOf } from '../../tables/stored/cells.js'
 import { usageError } from '../errors.js'
 import { figure, paragraph, type Screen } from './terminal.js'
 

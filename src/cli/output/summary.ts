@@ -59,13 +59,6 @@ export interface Law extends Accuracy {
 
 const margin = (law: Law, beta: number, cells = 1): string => `±${bound(law.errorBound({ beta, cells }))}`
 
-export function meanErrorInWords(sum: Law, count: Law, beta: number): string {
-  return (
-    `A mean is a noisy sum (${margin(sum, beta)}) over a noisy count (${margin(count, beta)}), each with ` +
-    `${confidence(beta)} confidence, so the means of small groups are rough.`
-  )
-}
-
 export function errorInWords(law: Law, cells: number, noun = 'value', beta: number = BETA): string {
   const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${margin(law, beta, cells)}` : ''
   return (

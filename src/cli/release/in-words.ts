@@ -4,11 +4,13 @@ import type { Protection } from '../../tables/bounding/protection.js'
 import { expectedEmptyShown } from '../../tables/plan/large-domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import type { PlannedMeasure, Table } from '../../tables/plan/table.js'
-import { BETA, errorInWords, guaranteeInWords, type Line, meanErrorInWords } from '../output/summary.js'
+import { BETA, errorInWords, guaranteeInWords, type Line } from '../output/summary.js'
 import { bound, confidence, counted, figure, setting } from '../output/terminal.js'
 
 /** The sizes of cell for which an error that depends on it is given. */
 const TYPICAL_ROWS = [100, 1000, 10_000]
+/** Where the error differs from cell to cell, it is averaged over this many. */
+const MOST_SAMPLED_CELLS = 1009
 
 export function privacyInWords({ epsilon, delta, protection }: Plan): Line {
   return ['Privacy', guaranteeInWords(epsilon, delta, changeInWords(protection))]
@@ -41,15 +43,20 @@ function boundsInWords({ clip, boundsInWords }: PlannedMeasure): string | undefi
   return clip && `"${clip.column}" is clipped to between ${setting(clip.lower)} and ${setting(clip.upper)}.`
 }
 
-export function binsInWords({ domain }: Plan): Line[] {
-  return domain.dimensions.flatMap((dimension): Line[] => {
+export function binsInWords({ dimensions }: Plan): Line[] {
+  return dimensions.flatMap((dimension): Line[] => {
     if (dimension.kind === 'time') {
       return [['Times', `"${dimension.name}" is the ${dimension.time} of "${dimension.column}" in ${dimension.zone}.`]]
     }
     const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
     if (top === undefined || top === Number.POSITIVE_INFINITY) return []
-    const value = `A value of "${dimension.name}" equal to the top edge, ${setting(top)},`
-    return [['Bins', `${value} is left out: a bin includes only its lower edge.`]]
+    const value = `A value of "${dimension.reads[0]}" equal to the top edge, ${setting(top)},`
+    return [
+      [
+        'Bins',
+        `${value} ${dimension.other === undefined ? 'is left out' : `goes to "${dimension.other}"`}: a bin includes only its lower edge.`,
+      ],
+    ]
   })
 }
 
@@ -70,16 +77,25 @@ export function nounOf({ noun, terms }: PlannedMeasure): string {
 
 /** The error to expect, in the strongest form that the measure has. */
 export function accuracyInWords({ domain }: Table, measure: PlannedMeasure, beta: number = BETA): string {
-  const { parts, estimate, errorBound, rankError } = measure
+  const { terms, parts, errorBound, errorBoundAt, standardError, rankError } = measure
   const [sure, noun] = [`With ${confidence(beta)} confidence`, nounOf(measure)]
   if (rankError) {
-    return `${sure}, the rank of one ${noun} is off by at most ${bound(rankError({ beta }))} rows. It has no interval.`
+    const step = `values are rounded to a step of ${setting((terms as typeof terms & { step: number }).step)}`
+    return `${sure}, the rank of one ${noun} is off by at most ${bound(rankError({ beta }))} rows, and ${step}. It has no interval.`
   }
-  if (errorBound) {
-    const errors = TYPICAL_ROWS.map((rows) => `±${bound(errorBound(rows, { beta }))} for ${figure(rows)} rows`)
-    return `${sure}, the noise in one ${noun} is within ${listInWords(errors)}.`
+  if (errorBoundAt) {
+    const errors = TYPICAL_ROWS.map((rows) => `±${bound(errorBoundAt(rows, { beta }))} for ${figure(rows)} rows`)
+    return `${sure}, the noise in one ${noun} is within ${listInWords(errors)}. A cell that may be empty has none.`
   }
-  if (estimate) return meanErrorInWords(parts[1].noise, parts[0].noise, beta)
+  if (errorBound && standardError && domain.isPublic) {
+    const sampled = Math.min(domain.size, MOST_SAMPLED_CELLS)
+    const variances = Array.from(
+      { length: sampled },
+      (_, at) => standardError(Math.floor(((at + 0.5) * domain.size) / sampled)) ** 2,
+    )
+    const typical = Math.sqrt(variances.reduce((sum, variance) => sum + variance) / sampled)
+    return `${sure}, the noise in one ${noun} is within ±${bound(errorBound({ beta }))}. Its standard error is about ${figure(typical)}.`
+  }
   // Every public cell has its draw, shown or not. Unknown keys are picked by their noise, so no bound holds for all.
   return errorInWords(parts[0].noise, domain.isPublic ? domain.size : 1, noun, beta)
 }

@@ -42,7 +42,11 @@ export function defineTabulate(command: Command, session: Session): void {
     .option('-o, --output <path>', 'a folder, for a CSV file a table; or a .json file (default: standard output)')
   addFormatFlags(command)
   command
-    .option('--consistent <tables>', 'make the counts of these nested tables add up; coarsest first', tableList)
+    .option(
+      '--consistent <tables>',
+      'round the counts of these nested tables so that they add up; coarsest first',
+      tableList,
+    )
     .option('--diagnostics', 'print how much was dropped or clipped, which is secret')
   addLedgerFlags(command)
   command.addHelpText('after', `\nA plan:\n${SAMPLE_PLAN}`)
@@ -59,7 +63,7 @@ function refuseEpsilon(): never {
 }
 
 const SAMPLE_PLAN = `  { "epsilon": 1, "unit": "user", "maxContributions": 3,
-    "dimensions": { "campaign": { "file": "campaigns.txt" } },
+    "dimensions": { "campaign": { "file": "campaigns.txt", "other": "Other" } },
     "tables": {
       "total": { "by": [] },
       "campaigns": { "by": ["campaign"], "measures": {

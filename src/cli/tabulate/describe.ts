@@ -1,5 +1,5 @@
 // A report's plan in words: what --explain prints, and what a summary says of a release.
-import { keyColumnsOf } from '../../tables/keys/projection.js'
+import { keyColumnsOf } from '../../tables/keys/domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import type { Table } from '../../tables/plan/table.js'
 import { intervalsInWords } from '../output/intervals.js'
@@ -20,7 +20,14 @@ export function describeReport(plan: Plan, { intervals, consistent }: ReportFlag
   )
   const lines = [privacyInWords(plan), ...caps, ...binsInWords(plan)]
   if (plan.skipsMissing && plan.valueColumns.length > 0) {
-    lines.push(['Missing', 'A row that lacks any measured value is left out of every table, and of its counts too.'])
+    lines.push(['Missing', 'A row with no value is left out of the measures that read it, and counts in the rest.'])
+  }
+  if (plan.skipsOutside) lines.push(['Rows', 'A row that lacks a key in any dimension is left out of every table.'])
+  else if (plan.tables.some(({ requires }) => requires.length > 0)) {
+    lines.push(['Rows', 'A row counts in every table for which it has keys, so the tables may have different totals.'])
+  }
+  if (plan.fitCounts) {
+    lines.push(['Pooled', 'The counts pool their ε and are fitted to agree, so they may be fractional or negative.'])
   }
   if (consistent) lines.push(consistentInWords(consistent))
   if (intervals !== undefined) {

@@ -92,9 +92,14 @@ async function dimensionOf(name: string, form: unknown, readKeys: ReadKeys): Pro
   if (!isObject(form)) return form
   if ('file' in form) {
     if ('columns' in form) throw usageError(`${at} takes its file of tuples as "tuples": { "file": "keys.csv" }.`)
-    return (await readKeys(at, form, [name])).map(([key]) => key)
+    checkOptions(at, form, ['file', 'column', 'other'])
+    const { file, ...rest } = form
+    const keys = await readKeys(at, { file }, [typeof rest.column === 'string' ? rest.column : name])
+    return { ...rest, keys: keys.map(([key]) => key) }
   }
-  const { edges, columns, tuples } = form
+  const { keys, edges, columns, tuples } = form
+  if (Array.isArray(keys)) return { ...form, keys: trimmedKeys(`${at}.keys`, keys) }
+  if (isObject(keys)) throw usageError(`${at} takes its file of keys as "file": "keys.txt", in place of "keys".`)
   if (Array.isArray(edges)) return { ...form, edges: edges.map((edge, index) => edgeOf(`${at}.edges[${index}]`, edge)) }
   if (Array.isArray(tuples)) {
     const trimmed = tuples.map((tuple, index) =>
@@ -113,7 +118,7 @@ async function dimensionOf(name: string, form: unknown, readKeys: ReadKeys): Pro
 function trimmedKeys(at: string, keys: readonly unknown[]): unknown[] {
   const trimmed = keys.map((key) => (typeof key === 'string' ? key.trim() : key))
   const empty = trimmed.indexOf('')
-  if (empty >= 0) throw usageError(`${at}[${empty}] is empty. Rows with a missing key are always left out.`)
+  if (empty >= 0) throw usageError(`${at}[${empty}] is empty. For the rows that have no key, give other.`)
   return trimmed
 }
 

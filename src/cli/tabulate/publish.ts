@@ -1,9 +1,9 @@
 // Where a report goes: a folder of CSV files, or one file.
-import { keyColumnsOf } from '../../tables/keys/projection.js'
+import { keyColumnsOf } from '../../tables/keys/domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
-import type { NoisyTable } from '../../tables/release/noisy-cells.js'
-import { reportResultOf } from '../../tables/release/report.js'
-import { reportJson } from '../../tables/release/report-format.js'
+import { type NoisyTable, rowCountOf } from '../../tables/release/noisy-table.js'
+import { reportJson } from '../../tables/stored/report.js'
+import { tableCsv, valueColumnsOf } from '../../write/csv.js'
 import { usageError } from '../errors.js'
 import type { OutputFlags } from '../flags.js'
 import type { LedgerFlags } from '../ledger/flags.js'
@@ -11,10 +11,9 @@ import { isStandardOutput, type KeptFile, prepareDestination, prepareFolder, sta
 import { checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
 import { jsonText } from '../output/json.js'
-import { counted } from '../output/terminal.js'
+import { counted, printable } from '../output/terminal.js'
 import type { Writer } from '../release/carry-out.js'
 import { csvRoom, jsonRoom } from '../release/room.js'
-import { countShown, tableCsv, valueColumnsOf } from '../release/rows.js'
 import type { Streams } from '../session.js'
 import { checkConsistent, withCountsAgreed } from './consistent.js'
 import { describeReport, type ReportFlags } from './describe.js'
@@ -51,15 +50,17 @@ export function writerOf(plan: Plan, flags: Flags, kept: readonly KeptFile[], st
 
   function csvOf(tables: readonly NoisyTable[]): Iterable<string>[] {
     let columns = plan.tables.map((table, at) => valueColumnsOf(table, tables[at], intervals))
-    if (consistent) columns = withCountsAgreed(reportResultOf(plan, tables), plan, columns, consistent)
-    return plan.tables.map((table, at) => tableCsv(table, tables[at], columns[at], destination.isTerminal))
+    if (consistent) columns = withCountsAgreed(plan, tables, columns, consistent)
+    return plan.tables.map((table, at) =>
+      tableCsv(table, tables[at], columns[at], destination.isTerminal ? printable : undefined),
+    )
   }
 
   return {
     destination,
     room: () => (isJson ? [jsonRoom(plan)] : plan.tables.map((table) => csvRoom(table, intervals !== undefined))),
     textsOf(tables) {
-      const shown = plan.tables.map((table, at) => countShown(table, tables[at]))
+      const shown = tables.map(rowCountOf)
       const released = `${counted(names.length, 'table')}, to ${destination.inWords}.`
       return {
         texts: isJson ? [jsonText(reportJson(plan, tables))] : csvOf(tables),

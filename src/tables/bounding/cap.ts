@@ -21,6 +21,7 @@ const MOST_HELD = 2 ** 31 - 1
 
 export interface CapSettings extends Limits {
   readonly valueColumns: number
+  readonly keepsWholeCells?: boolean
   readonly pool: EntropyPool
 }
 
@@ -73,7 +74,7 @@ export class Cap {
    * The rows kept so far, some whole units at a time, and the same rows until the next batch. A block's arrays last
    * until the next is asked for. A reader may change `isCapped`, and nothing else.
    */
-  *kept(): Generator<Required<Rows>> {
+  *kept(): Generator<Rows & Required<Pick<Rows, 'units'>>> {
     const shards = this.#shards
     if (shards.hasSlots || this.#keepsAll) {
       const room = new Log(this.#settings.valueColumns)
@@ -116,7 +117,7 @@ export class Cap {
 }
 
 /** Every row of a shard that has never been sampled, unit by unit, in `room`. */
-function allRows({ units, waiting, given }: Shard, room: Log): Required<Rows> {
+function allRows({ units, waiting, given }: Shard, room: Log): Rows & Required<Pick<Rows, 'units'>> {
   const [rows, ends] = [room.takeAgain(given), new Int32Array(units.size)]
   sortRows(waiting, ends, rows)
   return { cells: rows.cells, values: rows.values, units: { ends, isCapped: new Uint8Array(units.size) } }

@@ -17,7 +17,7 @@ export interface Limits {
 }
 
 /** The rows that each unit keeps. It is never changed, so a batch that fails has nothing to undo. */
-export interface Sample extends Required<Rows> {
+export interface Sample extends Required<Omit<Rows, 'wholeCells'>> {
   /** How many rows each group has been offered. A group is a unit, or under `maxCells` one of its chosen cells. */
   readonly seen: Int32Array
   /** Empty without `maxCells`. */

@@ -57,7 +57,7 @@ export class Slots {
   }
 
   /** The rows that are kept, in `room`. */
-  kept(unitCount: number, room: Log): Required<Rows> {
+  kept(unitCount: number, room: Log): Rows & Required<Pick<Rows, 'units'>> {
     const units = { ends: new Int32Array(unitCount), isCapped: new Uint8Array(unitCount) }
     const { ids: places, cells } = room.takeAgain(unitCount * this.#cap)
     const rows = room.takeAgain(listRows(this.#units, this.#cap, cells, places, units.ends, units.isCapped))

@@ -14,7 +14,7 @@ import { firstAtLeast } from '../measures/point-counts.js'
  */
 const EDGES = /* @__PURE__ */ Float64Array.from({ length: 82 }, (_, at) => at && powerOfTwo(at - 31))
 /** The bin of 0 alone. The bin `rank` places from it holds magnitudes above edge `rank − 1`, up to edge `rank`. */
-const ZERO = 81
+export const ZERO = 81
 export const BINS: number = 2 * ZERO + 1
 
 /** The edge of the outermost bins. They also hold every value beyond it. */

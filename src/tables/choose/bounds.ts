@@ -2,15 +2,16 @@
 import { checkOptions, conflict } from '../../base/options.js'
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { NoiseOptions } from '../../kernel/sampler.js'
-import { columnName, domainOf } from '../keys/domain.js'
 import { wholeOf } from '../keys/projection.js'
+import { columnName } from '../keys/read-dimensions.js'
+import type { CellValues } from '../measures/measure.js'
 import { type Plan, planTables } from '../plan/plan.js'
 import { keyThreshold } from '../plan/threshold.js'
 import { charge } from '../release/noising.js'
-import { shownPositions } from '../release/noisy-cells.js'
+import { positionsAtLeast } from '../release/noisy-table.js'
 import { Tally } from '../tally/tally.js'
 import type { TrueCells } from '../tally/true-cells.js'
-import { BINS, binCounts, edgesOf } from './bins.js'
+import { BINS, binCounts, edgesOf, ZERO } from './bins.js'
 import { type ChoiceRule, type Chooser, chooseOnce } from './chooser.js'
 
 /** The settings of `chooseBounds`. One of `rowIsUnit` and `unit` must say who is protected. */
@@ -47,11 +48,16 @@ export interface BoundsRule extends ChoiceRule<{ cells: TrueCells }, ChosenBound
 
 /** The chance that any empty bin reaches the threshold. It bears on accuracy alone, and is no δ. */
 const FALSE_BIN_CHANCE = 1e-6
+/**
+ * A tail goes on through each bin whose noisy count is at least so many scales. Most columns have no tail, so the first
+ * bin needs more.
+ */
+const TAIL_SCALES = [3, 2, 2, 2, 2, 2]
 const PROTECTION = ['rowIsUnit', 'unit', 'maxContributions']
 
 /**
  * Chooses `lower` and `upper` for a column from the data, with ε-differential privacy. They hold every range between
- * two powers of two in which many values lie. `release` gives undefined where there are too few rows to say.
+ * two powers of two in which many values lie, and the tails beyond those. `release` gives undefined where there are too few rows to say.
  *
  * @example
  * chooseBounds({ epsilon: 0.1, column: 'amount', unit: 'user', maxContributions: 1 }).add(events).release()
@@ -70,9 +76,8 @@ export function boundsRule(options: ChooseBoundsOptions): BoundsRule {
         'column names the person. maxContributions: 1 needs the least data.',
     )
   }
-  const domain = domainOf([])
   const measures = [{ name: 'bins', measure: binCounts(columnName('column', options.column)), weight: 1 }]
-  const plan = planTables(options, domain, [{ name: '', path: '', ...wholeOf(domain), measures, hide: undefined }])
+  const plan = planTables(options, [], [{ name: '', path: '', ...wholeOf([]), measures, hide: undefined }])
   const [part] = plan.tables[0].parts
   // An empty bin is like a key with no rows, and all of them must stay hidden.
   const threshold = keyThreshold({ scale: part.sampler.scale, delta: FALSE_BIN_CHANCE, maxCells: BINS, maxPerCell: 0 })
@@ -83,11 +88,25 @@ export function boundsRule(options: ChooseBoundsOptions): BoundsRule {
     newCounter: () => new Tally(plan),
     charge: () => charge(plan),
     choose({ cells }) {
-      const passed = shownPositions(cells.tables[0].totalsOf(part).noise(undefined), threshold)
+      const counts = cells.tables[0].totalsOf(part).noise(undefined)
+      const passed = positionsAtLeast(counts, threshold)
       if (passed.length === 0) return undefined
-      const [{ lower }, { upper }] = [edgesOf(passed[0]), edgesOf(passed[passed.length - 1])]
+      const { scale } = part.sampler
+      const { lower } = edgesOf(endOfTail(counts, passed[0], -1, scale))
+      const { upper } = edgesOf(endOfTail(counts, passed[passed.length - 1], 1, scale))
       // Where only the bin of 0 passed, there is no scale to find, and no measure takes bounds that are both 0.
       return { lower, upper: lower === upper ? 1 : upper }
     },
   }
+}
+
+/** The last bin of the tail beyond a full one. It reads only noisy counts, so it costs no privacy. */
+function endOfTail(counts: CellValues, full: number, step: 1 | -1, scale: number): number {
+  let bin = full
+  for (const scales of TAIL_SCALES) {
+    // The bins beside that of 0 are a billionth wide, so they hold no tail of it.
+    if (bin === ZERO || !(counts[bin + step] >= scales * scale)) break
+    bin += step
+  }
+  return bin
 }

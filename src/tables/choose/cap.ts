@@ -1,11 +1,15 @@
 // A cap on rows (Amin, Kulesza, Muñoz and Vassilvitskii, 2019), found by the sparse vector technique.
 // docs/choosing.md has the proof.
-import { checkOptions, oneOf, positiveNumber, wholeNumber } from '../../base/options.js'
+import { checkOptions, conflict, oneOf, positiveNumber, wholeNumber } from '../../base/options.js'
 import { CHARGE, type PrivacyBudget } from '../../base/spending.js'
 import type { NoiseOptions } from '../../kernel/sampler.js'
 import { aboveThreshold } from '../../noise/selection/above-threshold.js'
 import { readSelection } from '../../noise/selection/settings.js'
-import { columnName } from '../keys/domain.js'
+import { type Domain, domainOf } from '../keys/domain.js'
+import { wholeOf } from '../keys/projection.js'
+import { columnName, readDimensions } from '../keys/read-dimensions.js'
+import { checkZoneName } from '../keys/time/dimension.js'
+import type { Dimensions } from '../options.js'
 import { type ChoiceRule, type Chooser, chooseOnce } from './chooser.js'
 import { UnitCounter, type UnitSizes } from './unit-sizes.js'
 
@@ -17,8 +21,10 @@ export interface ChooseCapOptions extends NoiseOptions {
   readonly unit: string
   /** The largest cap to consider. A generous one costs no privacy, and almost no accuracy. */
   readonly atMost: number
-  /** How many counts the release will have. */
-  readonly cells: number
+  /** The dimensions of the release. Only the rows that lie in their cells are counted. */
+  readonly by?: Dimensions | undefined
+  /** How many counts the release will have. The default is the number of cells in `by`, if its keys are public. */
+  readonly cells?: number | undefined
   /** The ε that those counts will be released at. It is not charged here. */
   readonly releaseEpsilon: number
   /** What to do with a row whose unit is missing. The default is `'error'`. */
@@ -35,17 +41,32 @@ export interface ChosenCap {
 
 export interface CapRule extends ChoiceRule<UnitSizes, ChosenCap> {
   readonly unit: string
+  /** Rows outside it are not counted. */
+  readonly domain: Domain
+  /** How many counts the release will have. */
+  readonly cells: number
   readonly skipsMissing: boolean
 }
 
-const OPTIONS = ['epsilon', 'unit', 'atMost', 'cells', 'releaseEpsilon', 'missing', 'budget', 'backend', 'entropy']
+const OPTIONS = [
+  'epsilon',
+  'unit',
+  'atMost',
+  'by',
+  'cells',
+  'releaseEpsilon',
+  'missing',
+  'budget',
+  'backend',
+  'entropy',
+]
 
 /**
  * Chooses `maxContributions` from the data, with ε-differential privacy. It looks for the cap at which the rows that
  * are dropped and the noise that is added make the least total error in a table of counts.
  *
  * @example
- * chooseCap({ epsilon: 0.1, unit: 'user', atMost: 1000, cells: 48, releaseEpsilon: 0.9 }).add(events).release()
+ * chooseCap({ epsilon: 0.1, unit: 'user', atMost: 1000, by: { hour: { count: 24 } }, releaseEpsilon: 0.9 }).add(events).release()
  */
 export function chooseCap(options: ChooseCapOptions): Chooser<ChosenCap> {
   return chooseOnce('chooseCap', capRule(options))
@@ -60,8 +81,14 @@ export function capRule(options: ChooseCapOptions): CapRule {
   // The search's two scales are this one, so a bad one is refused before any data is read.
   const sampler = samplerFor(1, epsilon / 2)
   const atMost = wholeNumber('atMost', options.atMost, 1)
+  const dimensions = readDimensions('by', options.by === undefined ? {} : options.by, [])
+  for (const dimension of dimensions) if (dimension.kind === 'time') checkZoneName(dimension)
+  const cells =
+    options.cells === undefined
+      ? cellsIn(options.by && wholeOf(dimensions).domain)
+      : wholeNumber('cells', options.cells, 1)
   // Raising the cap by 1 saves a row of each unit above it, and adds 1/releaseEpsilon of noise to each cell.
-  const balance = wholeNumber('cells', options.cells, 1) / positiveNumber('releaseEpsilon', options.releaseEpsilon)
+  const balance = cells / positiveNumber('releaseEpsilon', options.releaseEpsilon)
   // Noise and lost rows partly cancel, so the best cap tends to lie below that balance, and a cap that is too high
   // costs without limit. So the search aims lower by up to two scales of its own noise. Any public target is private.
   const margin = Math.min(balance, 4 / epsilon)
@@ -70,11 +97,14 @@ export function capRule(options: ChooseCapOptions): CapRule {
   const paid = budget && { ...budget, [CHARGE]: () => {} }
   const unit = columnName('unit', options.unit)
   const skipsMissing = oneOf('missing', missing, ['error', 'skip']) === 'skip'
+  const domain = domainOf(dimensions)
 
   return {
     unit,
+    domain,
+    cells,
     skipsMissing,
-    newCounter: () => new UnitCounter(unit, skipsMissing),
+    newCounter: () => new UnitCounter(unit, domain, skipsMissing),
     charge: () => charge(sampler),
     choose(sizes) {
       // "At most the target" is "at least", with both sides negated.
@@ -84,6 +114,12 @@ export function capRule(options: ChooseCapOptions): CapRule {
       return { maxContributions: Math.min(cap, atMost) }
     },
   }
+}
+
+function cellsIn(domain: Domain | undefined): number {
+  if (domain?.isPublic) return domain.size
+  const instead = domain ? ", since by has 'unknown' keys" : '. Or give by, its dimensions'
+  throw conflict(`cells must be given, as the number of counts that the release will have${instead}.`)
 }
 
 function unitsOver(sizes: UnitSizes, cap: number): number {

@@ -1,11 +1,9 @@
-import { LaplaceError } from '../../base/errors.js'
-import type { HistogramRecords } from '../../columns/records.js'
-import { Intake, type Target, withFill } from '../../columns/target.js'
+import type { Target } from '../../columns/target.js'
+import { once, type TakesRecords } from '../once.js'
+import { frozenWith } from '../release/report.js'
 
 /** A private choice that is still taking records. Only the choice can be read from it. */
-export interface Chooser<Choice> {
-  /** Takes in a batch of records, as a histogram does. If it throws, nothing of the batch was taken in. */
-  add(records: HistogramRecords): this
+export interface Chooser<Choice> extends TakesRecords {
   /** Charges the budget and chooses. A second call returns the same choice and spends nothing. */
   release(): Choice
 }
@@ -27,30 +25,15 @@ interface Counter<Truth> extends Target {
 
 /** Counts records, and then chooses with one charge. `owner` names the function, for errors. */
 export function chooseOnce<Truth, Choice>(owner: string, rule: ChoiceRule<Truth, Choice>): Chooser<Choice> {
-  let counter: Counter<Truth> | undefined = rule.newCounter()
-  let isCharged = false
-  let choice: Choice
-  const intake = new Intake(owner, () => {
-    if (counter !== undefined) return counter
-    const message = `This ${owner} has been released. Make a new one, which spends epsilon anew.`
-    throw new LaplaceError('ALREADY_RELEASED', message)
-  })
-  const chooser: Chooser<Choice> = {
-    add(records: HistogramRecords): Chooser<Choice> {
-      intake.add(records)
-      return chooser
-    },
-    release(): Choice {
-      if (counter === undefined) return choice
-      intake.checkWhole()
+  const chooser = {}
+  const { methods } = once(chooser, rule.newCounter(), {
+    noun: owner,
+    charge: rule.charge,
+    release(counter, pay) {
       const truth = counter.total()
-      // A release that failed showed nothing, so the next try is the same one release.
-      if (!isCharged) rule.charge()
-      isCharged = true
-      choice = Object.freeze(rule.choose(truth))
-      counter = undefined
-      return choice
+      pay()
+      return Object.freeze(rule.choose(truth))
     },
-  }
-  return Object.freeze(withFill(chooser, intake.fill))
+  })
+  return frozenWith(chooser, methods)
 }

@@ -19,7 +19,7 @@ export interface Indexer {
 export function indexerOf(dimension: PublicDimension): Indexer {
   switch (dimension.kind) {
     case 'count': {
-      const { needs, fill } = integerReader(dimension.name, dimension.size)
+      const { needs, fill } = integerReader(dimension.reads[0], dimension.count)
       return { needs, indicesIn: (batch) => fill(batch, new Int32Array(batch.rows)) }
     }
     case 'time':
@@ -40,8 +40,8 @@ export function indexerOf(dimension: PublicDimension): Indexer {
 }
 
 /** Gives the id of each row's key in one column of a list. */
-function listIndexer({ columns, keys, tables }: ListedDimension, place: number): Indexer {
-  const [name, table] = [columns[place], tables[place]]
+function listIndexer({ reads, keys, tables }: ListedDimension, place: number): Indexer {
+  const [name, table] = [reads[place], tables[place]]
   const list: KeyList = { keys: keys[place], idOf: (text) => table.idOf(text, false) }
   const idsByFloat = lazily(() => {
     const texts = keysByFloat32(list.keys)
@@ -125,7 +125,7 @@ function integerAt(chunk: Chunk, entry: number, row: number, refuse: (key: unkno
   return integerOfText(keyText(key))
 }
 
-function binIndexer({ name, edges }: BinnedDimension): Indexer {
+function binIndexer({ reads: [name], edges }: BinnedDimension): Indexer {
   const rounded = lazily(() => float32Edges(edges))
   return {
     needs: [{ column: name, as: 'number' }],

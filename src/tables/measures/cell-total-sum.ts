@@ -1,4 +1,4 @@
-// A sum under `clip: 'cellTotal'`. A unit's kept values in each cell are added up exactly, and the total is clipped. A
+// A sum under `clip: 'cellTotal'`. All of a unit's values in each kept cell are added up exactly, and the total is clipped. A
 // unit keeps `maxCells` cells at most, so the sensitivity is that times the larger bound.
 import { powerOfTwo } from '../../exact/dyadic.js'
 import { multiplyUp } from '../../exact/rounding.js'
@@ -6,7 +6,16 @@ import type { Interval } from '../../noise/accuracy.js'
 import { limitsOf } from '../bounding/protection.js'
 import type { ClippedColumn } from '../options.js'
 import { gridFor, StepTotals, stepsOf } from './grid.js'
-import { clipped, clippedSql, type Measure, type Method, type Part, type RowSql, type Share } from './measure.js'
+import {
+  clipped,
+  clippedSql,
+  type Measure,
+  type Method,
+  type Part,
+  type RowSql,
+  type Share,
+  withinSql,
+} from './measure.js'
 
 /** One value stops at 2⁸⁸ steps, over 2³⁶ times the bound, so that a database's integers hold any total. */
 const VALUE_BITS = 88
@@ -25,8 +34,8 @@ export function cellTotalSum(
     const scaled = sql.define(`${clippedSql(value, limits, sql)} * ${sql.double(grid.stepsInOne)}`)
     const high = sql.truncate(`${scaled} / ${sql.double(HALF)}`)
     const steps = `${sql.wide(high)} * ${HALF} + ${sql.wide(`${scaled} - ${high} * ${sql.double(HALF)}`)}`
-    const total = `least(greatest(sum(${steps}) ${sql.overCell}, ${bounds.lower}), ${bounds.upper})`
-    return sql.define(`CASE WHEN row_number() ${sql.overCell} = 1 THEN ${total} ELSE 0 END`)
+    const total = sql.define(`sum(${steps}) ${sql.overCell}`)
+    return withinSql(total, String(bounds.lower), String(bounds.upper))
   }
 
   function plan({ epsilon, protection, calibrate }: Share): Method {
@@ -36,8 +45,9 @@ export function cellTotalSum(
       ...calibration,
       name: 'sum',
       column: clip.column,
+      readsWholeCells: true,
       // The first of a unit's rows in a cell carries their total.
-      amountsOf(values, { cells, units }) {
+      amountsOf(values, { crossed: cells, units }) {
         const steps = new Float64Array(cells.length)
         for (let row = 0; row < steps.length; row++) steps[row] = stepsOf(grid, clipped(values[row], limits))
         for (let unit = 0, start = 0, end = 0; units && start < steps.length; start = end) {

@@ -1,30 +1,32 @@
 // A count. A row adds 1, or under `counted` what it holds.
 import { allocateOrRefuse } from '../../base/arrays.js'
-import { withRoom } from '../../base/growth.js'
+import { newDoubles, withRoom } from '../../base/growth.js'
 import { ABSENT } from '../../columns/column.js'
+import { multiplyUp } from '../../exact/rounding.js'
 import type { Sampler } from '../../kernel/sampler.js'
 import { mostRowsOf } from '../bounding/protection.js'
 import type { CellValues, Measure, Part, Share, Totals } from './measure.js'
 
-/** More cells than this are noised in place, since a second array would be costly. A failure part way loses them. */
-export const MOST_COPIED_CELLS: number = 2 ** 22
-
 export const COUNT: Measure<{ readonly kind: 'count' }> = {
   terms: { kind: 'count' },
   needs: 'rows',
-  hasCount: true,
+  isCount: true,
   plan: (share) => ({ parts: [countPart(share, true)] }),
 }
 
-export function countPart({ epsilon, protection, calibrate }: Share, mayBeNarrow: boolean): Part {
-  const calibration = calibrate('discrete', mostRowsOf(protection), epsilon)
+/** `levels` is how many counts one row adds to. */
+export function countPart({ epsilon, protection, calibrate }: Share, mayBeNarrow: boolean, levels = 1): Part {
+  const calibration = calibrate('discrete', multiplyUp(levels, mostRowsOf(protection)), epsilon)
   const { sampler } = calibration
   return {
     ...calibration,
     name: 'count',
-    column: protection.kind === 'counted' ? protection.column : undefined,
-    amountsOf: (values) => values,
-    amountSql: (value, sql) => sql.wide(value),
+    column: undefined,
+    ...(protection.kind === 'counted' && {
+      column: protection.column,
+      amountsOf: (values) => values,
+      amountSql: (value, sql) => sql.wide(value),
+    }),
     // Where doubles would fill over 256 MB, memory is most of the cost, so a count takes four bytes.
     newTotals: (size) => new Counts(sampler, size, mayBeNarrow && size > 2 ** 25 && sampler.scale <= 2 ** 24),
   }
@@ -54,9 +56,9 @@ export class Counts implements Totals {
     this.values[cell] = Math.min(this.values[cell] + Number(total), this.#largest)
   }
 
-  noise(cells: readonly number[] | undefined): CellValues {
-    const truth = cells ? new Float64Array(cells.length).map((_, at) => this.values[cells[at]]) : this.values
-    const noisy = cells || truth.length > MOST_COPIED_CELLS ? truth : this.#zeros(truth.length)
+  noise(cells: Int32Array | undefined, mayOverwrite = false): CellValues {
+    const truth = cells ? gather(this.values, cells) : this.values
+    const noisy = cells || mayOverwrite ? truth : this.#zeros(truth.length)
     this.#sampler.noiseArray(truth, noisy)
     return noisy
   }
@@ -64,6 +66,13 @@ export class Counts implements Totals {
   #zeros(size: number): CellValues {
     return allocateOrRefuse(size, () => (this.#isNarrow ? new Int32Array(size) : new Float64Array(size)))
   }
+}
+
+/** The values at some positions, in a new array. */
+export function gather(values: ArrayLike<number>, positions: Int32Array): Float64Array {
+  const gathered = newDoubles(positions.length)
+  for (let at = 0; at < gathered.length; at++) gathered[at] = values[positions[at]]
+  return gathered
 }
 
 function addCounts(counts: CellValues, cells: Int32Array, amounts: Float64Array | undefined, largest: number): void {

@@ -56,7 +56,7 @@ export class StepTotals implements Totals {
   }
 
   /** Sums that a double holds go through the kernel together. Each other one is noised on its own, by the same law. */
-  noise(cells: readonly number[] | undefined): Float64Array {
+  noise(cells: Int32Array | undefined): Float64Array {
     const { exponent } = this.grid
     const step = powerOfTwo(exponent)
     const noisy = newDoubles(cells?.length ?? this.#size)

@@ -1,5 +1,7 @@
 // The measures of a report, by the `kind` that names each.
 import { COUNT } from './count.js'
+import { readCumulative } from './cumulative.js'
+import { DISTINCT } from './distinct.js'
 import { readMean } from './mean.js'
 import { CLIP_OPTIONS, type Measure } from './measure.js'
 import { readQuantile } from './quantile.js'
@@ -14,6 +16,8 @@ export interface MeasureKind {
 
 export const MEASURE_KINDS: Readonly<Record<string, MeasureKind>> = {
   count: { options: [], read: () => COUNT },
+  distinct: { options: [], read: () => DISTINCT },
+  cumulative: { options: ['along'], read: readCumulative },
   sum: { options: SUM_OPTIONS, read: readSum },
   mean: { options: CLIP_OPTIONS, read: readMean },
   variance: { options: CLIP_OPTIONS, read: readVariance },

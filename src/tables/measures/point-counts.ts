@@ -13,6 +13,9 @@ export interface OccupiedPoints {
   readonly counts: readonly number[]
 }
 
+/** Makes one cell's private choices. */
+export type Picker = (occupied: OccupiedPoints) => readonly number[]
+
 /** The rows of each cell at each point of a grid. Only the pairs that occur take memory. */
 export class PointCounts implements Totals {
   readonly #pairs = new KeyTable(
@@ -21,12 +24,13 @@ export class PointCounts implements Totals {
   )
   #counts: Float64Array = new Float64Array(0)
   readonly #size: number
-  readonly #pick: (occupied: OccupiedPoints) => number
+  readonly #choices: number
+  readonly #newPicker: () => Picker
 
-  /** `pick` makes a cell's private choice. */
-  constructor(size: number, pick: (occupied: OccupiedPoints) => number) {
+  constructor(size: number, choices: number, newPicker: () => Picker) {
     this.#size = size
-    this.#pick = pick
+    this.#choices = choices
+    this.#newPicker = newPicker
   }
 
   /** A pair that is numbered and then given no rows is as good as absent. */
@@ -60,9 +64,14 @@ export class PointCounts implements Totals {
     }
   }
 
-  noise(cells: readonly number[] | undefined): Float64Array {
-    const pointsOf = this.byCell()
-    return newDoubles(cells?.length ?? this.#size).map((_, at) => this.#pick(pointsOf(cells?.[at] ?? at)))
+  /** The first choice of every cell, then the second, and so on. */
+  noise(cells: Int32Array | undefined): Float64Array {
+    const [pointsOf, pick, size] = [this.byCell(), this.#newPicker(), cells?.length ?? this.#size]
+    const picked = newDoubles(this.#choices * size)
+    for (let at = 0; at < size; at++) {
+      for (const [choice, value] of pick(pointsOf(cells?.[at] ?? at)).entries()) picked[choice * size + at] = value
+    }
+    return picked
   }
 }
 

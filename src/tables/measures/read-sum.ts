@@ -1,5 +1,5 @@
 import { conflict, oneOf, positiveNumber } from '../../base/options.js'
-import { columnName } from '../keys/domain.js'
+import { columnName } from '../keys/read-dimensions.js'
 import type { ScaledColumn, SummedColumn } from '../options.js'
 import { cellTotalSum } from './cell-total-sum.js'
 import { FINDING_BOUNDS, readClipped } from './measure.js'

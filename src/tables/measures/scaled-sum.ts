@@ -32,7 +32,7 @@ export function scaledSum({ column, maxTotal }: ScaledColumn): Measure<{ readonl
         }
         return steps
       },
-      amountSql: (value, sql) => scaledSql(grid, value, sql),
+      amountSql: (value, sql) => scaledSql(grid, sql.inTable(value), sql),
       newTotals: (size) => new StepTotals(calibration.sampler, grid, size),
     }
     return { ...wording, parts: [part] }

@@ -3,7 +3,16 @@
 import type { Interval } from '../../noise/accuracy.js'
 import type { ClippedColumn } from '../options.js'
 import { clipped, type Measure, type MeasureTerms, type Method, type RowSql, type Share } from './measure.js'
-import { partError, partIntervals, ROUNDING, readRange, type ShareRule, shareParts, WHOLE } from './shares.js'
+import {
+  estimateFrom,
+  type Formula,
+  partError,
+  ROUNDING,
+  readRange,
+  type ShareRule,
+  shareParts,
+  WHOLE,
+} from './shares.js'
 
 const square = (x: number): number => Math.trunc(x * x * WHOLE)
 const squareSql = (x: string, sql: RowSql): string => sql.wide(`(${x}) * (${x}) * ${sql.double(WHOLE)}`)
@@ -46,20 +55,22 @@ export function readVariance(path: string, given: Partial<ClippedColumn>): Measu
   const clip = readRange(path, given)
   const width = clip.upper - clip.lower
   const scaled = (ofT: number): number => clipped(ofT, POSSIBLE) * width * width
+  const formula: Formula = {
+    of: (a, b, c) => scaled(varianceOf(a, b, c)),
+    spanOf(totals) {
+      const { lower, upper } = spanOf(totals)
+      return { lower: scaled(lower - ROUNDING), upper: scaled(upper + ROUNDING) }
+    },
+  }
 
   function plan(share: Share): Method {
     const parts = shareParts(clip, RULES, share)
     return {
       parts,
       clip,
-      estimate: ([a, b, c]) =>
-        a.map((_, at) => scaled(varianceOf(Math.max(a[at], 0), Math.max(b[at], 0), Math.max(c[at], 0)))),
-      interval(noisy, options) {
-        const { lower, upper } = spanOf(partIntervals(parts, noisy, options))
-        return { lower: scaled(lower - ROUNDING), upper: scaled(upper + ROUNDING) }
-      },
+      estimate: (drawn) => estimateFrom(parts, share, formula, drawn),
       // The error is a sum of the parts' errors over the noisy n, with weights whose magnitudes add up to at most 2.
-      errorBound(rows, options) {
+      errorBoundAt(rows, options) {
         const error = partError(parts, options)
         return scaled((2 * error) / Math.max(rows - 3 * error, 0) + ROUNDING)
       },

@@ -8,7 +8,7 @@ const MOST_EMPTY_SHOWN = 2 ** 24
 /** How many cells would be shown, on average, if all were empty. It is a forecast, and no noise rests on it. */
 export function expectedEmptyShown({ domain, hide, measures }: Table): number | undefined {
   const count = hide && measures[hide.measure]
-  if (!domain.isPublic || count?.terms.kind !== 'count' || hide === undefined) return undefined
+  if (!domain.isPublic || !count?.isCount || count.estimate || hide === undefined) return undefined
   const { scale } = count.parts[0].sampler
   const least = Math.ceil(hide.least)
   const tail = (from: number): number => Math.exp(-from / scale) / (1 + Math.exp(-1 / scale))

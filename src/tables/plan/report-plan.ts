@@ -2,29 +2,28 @@
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { checkOptions, conflict, finiteNumber, invalidOption, oneOf, positiveNumber } from '../../base/options.js'
-import { checkFieldName, checkOwnFields, type Domain, readDomain } from '../keys/domain.js'
-import { keyColumnsOf, readProjection } from '../keys/projection.js'
+import { type Dimension, keyColumnsOf } from '../keys/domain.js'
+import { readProjection } from '../keys/projection.js'
+import { checkFieldName, checkOwnFields, readDimensions } from '../keys/read-dimensions.js'
 import { MEASURE_KINDS } from '../measures/kinds.js'
-import type { ReportOptions, TableMeasure, TableOptions } from '../options.js'
-import type { Budgeting } from './plan.js'
-import { type Plan, planTables, SETTINGS } from './plan.js'
+import type { ReportFields, TableMeasure, TableOptions } from '../options.js'
+import { type Budgeting, firstCountOf, type Plan, planTables, SETTINGS } from './plan.js'
 import type { MeasureRequest, TableRequest } from './table.js'
 
-export const REPORT_OPTIONS: readonly string[] = ['dimensions', 'tables', ...SETTINGS]
+export const REPORT_OPTIONS: readonly string[] = ['dimensions', 'tables', 'outside', 'consistent', ...SETTINGS]
 const MOST_MEASURES = 1000
 /** A file name on every system: no separator, and no dot or space at either end. */
 const TABLE_NAME = /^[\p{L}\p{N}_]([\p{L}\p{M}\p{N}_ .-]{0,58}[\p{L}\p{M}\p{N}_-])?$/u
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i
 
-export function planReport(options: ReportOptions, owner = 'tabulate', budgeting?: Budgeting): Plan {
+export function planReport(options: ReportFields, owner = 'tabulate', budgeting?: Budgeting): Plan {
   checkOptions(owner, options, REPORT_OPTIONS)
-  const { dimensions = {} } = options
-  const domain = readDomain('dimensions', dimensions, [])
+  const dimensions = readDimensions('dimensions', options.dimensions === undefined ? {} : options.dimensions, [])
   const tables = entriesOf('tables', options.tables, 'table')
   checkTableNames(tables.map(([name]) => name))
-  const requests = tables.map(([name, table]) => readTable(name, table, domain))
+  const requests = tables.map(([name, table]) => readTable(name, table, dimensions, !budgeting?.stored?.hasOldRules))
   checkFew(requests.flatMap(({ measures }) => measures).length)
-  return planTables(options, domain, requests, budgeting)
+  return planTables(options, dimensions, requests, budgeting)
 }
 
 function entriesOf<Item>(path: string, given: Readonly<Record<string, Item>>, noun: string): [string, Item][] {
@@ -55,21 +54,27 @@ function checkTableNames(names: readonly string[]): void {
   }
 }
 
-function readTable(name: string, given: TableOptions, crossed: Domain): TableRequest {
+function readTable(
+  name: string,
+  given: TableOptions,
+  dimensions: readonly Dimension[],
+  joinsCalendar: boolean,
+): TableRequest {
   const path = `tables.${name}`
   checkOptions(path, given, ['by', 'measures', 'hideBelow'])
-  const projection = readProjection(`${path}.by`, given.by, crossed)
+  const projection = readProjection(`${path}.by`, given.by, dimensions, joinsCalendar)
   const { measures: options = { count: { kind: 'count' } }, hideBelow } = given
   const measures = entriesOf(`${path}.measures`, options, 'measure').map(([field, measure]) => {
     checkFieldName(`${path}.measures`, field, keyColumnsOf(projection.domain))
     return readMeasure(`${path}.measures.${field}`, field, measure)
   })
-  if (hideBelow === undefined) return { name, path, ...projection, measures, hide: undefined }
-  const count = measures.findIndex(({ measure }) => measure.hasCount)
-  if (count < 0)
-    throw conflict(`${path}.hideBelow goes by the table's first count, but it has none. Add { kind: 'count' }.`)
-  const hide = { measure: count, least: finiteNumber(`${path}.hideBelow`, hideBelow) + 0 }
-  return { name, path, ...projection, measures, hide }
+  return { name, path, ...projection, measures, hide: readHide(`${path}.hideBelow`, hideBelow, measures) }
+}
+
+/** `hideBelow` goes by a table's first count, or else by its first measure. */
+export function readHide(path: string, least: unknown, measures: readonly MeasureRequest[]): TableRequest['hide'] {
+  if (least === undefined) return undefined
+  return { measure: Math.max(firstCountOf({ measures }), 0), least: finiteNumber(path, least) + 0 }
 }
 
 function readMeasure(path: string, name: string, given: TableMeasure): MeasureRequest {

@@ -3,10 +3,14 @@ import { lnBounds, negativeExpBounds } from '../../exact/bounds.js'
 import { exponentOf, floor, multiply, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { offsetBounds } from '../../exact/specification.js'
 import { limitsOf, mostRowsOf, type Protection } from '../bounding/protection.js'
+import type { Part } from '../measures/measure.js'
 
 /** `isCoarser` is for a table that merges some of the cells that `maxCells` counts, so that all rows may share a key. */
-export function thresholdFor(protection: Protection, isCoarser: boolean, scale: number, delta: number): number {
+export function thresholdFor(protection: Protection, isCoarser: boolean, count: Part, delta: number): number {
+  const { scale } = count.sampler
   if (delta === 0) throw invalidOption('delta', 'large enough to be shrunk for a budget', Number.MIN_VALUE)
+  // In a count of units, a unit adds 1 to as many keys as the sensitivity says.
+  if (count.name === 'units') return keyThreshold({ scale, delta, maxCells: count.sensitivity, maxPerCell: 1 })
   const { maxRows, maxCells } = limitsOf(protection)
   if (maxCells !== undefined && !isCoarser) return keyThreshold({ scale, delta, maxCells, maxPerCell: maxRows })
   // Minus the logarithm of a key's chance to stay hidden is convex in its count, so the worst spread of a unit's rows

@@ -1,27 +1,24 @@
 import { LaplaceError } from '../../base/errors.js'
-import { gatherIntegers, sortRows } from '../bounding/moves.js'
 import { isCoded } from '../keys/domain.js'
 import type { TrueTable } from '../tally/true-cells.js'
 
 const DIGIT_BITS = 11
 
-/** Some cells in the order of their keys: by code units in an unknown dimension, and as listed in a public one. */
-export function inKeyOrder({ table, numbers, keyOf }: TrueTable, cells: readonly number[]): number[] {
-  const listed = new Int32Array(cells)
+/** The positions of some cells, sorted by their keys: by code units in an unknown dimension, and as listed in a public one. */
+export function keyOrderOf({ table, numbers, keyOf }: TrueTable, cells: Int32Array): Int32Array {
   const ranks = table.domain.dimensions.map((dimension, axis) => {
-    const codes = numbers.codesOf(axis, listed)
-    const keyAt = (code: number): string | number => keyOf(axis, code)
-    return isCoded(dimension) ? ranksOf(codes, keyAt) : codes.map((code) => keyAt(code) as number)
+    const codes = numbers.codesOf(axis, cells)
+    return isCoded(dimension) ? ranksOf(codes, (code) => keyOf(axis, code)) : codes
   })
   const order = ranks.reduceRight(
     sortedBy,
-    listed.map((_, at) => at),
+    cells.map((_, at) => at),
   )
   for (let place = 1, axis = 0; place < order.length; place++, axis = 0) {
     while (axis < ranks.length && ranks[axis][order[place]] === ranks[axis][order[place - 1]]) axis++
     if (axis === ranks.length) throw new LaplaceError('INVALID_INPUT', 'Two of the true cells have the same key.')
   }
-  return cells.map((_, place) => cells[order[place]])
+  return order
 }
 
 /** The rank of each code's key. Each key is made and compared once, however many cells have it. */
@@ -34,22 +31,25 @@ function ranksOf(codes: Int32Array, keyOf: (code: number) => string | number): I
   for (const [rank, { code, key }] of used.entries()) {
     ranks[code] = rank > 0 && key === used[rank - 1].key ? ranks[used[rank - 1].code] : rank
   }
-  return gatherIntegers(ranks, codes)
+  return codes.map((code) => ranks[code])
 }
 
 /** A radix sort, which is stable. */
 function sortedBy(order: Int32Array, ranks: Int32Array): Int32Array {
+  const mask = (1 << DIGIT_BITS) - 1
   let sorted = order
   for (let shift = 0, most = mostOf(ranks); most >= 2 ** shift; shift += DIGIT_BITS) {
-    const digits = new Int32Array(order.length)
-    for (let at = 0; at < digits.length; at++) digits[at] = (ranks[sorted[at]] >> shift) & ((1 << DIGIT_BITS) - 1)
-    const target = { ids: new Int32Array(order.length), cells: new Int32Array(order.length), values: [] }
-    sortRows([{ ids: digits, cells: sorted, values: [] }], new Int32Array(1 << DIGIT_BITS), target)
-    sorted = target.cells
+    const [starts, next] = [new Int32Array(mask + 2), new Int32Array(order.length)]
+    for (let at = 0; at < ranks.length; at++) starts[((ranks[at] >> shift) & mask) + 1]++
+    for (let digit = 0; digit < mask; digit++) starts[digit + 1] += starts[digit]
+    for (let at = 0; at < sorted.length; at++) next[starts[(ranks[sorted[at]] >> shift) & mask]++] = sorted[at]
+    sorted = next
   }
   return sorted
 }
 
 function mostOf(integers: Int32Array): number {
-  return integers.reduce((most, integer) => Math.max(most, integer), 0)
+  let most = 0
+  for (let at = 0; at < integers.length; at++) most = Math.max(most, integers[at])
+  return most
 }

@@ -2,14 +2,18 @@ import type { HistogramKey } from '../../columns/key-text.js'
 import type { AccuracyOptions, Interval } from '../../noise/accuracy.js'
 import type { DiscreteLaplaceLaw, LaplaceLaw } from '../../noise/laws.js'
 import type { Protection } from '../bounding/protection.js'
-import type { TableMeasure, TableOptions } from '../options.js'
-import type { ReportJson } from './report-format.js'
-import type { HistogramPart, Reducible } from './result-types.js'
+import type { Dimensions, TableMeasure, TableOptions } from '../options.js'
+import type { ByOf, KeysOfRow, KindsOf } from '../plan-types.js'
 
 /** How sure a bound on a measure's error must be. */
 export interface ExpectedErrorOptions extends AccuracyOptions {
   /** How many rows the cell keeps. The error of a mean or a variance depends on it, and that of the others does not. */
   readonly rows?: number | undefined
+}
+
+export interface BoundedError {
+  /** The most that the noise moves a value, with probability at least 1 − beta. */
+  errorBound(options: ExpectedErrorOptions): number
 }
 
 /** What is known of any measure before any data. Its checked options are there too. */
@@ -18,102 +22,127 @@ export interface MeasureFacts<Kind = TableMeasure['kind']> {
   readonly kind: Kind
   /** Its weight in the sharing of ε. */
   readonly weight: number
-  /** Its share of ε. */
+  /** Its share of ε. Under `consistent`, that of a count may be 0: it is then worked out from other tables. */
   readonly epsilon: number
-  /** The most that one unit changes its totals in all cells together. For a quantile, their ranks. */
+  /** The most that one unit changes all the totals together that its noise goes on. */
   readonly sensitivity: number
 }
 
-/** What is known of a count, a sum, a mean or a variance. */
-export interface NoisedMeasure<Kind = TableMeasure['kind']> extends MeasureFacts<Kind> {
-  /** The law of the noise on a count or a sum, or on each part of a mean or a variance, to which a row adds 1 in all. */
-  readonly noise: Kind extends 'count' ? DiscreteLaplaceLaw : LaplaceLaw
-  /** The most that the noise moves a value, with probability at least 1 − beta. */
-  errorBound(options: ExpectedErrorOptions): number
+/** What is known of any measure but a quantile. */
+export interface NoisedMeasure<Kind = TableMeasure['kind'], Law = DiscreteLaplaceLaw | LaplaceLaw>
+  extends MeasureFacts<Kind>,
+    BoundedError {
+  /**
+   * The distribution of the noise as it is drawn. That is the error of a plain count or a sum. For any other measure,
+   * use `errorBound` and `interval`.
+   */
+  readonly noise: Law
+}
+
+/** What is known of a count, a count of distinct units or a cumulative count. */
+export interface CountingMeasure<Kind = 'count' | 'distinct' | 'cumulative', Law = DiscreteLaplaceLaw>
+  extends NoisedMeasure<Kind, Law> {
+  /** The standard deviation of the noise in a cell. For a cumulative count, it is that before it is made never to fall. */
+  standardError(cell: number): number
 }
 
 /** What is known of a quantile. */
 export interface RankedMeasure extends MeasureFacts<'quantile'> {
-  /** The most rows by which a value's rank misses the one asked for, with probability at least 1 − beta. */
+  /** The distance between the points of its grid. Values are rounded to those points before they are ranked. */
+  readonly step: number
+  /**
+   * The most rows by which a value's rank misses the one asked for, with probability at least 1 − beta. The value may be
+   * off by half a `step` more.
+   */
   rankError(options: AccuracyOptions): number
 }
 
-/** What is known of a measure of this kind. */
-export type FactsOfKind<Kind> = Kind extends 'quantile' ? RankedMeasure : NoisedMeasure<Kind>
+type FactsOfKind<Kind, Consistent> = Kind extends 'quantile'
+  ? RankedMeasure
+  : Kind extends 'count'
+    ? CountingMeasure<Kind, [Consistent] extends [true] ? DiscreteLaplaceLaw | undefined : DiscreteLaplaceLaw>
+    : Kind extends 'distinct' | 'cumulative'
+      ? CountingMeasure<Kind>
+      : NoisedMeasure<Kind, LaplaceLaw>
 
-/** A released measure of this kind. */
-export type ReleasedOfKind<Kind> = Kind extends 'quantile'
+type ReleasedOfKind<Kind, Consistent> = Kind extends 'quantile'
   ? RankedMeasure & ReleasedValues
-  : NoisedMeasure<Kind> &
-      ReleasedValues & {
-        /**
-         * Holds the true value of `values[cell]`, after any cap or clipping, with probability at least 1 − beta. With
-         * public keys, cells that `hideBelow` leaves out of `rows()` keep their places there.
-         */
-        interval(cell: number, options: AccuracyOptions): Interval
-      }
+  : FactsOfKind<Kind, Consistent> & ReleasedIntervals
 
 /** What every released measure has. */
 export interface ReleasedValues {
-  /** With public keys, every cell, the last of `by` varying fastest. Otherwise, and past 2²⁸ cells, one for each row. */
-  readonly values: (Float64Array | Int32Array) & Reducible
+  /**
+   * One for each of `rows()`, in the same order. A mean or a variance is NaN where the cell cannot be told from an empty one.
+   *
+   * It is a `Float64Array`, but for counts in over 2²⁵ public cells, with no `hideBelow`, at a scale of at most 2²⁴. Those
+   * are an `Int32Array`, and stop at 2³¹ − 1.
+   */
+  readonly values: (Float64Array | Int32Array) & {
+    /** TypeScript cannot call `reduce` on a union of typed arrays unless they share one signature. */
+    reduce<Total>(step: (total: Total, value: number, index: number) => Total, start: Total): Total
+  }
 }
 
-/** The kind of each of a table's measures. */
-export type KindsOf<Table> = 'measures' extends keyof Table
-  ? {
-      readonly [Name in keyof NonNullable<Table['measures']>]: NonNullable<Table['measures']>[Name] extends {
-        kind: infer Kind
-      }
-        ? Kind
-        : never
-    }
-  : { readonly count: 'count' }
+/** What every released measure but a quantile has. */
+export interface ReleasedIntervals extends ReleasedValues {
+  /** Holds the true value behind `values[row]`, after any cap or clipping, with probability at least 1 − beta. */
+  interval(row: number, options: AccuracyOptions): Interval
+}
 
 /** What is known of a table before any data. */
-export interface TableFacts<Kinds = KindsOf<TableOptions>> {
+export interface TableFacts<Kinds = KindsOf<TableOptions>, Consistent = boolean> {
   /** The columns that hold its keys, in order. */
   readonly by: readonly string[]
   /** The least noisy count at which an unknown key is released. Public keys have none. */
   readonly threshold: number | undefined
-  /** The count that picks unknown keys: the table's first, or one added for that. */
-  readonly keyCount: HistogramPart<DiscreteLaplaceLaw> | undefined
-  /** Rows whose first count is smaller are left out of `rows()` and the JSON. */
+  /** The count that picks unknown keys: the table's first, or one that is added for that and is not released. */
+  readonly keyCount:
+    | { readonly epsilon: number; readonly sensitivity: number; readonly noise: DiscreteLaplaceLaw }
+    | undefined
+  /** Rows are left out where the first count, or with no count the first measure, is smaller. */
   readonly hideBelow: number | undefined
-  /** With public keys and `hideBelow`, how many cells would pass by noise alone if all were empty. */
+  /** For a count with public keys and `hideBelow`, how many cells would pass by noise alone if all were empty. */
   readonly expectedEmptyShown: number | undefined
   /** Its measures, by name. */
-  readonly measures: { readonly [Name in keyof Kinds]: FactsOfKind<Kinds[Name]> }
+  readonly measures: { readonly [Name in keyof Kinds]: FactsOfKind<Kinds[Name], Consistent> }
 }
 
 /** A released table. */
-export interface ReleasedTable<Kinds = KindsOf<TableOptions>> extends Omit<TableFacts<Kinds>, 'measures'> {
+export interface ReleasedTable<Kinds = KindsOf<TableOptions>, Keys = Record<string, HistogramKey>, Consistent = boolean>
+  extends Omit<TableFacts, 'measures'> {
   /** Its measures, by name. */
-  readonly measures: { readonly [Name in keyof Kinds]: ReleasedOfKind<Kinds[Name]> }
-  /** The cells, but for those under `hideBelow`, each with a field for each key and each measure. */
+  readonly measures: { readonly [Name in keyof Kinds]: ReleasedOfKind<Kinds[Name], Consistent> }
+  /**
+   * The cells that no threshold or `hideBelow` left out, each with a field for each key and each measure. The last of `by`
+   * varies fastest.
+   */
   rows(): IterableIterator<
-    Record<string, HistogramKey> & (string extends keyof Kinds ? unknown : Record<keyof Kinds, number>)
+    Keys & (string extends keyof Kinds ? Record<string, HistogramKey> : { -readonly [Name in keyof Kinds]: number })
   >
 }
 
 /** What is known of a report before any data. */
-export interface ReportFacts<Tables = Record<string, TableOptions>> {
-  /** The privacy loss of all the tables together. */
+export interface ReportFacts<Tables = Record<string, TableOptions>, Consistent = boolean> {
+  /** The privacy loss of the whole release. */
   readonly epsilon: number
-  /** The δ spent, which is 0 when the keys of every table are public. */
+  /** The δ spent, which is 0 when all keys are public. */
   readonly delta: number
   /** Who is protected, and the caps. */
   readonly protection: Protection
   /** The tables, by name. */
-  readonly tables: { readonly [Name in keyof Tables]: TableFacts<KindsOf<Tables[Name]>> }
+  readonly tables: { readonly [Name in keyof Tables]: TableFacts<KindsOf<Tables[Name]>, Consistent> }
   /** The back end that adds the noise here. */
   readonly backend: 'wasm' | 'js'
 }
 
-/** A released report. All of it is safe to publish. */
-export interface ReportResult<Tables = Record<string, TableOptions>> extends Omit<ReportFacts<Tables>, 'tables'> {
+export interface ReleasedReport<Tables, Crossed = Dimensions, Consistent = boolean>
+  extends Omit<ReportFacts, 'tables'> {
   /** The tables, by name. */
-  readonly tables: { readonly [Name in keyof Tables]: ReleasedTable<KindsOf<Tables[Name]>> }
-  /** The versioned form that `JSON.stringify` writes and `parseRelease` reads. */
-  toJSON(): ReportJson
+  readonly tables: {
+    readonly [Name in keyof Tables]: ReleasedTable<
+      KindsOf<Tables[Name]>,
+      KeysOfRow<Crossed, ByOf<Tables[Name]>>,
+      Consistent
+    >
+  }
 }

@@ -20,6 +20,8 @@ const CHUNK = 16_384
 export function integerRangeOf({ domain, protection, valueColumns }: Plan): IntegerRange | undefined {
   if (protection.kind !== 'rowIsUnit' || valueColumns.length > 0 || domain.dimensions.length !== 1) return undefined
   const [dimension] = domain.dimensions
+  // The rows outside the range would count too.
+  if (dimension.isOptional || dimension.other !== undefined) return undefined
   let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]
   if (dimension.kind === 'count') [least, most] = [0, dimension.size - 1]
   if (dimension.kind === 'edges') [least, most] = [dimension.edges[0], dimension.edges[dimension.size]]
@@ -30,7 +32,7 @@ export function integerRangeOf({ domain, protection, valueColumns }: Plan): Inte
     }
   }
   if (!(least <= most && least > -(2 ** 30) && most < 2 ** 30)) return undefined
-  return { column: dimension.name, least: Math.floor(least), size: Math.floor(most) - Math.floor(least) + 1 }
+  return { column: dimension.reads[0], least: Math.floor(least), size: Math.floor(most) - Math.floor(least) + 1 }
 }
 
 /** Each integer of the range, once. */

@@ -8,15 +8,16 @@ import type { Plan } from '../plan/plan.js'
 import type { Rows } from '../rows.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
 import { RowFinder } from './row-finder.js'
-import { amountsOf, TrueCells } from './true-cells.js'
+import { TableRows } from './table-rows.js'
+import { TrueCells } from './true-cells.js'
 
 /** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
 export interface HistogramDiagnostics {
   /** Every row added. It is the sum of the next four. */
   readonly rows: number
-  /** Rows left out because a key was missing or outside the domain. */
+  /** Rows that have keys for no table, or a time outside its range. */
   readonly rowsOutsideDomain: number
-  /** Rows left out under `missing: 'skip'`. */
+  /** Rows left out under `missing: 'skip'`, for having no unit or nothing that a measure can use. */
   readonly rowsMissing: number
   /** Rows left out by the cap. */
   readonly rowsOverCap: number
@@ -45,9 +46,11 @@ export class Tally implements Target {
     this.#finder = new RowFinder(plan)
     this.needs = this.#finder.needs
     this.#range = integerRangeOf(plan)
+    const keepsWholeCells =
+      protection.kind === 'maxCells' && plan.tables.some(({ parts }) => parts.some((part) => part.readsWholeCells))
     this.#store =
       'unit' in protection
-        ? new Cap({ ...limitsOf(protection), valueColumns: valueColumns.length, pool })
+        ? new Cap({ ...limitsOf(protection), valueColumns: valueColumns.length, keepsWholeCells, pool })
         : this.#emptyCells()
   }
 
@@ -55,7 +58,7 @@ export class Tally implements Target {
     if (this.#addByValue(batch)) return
     const { protection, skipsMissing } = this.#plan
     this.#finder.add(batch, (rows) => {
-      if (!(this.#store instanceof Cap)) this.#addTo(this.#store, rows)
+      if (!(this.#store instanceof Cap)) this.#store.add(rows)
       else if ('unit' in protection) this.#store.add(unitsIn(batch, protection.unit, skipsMissing), rows)
     })
   }
@@ -63,13 +66,12 @@ export class Tally implements Target {
   /** The true cells so far, and what became of the rows. */
   total(): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
     const cells = this.#store instanceof Cap ? this.#emptyCells() : this.#store
-    return { cells, diagnostics: this.#walkKept((rows) => this.#addTo(cells, rows)) }
+    return { cells, diagnostics: this.#walkKept((rows) => cells.add(rows)) }
   }
 
   diagnostics(): HistogramDiagnostics {
-    const parts = this.#plan.tables.flatMap((table) => table.parts)
-    // A part marks the units that it scales down as it works out their amounts.
-    return this.#walkKept((rows) => parts.map((part) => amountsOf(this.#plan, part, rows)))
+    const tables = this.#plan.tables.map((table) => new TableRows(this.#plan, table, this.#finder.cells.numbers))
+    return this.#walkKept((rows) => tables.map((table) => table.additionsOf(rows)))
   }
 
   #walkKept(visit: (rows: Rows) => unknown): HistogramDiagnostics {
@@ -98,17 +100,12 @@ export class Tally implements Target {
     return new TrueCells(this.#plan, cells.numbers, (axis, code) => cells.keyOf(axis, code))
   }
 
-  #addTo(cells: TrueCells, rows: Rows): void {
-    cells.add(rows.cells, (part) => amountsOf(this.#plan, part, rows))
-  }
-
   /** Returns false, having changed nothing, if the short cut does not suit this batch. */
   #addByValue(batch: Batch): boolean {
     const counts = this.#range && countByValue(this.#range, batch)
     if (!this.#range || !counts || this.#store instanceof Cap) return false
     const cells = this.#finder.cells.find(batchOfRange(this.#range))
-    const amounts = new Float64Array(counts)
-    this.#store.add(cells, () => amounts)
+    this.#store.add({ cells, values: [] }, new Float64Array(counts))
     let rowsInDomain = 0
     for (let at = 0; at < cells.length; at++) if (cells[at] !== ABSENT) rowsInDomain += counts[at]
     this.#finder.counts.rows += batch.rows

@@ -1,14 +1,15 @@
 import { ABSENT } from '../../columns/column.js'
-import { CellNumbers } from '../keys/cell-numbers.js'
+import type { CellNumbers } from '../keys/cell-numbers.js'
 import type { Part, Totals } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
 import type { Table } from '../plan/table.js'
 import type { Rows } from '../rows.js'
+import { TableRows } from './table-rows.js'
 
 /** One dimension's key for each of several cells: text if it is unknown, and an index if it is public. */
 export type KeyColumn = ArrayLike<string | number>
 
-/** Turns a code in one of a plan's dimensions into its entry in a `KeyColumn`. */
+/** Turns a table's code in one of the plan's dimensions into its entry in a `KeyColumn`. */
 export type KeyReader = (axis: number, code: number) => string | number
 
 export interface TrueTable {
@@ -24,73 +25,52 @@ export interface TrueTable {
 /** What a database has added up for one part, in each of some cells. */
 export interface FetchedTotals {
   readonly totals: readonly bigint[]
-  /** Under `countsPoints`, where each total of rows lies. */
+  /** Under `countsPoints`, where each total of rows lies, or `ABSENT` for rows that have no value. */
   readonly points?: readonly number[]
-}
-
-/** What each of the rows adds to a part. */
-export function amountsOf({ valueColumns }: Plan, part: Part, rows: Rows): Float64Array | undefined {
-  return part.column === undefined ? undefined : part.amountsOf(rows.values[valueColumns.indexOf(part.column)], rows)
 }
 
 /** The cells of every table after capping and before noise, from records or from a database. They are secret. */
 export class TrueCells {
   readonly tables: readonly TrueTable[]
-  readonly #crossed: CellNumbers
+  readonly #rows: readonly TableRows[]
 
   constructor(plan: Plan, crossed: CellNumbers, keyOf: KeyReader) {
-    this.#crossed = crossed
-    this.tables = plan.tables.map((table) => {
-      const numbers = table.domain === plan.domain ? crossed : new CellNumbers(table.domain)
-      const totals = table.parts.map((part) => part.newTotals(numbers.size))
+    this.#rows = plan.tables.map((table) => new TableRows(plan, table, crossed))
+    this.tables = plan.tables.map((table, at) => {
+      const { numbers } = this.#rows[at]
+      const totals = new Map(table.parts.map((part) => [part, part.newTotals(numbers.size)]))
+      const ownKeyOf: KeyReader = (axis, code) => keyOf(table.axes[axis].sources[0], code)
       return {
         table,
         numbers,
-        totalsOf: (part) => totals[table.parts.indexOf(part)],
-        keyOf: (axis, code) => keyOf(table.axes[axis].source, code),
+        totalsOf: (part) => totals.get(part) as Totals,
+        keyOf: ownKeyOf,
         keysOf: (cells) =>
-          table.axes.map(({ source }, axis) => {
-            const codes = numbers.codesOf(axis, cells)
-            return Array.from({ length: codes.length }, (_, at) => keyOf(source, codes[at]))
-          }),
+          table.axes.map((_, axis) => Array.from(numbers.codesOf(axis, cells), (code) => ownKeyOf(axis, code))),
       }
     })
   }
 
-  /** Adds rows to every part of every table, or throws and adds them to none. */
-  add(crossedCells: Int32Array, amountsFor: (part: Part) => Float64Array | undefined): void {
-    const steps = this.tables.flatMap((truth) => {
-      const cells = this.#cellsIn(truth, crossedCells)
-      return truth.table.parts.map((part) => truth.totalsOf(part).prepare(cells, amountsFor(part), truth.numbers.size))
-    })
+  /** Adds rows to every part of every table, or throws and adds them to none. With `times`, each stands for so many. */
+  add(rows: Rows, times?: Float64Array): void {
+    const steps = this.tables.flatMap((truth, at) =>
+      this.#rows[at]
+        .additionsOf(rows)
+        .map(({ part, cells, amounts }) => truth.totalsOf(part).prepare(cells, times ?? amounts, truth.numbers.size)),
+    )
     for (const step of steps) step()
   }
 
   addTotals(crossedCells: Int32Array, totalsFor: (part: Part) => FetchedTotals): void {
-    for (const truth of this.tables) {
-      const cells = this.#cellsIn(truth, crossedCells)
+    for (const [at, truth] of this.tables.entries()) {
+      const cells = this.#rows[at].cellsOf(crossedCells)
       for (const part of truth.table.parts) {
         const [own, { totals, points }] = [truth.totalsOf(part), totalsFor(part)]
-        for (let row = 0; row < cells.length; row++) own.addTotal(cells[row], totals[row], points?.[row] ?? 0)
+        for (let row = 0; row < cells.length; row++) {
+          const point = points?.[row] ?? 0
+          if (cells[row] !== ABSENT && point !== ABSENT) own.addTotal(cells[row], totals[row], point)
+        }
       }
     }
   }
-
-  #cellsIn({ table, numbers }: TrueTable, crossedCells: Int32Array): Int32Array {
-    if (numbers === this.#crossed) return crossedCells
-    if (table.axes.length === 0) return inOneCell(crossedCells)
-    return numbers.find(crossedCells.length, (axis) => {
-      const { source, indices } = table.axes[axis]
-      const codes = this.#crossed.codesOf(source, crossedCells)
-      for (let row = 0; indices && row < codes.length; row++)
-        if (codes[row] !== ABSENT) codes[row] = indices[codes[row]]
-      return codes
-    })
-  }
-}
-
-function inOneCell(cells: Int32Array): Int32Array {
-  const single = new Int32Array(cells.length)
-  for (let row = 0; row < cells.length; row++) if (cells[row] === ABSENT) single[row] = ABSENT
-  return single
 }

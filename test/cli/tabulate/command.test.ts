@@ -77,16 +77,52 @@ describe.each(ENGINES)('on the %s engine', (name) => {
     expect(rows('states').map(({ state }) => state)).toEqual(['OH', 'UT'])
   })
 
-  test('skips a row with a missing value in every table, if the plan or the flag says so', async () => {
+  test('skips a missing value in the measures that read it, if the plan or the flag says so', async () => {
     const plan = { ...PLAN, tables: { total: { by: [] }, states: { by: ['state'], measures } } }
     const data = `${EVENTS}g,OH,Adams,,1\n`
     const strict = project(plan, data)
     expect(await failure(1, [...strict.args, engine])).toContain('--skip-missing')
     expect(fs.existsSync(strict.out)).toBe(false)
-    expect(await strict.release(engine, '--skip-missing')).toContain('left out of every table')
+    expect(await strict.release(engine, '--skip-missing')).toContain('counts in the rest')
     const lenient = project({ ...plan, missing: 'skip' }, data)
     await lenient.release(engine)
-    expect([strict.text('total'), lenient.text('total')]).toEqual(['count\n6\n', 'count\n6\n'])
+    expect([strict.text('total'), lenient.text('total')]).toEqual(['count\n7\n', 'count\n7\n'])
+  })
+
+  test('counts everyone, with other, distinct, a running total and a mean that is left empty', async () => {
+    const dimensions = {
+      home: { column: 'state', file: 'states.txt', other: 'Other' },
+      county: { keys: ['Cache', 'Nowhere'] },
+      band: { column: 'age', edges: [0, 50, 75], other: 'Older' },
+    }
+    const tables = {
+      total: { by: [], measures: { n: measures.n, people: { kind: 'distinct' } } },
+      homes: { by: ['home'] },
+      counties: { by: ['county'], measures: { mean: measures.mean } },
+      bands: { by: ['band'], measures: { upTo: { kind: 'cumulative', along: 'band' } } },
+    }
+    const { release, text, rows, file } = project({
+      epsilon: 1e9,
+      unit: 'user',
+      maxContributions: 2,
+      dimensions,
+      tables,
+    })
+    file('states.txt', 'state\nUT\n')
+    expect(await release(engine)).toContain('A row counts in every table for which it has keys')
+    expect(['total', 'homes', 'bands'].map(text)).toEqual([
+      'n,people\n7,6\n',
+      'home,count\nUT,3\nOther,4\n',
+      'band,upTo\n0,4\n50,6\nOlder,1\n',
+    ])
+    expect(rows('counties')[0].mean).toEqual(near(70))
+    // An empty cell gets a mean once in 40 times, so none of these is left empty with probability 6·10⁻¹².
+    const empties = []
+    for (let run = 0; run < 7 && !empties.includes(true); run++) {
+      await release(engine, '--intervals 0.05')
+      empties.push(text('counties').endsWith('\nNowhere,,,\n'))
+    }
+    expect(empties).toContain(true)
   })
 
   // The mean of 4,000 magnitudes has a standard error of 1.6% of the scale, so 12% is a false alarm under 1 in 10¹².

@@ -24,6 +24,7 @@ const tuples = [
 export const PLAN = {
   epsilon: 1e9,
   rowIsUnit: true,
+  outside: 'skip',
   dimensions: { place: { columns: ['state', 'county'], tuples } },
   tables: { total: { by: [] }, states: { by: ['state'] }, counties: { by: ['place'] } },
 }

@@ -41,11 +41,12 @@ test.for(BOUNDS_OF_VALUES)('without noise, %j gives %d to %d, which every measur
     const records = { x, user: x.map((_, row) => row) }
     for (const kind of ['sum', 'mean']) {
       const counter = histogram({ ...terms, by: {}, [kind]: clip })
-      expect(counter.add(records).release().values.every(Number.isFinite)).toBe(true)
+      expect(counter.add(records).release().interval(0, { beta: 0.05 }).upper).toSatisfy(Number.isFinite)
     }
     for (const measure of [{ kind: 'mean' }, { kind: 'variance' }, { kind: 'quantile', at: 0.5 }]) {
       const report = tabulate({ ...terms, tables: { all: { by: [], measures: { it: { ...measure, ...clip } } } } })
-      expect(report.add(records).release().tables.all.measures.it.values.every(Number.isFinite)).toBe(true)
+      const { values, interval } = report.add(records).release().tables.all.measures.it
+      expect(interval?.(0, { beta: 0.05 }).upper ?? values[0]).toSatisfy(Number.isFinite)
     }
   }
 })
@@ -107,6 +108,20 @@ test.for([
   for (let trial = 0; trial < trials; trial++) if (chooseBounds(options).add(records).release()) passed++
   const { lower, upper } = confidenceBounds(passed, trials, FALSE_ALARM)
   expect(upperTail('discrete', cap / epsilon, 3)).toSatisfy((chance) => lower < chance && chance < upper)
+})
+
+test.each([1, -1])('bounds follow a thin tail of sign %i for six bins, and stop at a gap', (sign) => {
+  // At this ε a bin is full from 2 values, and in a tail from 1.
+  const reach = (tail) => {
+    const x = [...copies(50, 3), ...tail].map((value) => sign * value)
+    const { lower, upper } = boundsOf(
+      { x, user: x.map((_, row) => row) },
+      { rowIsUnit: false, unit: 'user', maxContributions: 1, epsilon: 14 },
+    )
+    return sign > 0 ? upper : -lower
+  }
+  expect(boundsRule({ ...EXACT, epsilon: 14 }).threshold).toBe(2)
+  expect([[], [7, 15], [7, 31], [7, 15, 31, 63, 127, 255, 511]].map(reach)).toEqual([4, 16, 8, 256])
 })
 
 test("one unit's outliers do not move the bounds, however many", () => {

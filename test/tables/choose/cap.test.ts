@@ -31,6 +31,20 @@ test('caps grow by about a tenth, and stop at atMost', () => {
   expect(capOf([100], { atMost: Number.MAX_SAFE_INTEGER })).toBe(104)
 })
 
+test('with by, only the rows in its cells count, and cells is their number', () => {
+  const user = Array.from({ length: 1000 }, (_, row) => row % 10)
+  const records = { user: [...user, null], shop: [...user.map((_, row) => (row < 50 ? 'ab'[row % 2] : 'z')), 'z'] }
+  const capFor = (more) =>
+    chooseCap({ ...EXACT, cells: undefined, ...more })
+      .add(records)
+      .release().maxContributions
+  expect(capFor({ by: { shop: ['a', 'b'] } })).toBe(5)
+  expect(capFor({ by: { shop: { keys: ['a'], other: 'Other' } }, missing: 'skip' })).toBe(104)
+  // Ten units are not worth a larger cap in so many cells.
+  expect(capFor({ by: { shop: ['a', 'b'], user: { count: 10 } }, releaseEpsilon: 1 })).toBe(1)
+  expect(() => capFor({ by: { shop: 'unknown' } })).toThrow(laplaceError('INVALID_OPTION', 'cells must be given'))
+})
+
 test.for(['atMost', 'cells', 'releaseEpsilon', 'unit'])('%s must be given, and valid', (name) => {
   for (const value of [undefined, 0, Number.POSITIVE_INFINITY]) {
     expect(() => chooseCap({ ...EXACT, [name]: value })).toThrow(laplaceError('INVALID_OPTION', `${name} must be`))

@@ -74,7 +74,7 @@ describe.for([
 
   test('shows nothing but the choice', () => {
     const chooser = make().add(rows)
-    expect(Reflect.ownKeys(chooser)).toEqual(['add', 'release', Symbol.for('laplace-dp.fill')])
+    expect(Reflect.ownKeys(chooser)).toEqual(['add', 'addAll', 'release', Symbol.for('laplace-dp.fill')])
     expect(Object.getPrototypeOf(chooser)).toBe(Object.prototype)
     expect(inspect(chooser.release(), { showHidden: true })).toBe(inspect(expected))
     expect(Object.isFrozen(chooser.release())).toBe(true)

@@ -5,12 +5,15 @@ import { describe, expect, test } from 'vitest'
 import { readBatch } from '../../../src/columns/records.js'
 import { histogram, parseRelease, tabulate } from '../../../src/index.js'
 import { CellFinder } from '../../../src/tables/keys/cell-finder.js'
-import { keyAt, readDomain } from '../../../src/tables/keys/domain.js'
+import { domainOf, keyAt } from '../../../src/tables/keys/domain.js'
+import { readDimensions } from '../../../src/tables/keys/read-dimensions.js'
 import { KNOWN_TIMES, NO_TIMES, randomTimes, referenceIn, SPELLINGS, ZONES } from './time-cases.js'
 
 /** The key of each value, or null where it is left out. */
 function keysOf(at, options) {
-  const domain = readDomain('by', { key: { column: 'at', epoch: 'milliseconds', assumeUtc: true, ...options } }, [])
+  const domain = domainOf(
+    readDimensions('by', { key: { column: 'at', epoch: 'milliseconds', assumeUtc: true, ...options } }, []),
+  )
   const cells = new CellFinder(domain).find(readBatch({ at }, ['at']))
   return Array.from(cells, (cell) => (cell < 0 ? null : keyAt(domain.dimensions[0], 0, cell)))
 }
@@ -102,7 +105,7 @@ describe('a release over times', () => {
   const day = { column: 'at', time: 'day', from: '2026-12', to: '2026-12-03', zone: 'Europe/Berlin' }
   const hour = { column: 'at', time: 'hour', zone: 'Europe/Berlin' }
 
-  test('two dimensions read one column, and the JSON is version 2', () => {
+  test('two dimensions read one column', () => {
     const result = histogram({ ...EXACT, by: { day, hour } })
       .add({ at })
       .release()
@@ -112,7 +115,6 @@ describe('a release over times', () => {
       { day: '2026-12-02', hour: 11, value: 1 },
     ])
     expect(result.toJSON()).toMatchObject({
-      version: 2,
       by: [
         { name: 'day', ...day, from: '2026-12-01' },
         { name: 'hour', ...hour },
@@ -133,9 +135,7 @@ describe('a release over times', () => {
   })
 
   test('a stored histogram of version 2 opens, and is written back unchanged', () => {
-    const stored = JSON.parse(
-      readFileSync(new URL('../release/fixtures/version-2-times.json', import.meta.url), 'utf8'),
-    )
+    const stored = JSON.parse(readFileSync(new URL('../stored/fixtures/version-2-times.json', import.meta.url), 'utf8'))
     const result = parseRelease(stored)
     expect(JSON.parse(JSON.stringify(result))).toEqual(stored)
     expect([...result.rows()].at(-1)).toEqual({ month: '2027-01', weekday: 7, value: stored.values[13] })
@@ -143,7 +143,7 @@ describe('a release over times', () => {
 
   test.each([
     [{ time: 'quarter' }, /by.at.time must be 'day', 'week', 'month', 'year', 'hour' or 'weekday'/],
-    [{ column: 'at' }, /by.at.time must be/],
+    [{ column: 'at' }, /by.at must be exactly one of/],
     [{ column: null, time: 'hour' }, /by.at.column must be the name of a column, but it is null/],
     [{ time: 'day' }, /by.at needs from and to/],
     [{ time: 'hour', from: '2026-12-01' }, /by.at.to must be a date/],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { parseRelease } from '../../../src/index.js'
 import { noiseless, trueCells } from '../cases.js'
-import { noiselessReport } from '../report/cases.js'
+import { noiselessReport } from '../report-cases.js'
 
 const sum = { column: 'x', lower: 2, upper: 10, clip: 'cellTotal' }
 const options = { by: { key: ['a', 'b', 'c'] }, unit: 'user', maxCells: 2, sum }
@@ -31,8 +31,8 @@ test('a total is exact in any order, however its values cancel', () => {
   }
 })
 
-test('it is stored as version 2, and comes back whole', () => {
+test('it comes back whole from JSON', () => {
   const file = noiseless(options).release().toJSON()
-  expect(file).toMatchObject({ version: 2, measure: { kind: 'sum', clip: 'cellTotal' } })
+  expect(file).toMatchObject({ measure: { kind: 'sum', clip: 'cellTotal' } })
   expect(parseRelease(file).toJSON()).toEqual(file)
 })

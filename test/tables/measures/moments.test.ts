@@ -2,12 +2,11 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { intervalOf } from '../../../src/tables/measures/measure.js'
-import { planHistogram } from '../../../src/tables/plan/histogram-plan.js'
 import { planReport } from '../../../src/tables/plan/report-plan.js'
+import { expectRate } from '../../helpers/coverage.js'
 import { sharedFile } from '../../helpers/shared.js'
 import { times, total } from '../cases.js'
-import { repeated } from '../report/cases.js'
+import { repeated } from '../report-cases.js'
 
 const meanOf = (xs) => total(xs) / xs.length
 const TRUTHS = { mean: meanOf, variance: (xs) => meanOf(xs.map((x) => (x - meanOf(xs)) ** 2)) }
@@ -69,10 +68,11 @@ test.each(['mean', 'variance'])(
         const noisy = method.parts.map(
           (part, at) => total(part.amountsOf(xs, { cells: new Int32Array(xs.length) })) / 2 ** 51 + shifts[at] * error,
         )
-        const [truth, { lower, upper }] = [TRUTHS[kind]([...xs]), method.interval(noisy, { beta: 0.05 })]
-        const [estimate] = method.estimate(noisy.map((part) => Float64Array.of(part)))
+        const { values, intervalAt } = method.estimate(noisy.map((part) => Float64Array.of(part)))
+        const [truth, { lower, upper }] = [TRUTHS[kind]([...xs]), intervalAt(0, { beta: 0.05 })]
+        const estimate = Number.isNaN(values[0]) ? truth : values[0]
         for (const inside of [truth, estimate]) expect(lower <= inside && inside <= upper).toBe(true)
-        expect(Math.abs(estimate - truth)).toBeLessThanOrEqual(method.errorBound(xs.length, { beta: 0.05 }))
+        expect(Math.abs(estimate - truth)).toBeLessThanOrEqual(method.errorBoundAt(xs.length, { beta: 0.05 }))
         if (truth > 0.1 && truth < 0.2) nearest = Math.min(nearest, truth - lower, upper - truth)
       },
     )
@@ -80,17 +80,6 @@ test.each(['mean', 'variance'])(
     expect(nearest).toBeLessThan(1e-9)
   },
 )
-
-test("the interval of a histogram's mean spans what its count and sum allow", () => {
-  const [method] = planHistogram({ epsilon: 1, by: {}, rowIsUnit: true, mean: { column: 'x', lower: -10, upper: 10 } })
-    .tables[0].measures
-  const [rows, sum] = method.parts.map(({ noise }) => noise.errorBound({ beta: 0.025 }))
-  expect(intervalOf(method, [100, 50], { beta: 0.05 })).toEqual({
-    lower: expect.closeTo((50 - sum) / (100 - rows), 9),
-    upper: expect.closeTo((50 + sum) / (100 - rows), 9),
-  })
-  expect(intervalOf(method, [-40, 0], { beta: 0.05 })).toEqual({ lower: -10, upper: 10 })
-})
 
 test.for([
   ['mean', 0.11],
@@ -115,13 +104,17 @@ test.for([
   }
 })
 
-test('an empty cell gives a value within range, and an interval that claims nothing', () => {
-  for (const [kind, upper] of [
-    ['mean', 10],
-    ['variance', 25],
-  ]) {
-    const { values, interval } = repeated({ kind, lower: 0, upper: 10 }, [], 200, 1)
-    expect(values.every((value) => value >= 0 && value <= upper)).toBe(true)
-    expect(interval(0, { beta: 1e-9 })).toEqual({ lower: 0, upper })
-  }
+test.each([
+  ['mean', 2, 10],
+  ['variance', 3, 25],
+])('there is no %s unless the total of its %i parts is above its own error bound', (kind, parts, upper) => {
+  const { values, interval } = repeated({ kind, lower: 0, upper: 10 }, [], 8000, 1)
+  expectRate(values.filter((value) => !Number.isNaN(value)).length, 8000, 0.025)
+  expect(interval(0, { beta: 1e-9 })).toEqual({ lower: 0, upper })
+  // The exact tail of a sum of two or of three Laplace draws of scale 1.
+  const tailOf = (t) => (parts === 2 ? 1 + t / 2 : 1 + (5 * t) / 8 + t ** 2 / 8) * Math.exp(-t)
+  const bound = times(10_000, (at) => at / 1000).find((t) => tailOf(t) <= 0.05)
+  const valueAt = (rows) =>
+    methodOf({ kind, lower: 0, upper: 10 }).estimate(times(parts, () => Float64Array.of(rows / parts))).values[0]
+  expect([0.999, 1.001].map((factor) => Number.isNaN(valueAt(factor * bound)))).toEqual([true, false])
 })

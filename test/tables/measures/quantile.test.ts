@@ -6,7 +6,7 @@ import { tabulate } from '../../../src/index.js'
 import { laplaceError } from '../../helpers/errors.js'
 import { chiSquaredExcess } from '../../helpers/statistics.js'
 import { times, total } from '../cases.js'
-import { repeated } from '../report/cases.js'
+import { repeated } from '../report-cases.js'
 
 const distance = (xs, at, point) =>
   Math.max(0, xs.filter((x) => x < point).length - at * xs.length, at * xs.length - xs.filter((x) => x <= point).length)

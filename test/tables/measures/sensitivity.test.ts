@@ -16,7 +16,7 @@ const CAPS = {
 const MEASURES = {
   count: {},
   sum: { sum: { column: 'x', lower: -0.7, upper: 0.3 } },
-  mean: { mean: { column: 'x', lower: 0.1, upper: 1e9 / 3 } },
+  'wide sum': { sum: { column: 'x', lower: 0.1, upper: 1e9 / 3 } },
   maxTotal: { sum: { column: 'x', maxTotal: 0.1 } },
 }
 

@@ -77,32 +77,15 @@ test('a sum past the largest double stays finite', () => {
   expect(valuesOf(options, { x: [1e308, 1e308] })).toEqual([Number.MAX_VALUE])
 })
 
-test('a mean has a count and a sum at half of ε each', () => {
+test("a histogram's mean spends all of ε on its two parts, and an empty cell has none", () => {
   const mean = { column: 'x', lower: -20, upper: 10 }
   const result = histogram({ epsilon: 1, by: {}, unit: 'user', maxContributions: 3, mean }).release()
-  expect(result.count).toMatchObject({ epsilon: 0.5, sensitivity: 3, noise: { kind: 'discrete', scale: 6 } })
-  expect(result.sum).toMatchObject({ epsilon: 0.5, sensitivity: 60, noise: { kind: 'continuous', scale: 120 } })
-  expect([result.epsilon, result.noise, result.sensitivity]).toEqual([1, undefined, undefined])
+  expect(result.toJSON().partNoise).toEqual({ epsilon: 1, sensitivity: 3, noise: { kind: 'continuous', scale: 3 } })
+  expect([result.noise, result.sensitivity, result.count, result.sum]).toEqual(times(4, () => undefined))
   expect(rowsOf({ by: { key: ['a', 'b'] }, rowIsUnit: true, mean }, { key: ['a', 'a'], x: [2, 1e9] })).toEqual([
-    { key: 'a', count: 2, sum: expect.closeTo(12, 4), value: expect.closeTo(6, 4) },
-    { key: 'b', count: 0, sum: expect.closeTo(0, 4), value: -5 },
+    { key: 'a', count: expect.closeTo(2, 4), sum: expect.closeTo(12, 4), value: expect.closeTo(6, 4) },
+    { key: 'b', count: expect.closeTo(0, 4), sum: expect.closeTo(0, 4), value: Number.NaN },
   ])
-})
-
-test('a noisy mean stays within its bounds, and is their midpoint at a count below 1', () => {
-  const options = {
-    epsilon: 1,
-    by: { key: { count: 500 } },
-    rowIsUnit: true,
-    mean: { column: 'x', lower: 2, upper: 4 },
-  }
-  const rows = [
-    ...histogram({ ...options, entropy: insecureSeededEntropy(1) })
-      .release()
-      .rows(),
-  ]
-  for (const { count, sum, value } of rows) expect(value).toBe(count < 1 ? 3 : Math.min(Math.max(sum / count, 2), 4))
-  expect(rows.map(({ value }) => value)).toEqual(expect.arrayContaining([2, 3, 4]))
 })
 
 test('a sensitivity is rounded up', () => {

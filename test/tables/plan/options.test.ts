@@ -21,7 +21,7 @@ test.each([
   [{ ...unit, maxContributions: 1.5 }, 'maxContributions must be'],
   [{ ...unit, maxCells: 2 }, 'maxPerCell must be'],
   [{ ...unit, maxCells: 2, maxPerCell: 1, maxContributions: 2 }, 'not both'],
-  [{ ...unit, ...unknown, sum: { column: 'x', maxTotal: 1 } }, 'maxTotal does not limit'],
+  [{ ...unit, ...unknown, sum: { column: 'x', maxTotal: 1 } }, 'Nothing else limits'],
   [{ ...counted, ...unknown }, 'counted needs public keys'],
   [{ ...counted, by: { n: { count: 9 } } }, 'cannot be a dimension'],
   [{ ...counted, by: { n: { edges: [0, 9] } } }, 'cannot be a dimension'],

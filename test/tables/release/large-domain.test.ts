@@ -102,7 +102,7 @@ test('10¹² cells give the occupied ones and the empty ones due, in the order o
   expect(result.delta).toBe(0)
 
   const again = parseRelease(JSON.stringify(result))
-  expect([again.toJSON().version, total(again.values), [...again.rows()]]).toEqual([2, total(result.values), rows])
+  expect([again.toJSON().version, total(again.values), [...again.rows()]]).toEqual([3, total(result.values), rows])
 })
 
 test('one dimension may have 2⁵³ − 1 keys, given in any form', () => {

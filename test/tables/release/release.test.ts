@@ -70,12 +70,31 @@ test.each([
 ])('a release whose noise failed part way can be tried again, and is charged once: %o', (options) => {
   let calls = 0
   const source = insecureSeededEntropy(1)
-  const entropy = (bytes) => (++calls === 3 ? undefined : source(bytes))
+  const entropy = (bytes) => (++calls === 2 ? undefined : source(bytes))
   const budget = privacyBudget({ epsilon: 1e9 })
   const made = noiseless({ ...options, entropy, budget }).add({ key: [1, 1], user: ['a', 'b'] })
   expect(() => made.release()).toThrow(laplaceError('ENTROPY_FAILED'))
-  expect(budget.epsilonSpent).toBe(1e9)
   expect([...made.release().values.subarray(0, 3)]).toEqual([0, 2, 0])
+  expect(budget.epsilonSpent).toBe(1e9)
+})
+
+test('running out of memory for a result of a known size costs nothing, and loses nothing', () => {
+  const budget = privacyBudget({ epsilon: 1e9 })
+  const mean = { column: 'x', lower: 0, upper: 2 }
+  const made = noiseless({ by: { key: { count: 7777 } }, rowIsUnit: true, mean, budget }).add({ key: [0], x: [1] })
+  const Doubles = Float64Array
+  // The two parts fit, and the means do not.
+  let left = 2
+  globalThis.Float64Array = new Proxy(Doubles, {
+    construct: (_, given) => (given[0] === 7777 && left-- === 0 ? new Doubles(-1) : new Doubles(...given)),
+  })
+  try {
+    expect(() => made.release()).toThrow(laplaceError('LIMIT_EXCEEDED'))
+  } finally {
+    globalThis.Float64Array = Doubles
+  }
+  expect(budget.epsilonSpent).toBe(0)
+  expect(made.release().values[0]).toBeCloseTo(1, 5)
 })
 
 test('hideBelow leaves cells out of the rows and the JSON, and keeps one that equals it', () => {
@@ -84,7 +103,7 @@ test('hideBelow leaves cells out of the rows and the JSON, and keeps one that eq
     .release()
   expect([...result.rows()]).toEqual([{ key: 'b', value: 2 }])
   expect(result.toJSON().values).toEqual([2])
-  expect([...result.values]).toEqual([1, 2])
+  expect([...result.values]).toEqual([2])
 })
 
 test('apart from its values, a result is the same whatever the data', () => {
@@ -124,7 +143,7 @@ test('true cells computed elsewhere give the very same release', () => {
     delta: 0.01,
     by: { key: 'unknown', part: ['p', 'q'] },
     rowIsUnit: true,
-    mean: { column: 'x', lower: 0, upper: 1 },
+    sum: { column: 'x', lower: 0, upper: 1 },
     entropy: insecureSeededEntropy(3),
   })
   const rows = [

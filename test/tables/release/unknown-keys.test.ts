@@ -157,3 +157,26 @@ test('nothing of a key that failed or is hidden is left in the result, not even 
 test('no rows give no keys', () => {
   expect(rowsOf({ ...unknown, unit: 'user', maxCells: 1, maxPerCell: 1 }, [])).toEqual([])
 })
+
+// A pass of the sort takes 11 bits, so these keys need from one pass to three. Only the keys that pass are sorted, unless there is a seed.
+test.each([
+  [100, true],
+  [5000, true],
+  [5000, false],
+])('%i keys come in sorted order whatever their order of arrival, with a seed: %s', (size, isSeeded) => {
+  const options = { epsilon: 1e9, rowIsUnit: true, entropy: isSeeded ? insecureSeededEntropy(1) : undefined }
+  const keys = Array.from({ length: size }, (_, at) => ((at * 7919) % size) * 50_021)
+  const key = [...keys, ...keys, 1]
+  const found = (more) =>
+    Array.from(
+      histogram({ ...options, ...more })
+        .add({ key, side: key.map(() => 0) })
+        .release()
+        .rows(),
+      (row) => row.key,
+    )
+  expect(found({ by: { key: 'unknown' }, delta: 1e-6 })).toEqual(keys.map(String).sort())
+  for (const by of [{ key: { count: 2 ** 40 } }, { key: { count: 2 ** 28 }, side: { count: 2 } }]) {
+    expect(found({ by, hideBelow: 2 })).toEqual(keys.toSorted((a, b) => a - b))
+  }
+})

@@ -2,6 +2,7 @@
 import { LaplaceError } from '../../../base/errors.js'
 import { checkOptions, conflict, invalidOption, oneOf } from '../../../base/options.js'
 import type { TimeRules } from '../../../columns/clock.js'
+import { ABSENT } from '../../../columns/column.js'
 import {
   firstDayOf,
   monthOfDay,
@@ -39,8 +40,10 @@ export interface TimeDimension extends TimeRules {
   readonly path: string
   /** Its one field in a row of the result, which is its name. */
   readonly columns: readonly string[]
-  /** The column that it reads. */
+  /** The column that it reads, alone and as a list. */
   readonly column: string
+  readonly reads: readonly string[]
+  readonly other?: undefined
   readonly time: TimeKeys['time']
   /** The days that count, on the zone's calendar. `to` is left out. */
   readonly days: { readonly from: number; readonly to: number } | undefined
@@ -54,14 +57,14 @@ export function readTimeDimension(path: string, name: string, column: string, fo
   const alias = Object.keys(form).find((option) => /^(time[_-]?zone|tz)$/i.test(option))
   if (alias) throw new LaplaceError('UNKNOWN_OPTION', `${path} has no option "${alias}". Did you mean "zone"?`)
   checkOptions(path, form, ['column', 'time', 'from', 'to', 'zone', 'epoch', 'assumeUtc'])
-  if (form.column === null) throw invalidOption(`${path}.column`, 'the name of a column', null)
   const time = oneOf(`${path}.time`, form.time, TIME_PARTS)
   const { zone = 'UTC', assumeUtc = false } = form
   if (typeof zone !== 'string' || !isZone(zone)) throw invalidOption(`${path}.zone`, ZONE_NAME, zone)
   if (typeof assumeUtc !== 'boolean') throw invalidOption(`${path}.assumeUtc`, 'true or false', assumeUtc)
   const epoch = form.epoch === undefined ? undefined : oneOf(`${path}.epoch`, form.epoch, EPOCHS)
   const days = readDays(path, form)
-  const common = { kind: 'time', name, path, columns: [name], column, time, zone, epoch, assumeUtc, days } as const
+  const names = { name, path, columns: [name], column, reads: [column] }
+  const common = { kind: 'time', ...names, time, zone, epoch, assumeUtc, days } as const
   if (time === 'hour') return { ...common, first: 0, size: 24 }
   if (time === 'weekday') return { ...common, first: 1, size: 7 }
   if (!days) throw conflict(`${path} needs from and to, such as '2026-12-01', because its ${time}s must be public.`)
@@ -88,6 +91,20 @@ function readDays(path: string, form: TimeKeys): TimeDimension['days'] {
 /** The day that an end of a range names, or NaN. A week, a month or a year stands for its first day. */
 export function dayOfBound(text: unknown): number {
   return typeof text === 'string' ? firstDayOf(text) : Number.NaN
+}
+
+/** Whether the keys of both dimensions follow from one date. */
+export function isOnOneCalendar(...pair: [{ kind: string }, { kind: string }]): boolean {
+  const [a, b] = pair as Partial<TimeDimension>[]
+  const isOfDate = ({ kind, time }: Partial<TimeDimension>): boolean => kind === 'time' && time !== 'hour'
+  return isOfDate(a) && isOfDate(b) && a.column === b.column && a.zone === b.zone
+}
+
+/** The index of a day in a dimension that is not of hours, or `ABSENT` if the day is outside its range. */
+export function indexOfDay({ time, days, first }: TimeDimension, day: number): number {
+  if (time === 'hour' || (days && (day < days.from || day >= days.to))) return ABSENT
+  // Day 0 was a Thursday.
+  return time === 'weekday' ? ((day % 7) + 10) % 7 : PERIODS[time].of(day) - first
 }
 
 export function timeKeyAt({ time, first }: TimeDimension, index: number): string | number {

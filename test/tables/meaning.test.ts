@@ -1,0 +1,3 @@
+import { defineMeaningCases } from './meaning-cases.js'
+
+defineMeaningCases(undefined, 200)
