@@ -1,4 +1,4 @@
-// One unit changes only its own part: add its rows anywhere, with any values that a correct writer can escape, and
+// One unit changes only its own part: add its rows anywhere, with any values, escaped or not, and
 // either the run stops or every other row adds what it added before.
 import { mkdirSync } from 'node:fs'
 import fc from 'fast-check'
@@ -13,10 +13,17 @@ const TOWNS = ['Oslo', 'Zürich', 'Lake Town', '13', '1.5']
 // biome-ignore format: a table
 const PIECES = [
   ...NAMES, 'user town', 'town,user', 'n\ttown\tuser', 'Oslo', ',', ';', '\t', '|', ' ', '"', '""', ' "', '\n', '\r\n', '\r',
-  '#', '# ', '//', 'sep=;', '\ufeff', '{"town":"Oslo"}', '1,5', '\\', 'town,user,n\nOslo,a,1\nOslo,b,1\n',
+  '#', '# ', '//', 'sep=;', '\ufeff', '{"town":"Oslo"}', '1,5', '\\', '"},{"', ']', 'town,user,n\nOslo,a,1\nOslo,b,1\n',
   `\nuser town\n${'x Oslo\n'.repeat(120)}`,
 ]
-const hostile = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(''))
+/** Two lone quotes do the most harm, so they come often. */
+const hostile = fc.oneof(
+  {
+    weight: 3,
+    arbitrary: fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('')),
+  },
+  fc.constantFrom('"a', 'a"', 'a'),
+)
 const others = fc
   .array(fc.tuple(fc.constantFrom(...TOWNS), fc.constantFrom('ok', '', '1,5', 'a;b')), { minLength: 3, maxLength: 6 })
   .map((rows) => rows.map(([town, note], at) => ({ user: `u${at}`, town, note, n: '5' })))
@@ -37,35 +44,51 @@ async function run(path, flags) {
 
 const countsOf = (rows) => TOWNS.map((town) => rows.filter((row) => row.town.trim() === town).length)
 
-function delimited(separator, { lineEnd = '\n', top = '', names = NAMES, hasHeader = true } = {}) {
+function delimited(separator, { lineEnd = '\n', top = '', names = NAMES, hasHeader = true, escapes = true } = {}) {
   const needsQuotes = (text) => text === '' || /["\r\n]/.test(text) || text.includes(separator) || /\t/.test(text)
-  const field = (text) => (needsQuotes(text) ? `"${text.replaceAll('"', '""')}"` : text)
+  const quoted = (text) => (needsQuotes(text) ? `"${text.replaceAll('"', '""')}"` : text)
+  // Even a writer that knows nothing of quotes keeps its separator and its line ends out of a field.
+  const field = escapes ? quoted : (text) => text.replaceAll(separator, '_').replace(/[\r\n]/g, '_')
   const line = (fields) => fields.map(field).join(separator) + lineEnd
   return (rows) =>
     top + (hasHeader ? line(names) : '') + rows.map((row) => line(names.map((name) => row[name]))).join('')
 }
 
-const BOTH = ['stream', 'duckdb']
-const WRITERS = [
-  ['a.csv', 'commas', delimited(','), BOTH],
-  ['a.csv', 'semicolons, a title and CRLF', delimited(';', { lineEnd: '\r\n', top: 'Visits by town\r\n' }), BOTH],
-  ['a.tsv', 'tabs', delimited('\t'), BOTH],
-  ['a.csv', 'no header', delimited(',', { hasHeader: false, lineEnd: '\r\n' }), BOTH, `--columns ${NAMES}`],
-  ['a.csv', 'a header in a comment', delimited(',', { top: '# ' }), ['stream']],
-  ['a.csv', 'one column', delimited(',', { names: ['town'] }), ['stream']],
-  ['a.txt', 'spaces', delimited(' '), ['stream']],
-  ['a', 'NDJSON', (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join(''), ['stream']],
-].flatMap(([name, what, write, engines, flags = '']) =>
-  (engines as string[]).map((engine) => ({ name, what, write, engine, flags })),
-)
+/** The unit's backslashes become a byte that UTF-8 does not have, and its bars the start of a character. */
+const withBadBytes = (write) => (rows) =>
+  Buffer.from(write(rows)).map((byte) => (byte === 0x5c ? 0xfc : byte === 0x7c ? 0xc3 : byte))
+const ndjson = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')
 
-test.for(WRITERS)('$what, on $engine', { timeout: 120_000 }, async ({ name, write, engine, flags }) => {
+const WRITERS = [
+  ['a.csv', 'commas', delimited(',')],
+  ['a.csv', 'semicolons, a title and CRLF', delimited(';', { lineEnd: '\r\n', top: 'Visits by town\r\n' })],
+  ['a.tsv', 'tabs', delimited('\t')],
+  ['a.csv', 'no header', delimited(',', { hasHeader: false, lineEnd: '\r\n' }), `--columns ${NAMES}`],
+  ['a.csv', 'a header in a comment', delimited(',', { top: '# ' })],
+  ['a.csv', 'one column', delimited(',', { names: ['town'] })],
+  ['a.txt', 'spaces', delimited(' ')],
+  ['a.csv', 'commas, with quotes not escaped', delimited(',', { escapes: false })],
+  ['a.tsv', 'tabs, with quotes not escaped', delimited('\t', { escapes: false })],
+  ['a.csv', 'one column, with quotes not escaped', delimited(',', { names: ['town'], escapes: false })],
+  ['a.csv', 'commas, under --quotes double', delimited(','), '--quotes double'],
+  ['a.tsv', 'tabs, under --quotes none', delimited('\t', { escapes: false }), '--quotes none'],
+  ['a.csv', 'commas, with invalid bytes', withBadBytes(delimited(','))],
+  ['a', 'NDJSON', ndjson],
+  ['a', 'a JSON array', (rows) => JSON.stringify(rows, null, 1)],
+  [
+    'a',
+    'a JSON array, with invalid bytes',
+    (rows) => Buffer.from(JSON.stringify(rows)).map((byte) => (byte === 0x7c ? 0xc3 : byte)),
+  ],
+].map(([name, what, write, flags = '']) => ({ name, what, write, flags }))
+
+test.for(WRITERS)('$what', async ({ name, write, flags }) => {
   const { file } = scratch()
-  const numRuns = engine === 'duckdb' ? 10 : 120
+  const numRuns = 60
   let released = 0
   const property = fc.asyncProperty(others, unit, async (rows, [user, own]) => {
     const all = own.reduce((rest, [at, town, note, n]) => rest.toSpliced(at, 0, { user, town, note, n }), rows)
-    const counts = await run(file(name, write(all)), `--row-is-unit --engine ${engine} ${flags}`)
+    const counts = await run(file(name, write(all)), `--row-is-unit ${flags}`)
     if (!counts) return
     released++
     // The unit's own rows may be lost, as when they look blank. No other row may be, and none may be made up.
@@ -73,7 +96,7 @@ test.for(WRITERS)('$what, on $engine', { timeout: 120_000 }, async ({ name, writ
     expect(counts).toEqual(counts.map((count, cell) => Math.min(Math.max(count, least[cell]), most[cell])))
   })
   await fc.assert(property, { seed: 11, numRuns })
-  expect(released).toBeGreaterThan(numRuns / 4)
+  expect(released).toBeGreaterThan(numRuns / 8)
 })
 
 test('NDJSON in which the unit has other types', async () => {

@@ -101,3 +101,53 @@ test('a dictionary may come in parts, and hold nulls', () => {
   const x = arrow.makeVector(arrow.makeData({ type, length: 4, data: Int32Array.of(2, 1, 0, 2), dictionary }))
   expect(columnOf({ x })).toEqual(['b', null, 'a', 'b'])
 })
+
+describe('times', () => {
+  const countsOf = (by, table) => valuesOf({ by: { x: by }, rowIsUnit: true }, table)
+  const inFlechette = (values, type, options) =>
+    flechette.tableFromColumns({ x: flechette.columnFromArray(values, type, options) })
+  const stored = (type, values) => arrow.makeVector(arrow.makeData({ type, length: values.length, data: values }))
+
+  test.each([
+    [new arrow.TimeSecond(), Int32Array.of(55_800)],
+    [new arrow.TimeMillisecond(), Int32Array.of(55_800e3)],
+    [new arrow.TimeMicrosecond(), BigInt64Array.of(55_800_000_000n)],
+    [new arrow.TimeNanosecond(), BigInt64Array.of(55_800_000_000_000n)],
+  ])('15:30 as %s is in hour 15, and matches its key', (type, values) => {
+    for (const table of readings(stored(type, values)).slice(2)) {
+      expect(countsOf({ time: 'hour' }, table).indexOf(2)).toBe(15)
+      expect(countsOf(['15:30:00'], table)).toEqual([2])
+    }
+  })
+
+  test('values in runs keep their type', () => {
+    const inRuns = (values, type) => inFlechette(values, flechette.runEndEncoded(flechette.int32(), type))
+    const days = inRuns(
+      ['2026-12-01', '2026-12-01', '2026-12-02'].map((day) => new Date(day)),
+      flechette.dateDay(),
+    )
+    expect(countsOf({ time: 'day', from: '2026-11-30', to: '2026-12-03', zone: 'America/New_York' }, days)).toEqual([
+      0, 2, 1,
+    ])
+    expect(countsOf(['2026-12-01'], days)).toEqual([2])
+    expect(countsOf([0.7], inRuns([0.7, 0.7, 1], flechette.float32()))).toEqual([2])
+  })
+
+  test('a timestamp is its key whatever Flechette would convert it to, in a dictionary too', () => {
+    const at = '2026-12-01T09:30:00.000Z'
+    const type = flechette.timestamp(flechette.TimeUnit.MICROSECOND, 'UTC')
+    for (const own of [type, flechette.dictionary(type)]) {
+      const bytes = flechette.tableToIPC(inFlechette([new Date(at)], own), {})
+      const table = flechette.tableFromIPC(bytes, { useBigIntTimestamp: true })
+      expect([countsOf([at], table), countsOf({ time: 'hour' }, table).indexOf(1)]).toEqual([[1], 9])
+    }
+  })
+
+  test('the last nanosecond of a day stays in it, and an infinite timestamp is missing', () => {
+    const values = BigInt64Array.of(86_400n * 10n ** 9n - 1n, 2n ** 63n - 1n, 1n - 2n ** 63n)
+    for (const table of readings(stored(new arrow.TimestampNanosecond('UTC'), values)).slice(2)) {
+      expect(countsOf(['1970-01-01T23:59:59.999Z', '1970-01-02'], table)).toEqual([2, 0])
+      expect(columnOf(table).slice(1, 3)).toEqual([null, null])
+    }
+  })
+})

@@ -8,7 +8,7 @@ const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))
 test('the CommonJS build holds none of the command line', () => {
   const commandFiles = (folder) =>
     readdirSync(folder).filter((name) =>
-      /from "papaparse"|require\("papaparse"\)/.test(readFileSync(join(folder, name), 'utf8')),
+      /from "signal-exit"|require\("signal-exit"\)/.test(readFileSync(join(folder, name), 'utf8')),
     )
   expect(commandFiles('dist/esm/chunks')).not.toEqual([])
   expect(commandFiles('dist/cjs/chunks')).toEqual([])

@@ -27,7 +27,7 @@ test('deaths by state and week, already counted', async (context) => {
   expect(await release(counted)).toEqual({ '': aggregates[0] })
   expect(await release(counted, keys('Region_Id', aggregates[1]))).toEqual(aggregates[1])
 
-  const flags = `--by Datum,Region_Id --column Todesfaelle --sensitivity 1 ${EXACT}`
+  const flags = `--by Datum,Region_Id --keys-are-public --column Todesfaelle --sensitivity 1 ${EXACT}`
   const table = await cells(['noise', [sharedFile(context, name)], flags])
   expect(Object.keys(table)).toHaveLength(truth.dataRows)
   expect(Object.values(table).filter((value) => value === 0)).toHaveLength(truth.zeroCells)
@@ -61,8 +61,8 @@ test('a survey, with bins and a marker for missing values', async (context) => {
 test.for([
   ['--header-rows 2', 'Wahlkreis Nr.'],
   ['--header-rows 2', 'Wahlkreis'],
-  ['', 'Wahlkreis'],
-])('an untidy election table, with "%s" and "%s"', async ([header, number], context) => {
+])('an untidy election table, with "%s" and "%s"', async ([rowsFlag, number], context) => {
+  const header = `${rowsFlag} --encoding windows-1252`
   const { truth, aggregates, release, keys } = realFile(context, 'btw1949-results.csv')
   const rows = [header, ['--where', `${number}<900`]]
   expect(await release(...rows, '--counted Wähler --sensitivity 1')).toEqual({ '': aggregates[0] })

@@ -126,6 +126,37 @@ export function defineKeyCases(engine) {
       expect(await agreed(data, { at: { time: 'hour' } })).toEqual({ 23: 2 })
     })
 
+    test('epoch names the unit of a number, and none is rounded into the next hour', async () => {
+      const last = 1796119200n
+      for (const [place, epoch] of ['seconds', 'milliseconds', 'microseconds', 'nanoseconds'].entries()) {
+        const count = last * 1000n ** BigInt(place) - 1n
+        const data = await load(engine, { whole: 'bigint', text: 'varchar' }, [[count, String(count)]])
+        const by = { whole: { time: 'hour', epoch }, text: { time: 'hour', epoch } }
+        expect(await agreed(data, by)).toEqual({ [9 * 24 + 9]: 1 })
+      }
+    })
+
+    test('a time with no zone is moved to a zone only under assumeUtc', async () => {
+      const plain = '2026-12-01 09:00:00'
+      const data = await load(engine, { text: 'varchar', plain: 'timestamp(6)' }, [[plain, plain]])
+      for (const column of ['text', 'plain']) {
+        const at = { column, time: 'hour', zone: 'Europe/Berlin' }
+        await expect(agreed(data, { at })).rejects.toThrow('assumeUtc: true')
+        expect(await agreed(data, { at: { ...at, assumeUtc: true } })).toEqual({ 10: 1 })
+        expect(await agreed(data, { at: { ...at, zone: 'UTC' } })).toEqual({ 9: 1 })
+      }
+    })
+
+    test('weeks and years turn on their own days', async () => {
+      const data = await load(engine, { at: 'date' }, each(['2026-12-27', '2026-12-28', '2027-01-03', '2027-01-04']))
+      expect(await agreed(data, { at: { time: 'week', from: '2026-W52', to: '2027-02' } })).toEqual({
+        0: 1,
+        1: 2,
+        2: 1,
+      })
+      expect(await agreed(data, { at: { time: 'year', from: '2026', to: '2028' } })).toEqual({ 0: 2, 1: 2 })
+    })
+
     test('what is no time is refused', async () => {
       const refused = (type, value) => async () =>
         cellsInEngine(engine, await load(engine, { at: type }, [[value]]), {
@@ -137,6 +168,13 @@ export function defineKeyCases(engine) {
       await expect(refused('bigint', 1796083200000000n)).rejects.toThrow(/"at" holds a number that as milliseconds/)
       await expect(refused('boolean', true)).rejects.toThrow(/"at" must hold timestamps/)
     })
+  })
+
+  test('booleans are summed as 0 and 1', async () => {
+    const data = await load(engine, { x: 'boolean' }, each([true, false, true]))
+    const options = { by: {}, rowIsUnit: true, sum: { column: 'x', lower: 0, upper: 1 } }
+    const numbers = cellsInMemory({ records: { x: [1, 0, 1] } }, options)
+    expect([await cellsInEngine(engine, data, options), cellsInMemory(data, options)]).toEqual([numbers, numbers])
   })
 
   test('a run of more than 256 combining marks is refused, as a key and as a unit', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { scratch } from '../cli/command.js'
 import { openDuckdb } from './duckdb-engine.js'
 import { defineKeyCases } from './key-cases.js'
 import { cellsInEngine, countsOf } from './tables.js'
@@ -15,4 +16,16 @@ test("the session's zone moves no time, and infinite times are left out", async 
     const cells = await cellsInEngine(engine, { table: 't' }, { by, rowIsUnit: true })
     expect(countsOf(cells)).toEqual({ [column === 'd' ? 0 : 20]: 1 })
   }
+})
+
+test('a name with a dot is read only from the catalog, whatever files DuckDB knows', async () => {
+  const engine = await openDuckdb()
+  const count = (table) => cellsInEngine(engine, { table }, { by: {}, rowIsUnit: true })
+  await expect(count('people.geojsonl')).rejects.toThrow('guessed from its rows')
+  // DuckDB opens this one as a database, which stands here for any ending that it may come to know.
+  const path = scratch().file('people.duckdb')
+  await engine.run(`ATTACH '${path}' AS other; CREATE TABLE other.t AS SELECT 1 AS k; DETACH other`)
+  await expect(count(path)).rejects.toThrow('does not exist')
+  await engine.run('CREATE TABLE "v1.2" AS SELECT 1 AS k')
+  expect(countsOf(await count(['v1.2']))).toEqual({ 0: 1 })
 })

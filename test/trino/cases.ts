@@ -4,7 +4,7 @@ import { defineMatrix, SAMPLE } from '../noise-matrix/matrix.js'
 import { defineCases } from '../sql/cases.js'
 import { defineKeyCases } from '../sql/key-cases.js'
 import { defineReportCases } from '../sql/report-cases.js'
-import { allRows, cellsInEngine, cellsInMemory, countsOf } from '../sql/tables.js'
+import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from '../sql/tables.js'
 import { trinoRunner } from './client.js'
 
 const server = process.env.TRINO_SERVER
@@ -48,6 +48,20 @@ describe('in Trino alone', () => {
            SELECT max(query_id) FROM system.runtime.queries WHERE query LIKE 'WITH dp_typed%'))`,
     )
     expect(readers).toBe(2)
+  })
+
+  test('the padding of a CHAR(n) is no part of its key', async () => {
+    const data = await load(engine, { k: 'char(5)' }, [['a'], ['a'], ['a b'], ['12']])
+    const by = { k: ['a', 'a b', 12] }
+    expect(countsOf(await cellsInEngine(engine, data, { by, rowIsUnit: true }))).toEqual({ 0: 2, 1: 1, 2: 1 })
+  })
+
+  test('a NUMBER is one key however it is spelled, and can be summed', async ({ skip }) => {
+    const [[version]] = await allRows(engine, 'SELECT version()')
+    if (Number.parseInt(version, 10) < 481) skip(`Trino ${version} has no NUMBER`)
+    const data = await load(engine, { x: 'number' }, [[stored('1.50', 1.5)], [1.5], [stored('2E0', 2)]])
+    const options = { by: { x: [1.5, 2] }, rowIsUnit: true, sum: { column: 'x', lower: 0, upper: 2 } }
+    expect(await cellsInEngine(engine, data, options)).toEqual(cellsInMemory(data, options))
   })
 
   test('the two readings of the repeated hour of autumn are two keys', async () => {

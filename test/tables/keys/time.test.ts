@@ -57,6 +57,26 @@ describe('keys of times', () => {
     expect(keysOf(values, { time: 'hour', zone, ...DECEMBER })).toEqual([16, 0, null, null])
   })
 
+  test('a week belongs to the year of its Thursday', () => {
+    const days = ['2026-12-27', '2026-12-28', '2027-01-03', '2027-01-04']
+    expect(keysOf(days, { time: 'week', from: '2026-W52', to: '2027-02' })).toEqual([
+      '2026-W52',
+      '2026-W53',
+      '2026-W53',
+      '2027-W01',
+    ])
+    expect(keysOf(days, { time: 'year', from: '2026', to: '2028' })).toEqual(['2026', '2026', '2027', '2027'])
+  })
+
+  test('nothing is assumed of a number outside 1980 to 2200, or of a time with no zone', () => {
+    const strictly = (at, options) => () =>
+      keysOf([at], { time: 'hour', epoch: undefined, assumeUtc: false, ...options })
+    expect(strictly(1796115600)).toThrow("epoch: 'seconds'")
+    expect(strictly(1796115600, { epoch: 'seconds' })()).toEqual([9])
+    expect(strictly('2026-12-01 09:00', { zone: 'Europe/Berlin' })).toThrow('assumeUtc: true')
+    expect(strictly('2026-12-01 09:00')()).toEqual([9])
+  })
+
   test('what is missing is left out', () => {
     const values = [null, undefined, '', Number.NaN, 1 / 0, new Date(Number.NaN), new Date(8e15)]
     expect(keysOf(values, { time: 'hour' })).toEqual(values.map(() => null))
@@ -151,6 +171,7 @@ describe('a release over times', () => {
     [{ time: 'day', from: new Date(0), to: '2027-01' }, /by.at.from must be a date as text/],
     [{ time: 'day', from: '2027-01-01', to: '2027-01' }, /by.at.to must be after from/],
     [{ time: 'hour', zone: 'Berlin' }, /by.at.zone must be the name of a time zone/],
+    [{ time: 'hour', zone: 'BST' }, /IANA/],
     [{ time: 'hour', zones: 'UTC' }, /Did you mean "zone"/],
     [{ time: 'hour', timezone: 'UTC' }, /by.at has no option "timezone". Did you mean "zone"/],
     [{ time: 'hour', timeZone: 'UTC' }, /Did you mean "zone"/],

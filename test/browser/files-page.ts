@@ -1,0 +1,2 @@
+export { histogram } from 'laplace-dp'
+export { readInto, toCsv } from 'laplace-dp/files'
