@@ -27,12 +27,12 @@ const copySample = (folder) => cpSync(join(CHECKOUT, 'examples/purchases.csv'), 
 export const READERS_FILES = {
   'docs/budget.md': copySample,
   'docs/cli.md': copySample,
+  'docs/files.md': copySample,
   'docs/reports.md': (folder) => {
     writeFileSync(join(folder, 'national2019.csv'), 'PUMA,AGEP,PINCP\n06-07502,40,52000\n01-01301,9,N\n')
   },
   'docs/sql.md': async (folder) => {
     mkdirSync(join(folder, 'events'))
-    writeFileSync(join(folder, 'campaigns.txt'), 'spring\nsale\n')
     const instance = await DuckDBInstance.create()
     const database = await instance.connect()
     const events = "SELECT 'u' || i AS user_id, 'sale' AS campaign, (i % 24)::INTEGER AS hour FROM range(100) AS t(i)"

@@ -121,6 +121,11 @@ test('a key that misses only by its letter case is noticed, however late it come
   ])
 })
 
+test('an invalid byte far into a file stops the reading, even in a column that is not used', async () => {
+  const file = Buffer.from(`user,shop,note\n${'1,a,\n'.repeat(100_000)}2,a,\xff\n`, 'latin1')
+  await expect(counts(file)).rejects.toThrow('Line 100002 of the file is not valid UTF-8')
+})
+
 describe('a row of totals', () => {
   const counted = (by = {}) => noiseless({ by, counted: { column: 'n', sensitivity: 1 } })
 
