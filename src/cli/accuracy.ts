@@ -5,12 +5,12 @@ import { multiplyUp } from '../exact/rounding.js'
 import { epsilonFor } from '../noise/accuracy.js'
 import { discreteLaplaceMechanism, laplaceMechanism } from '../noise/mechanisms.js'
 import { histogram } from '../tables/histogram.js'
+import { bound, counted, figure, roundedUp, setting } from '../write/text.js'
 import { usageError } from './errors.js'
 import { addExamples, chance, notNegative, positive, whole } from './flags.js'
 import { addCapFlags, type CapFlags, capOf } from './histogram/options.js'
 import { allowance, eachInWords } from './ledger/in-words.js'
 import { standardOutput } from './output/destination.js'
-import { bound, counted, figure, roundedUp, setting } from './output/terminal.js'
 import type { Session } from './session.js'
 
 interface AccuracyFlags extends CapFlags {

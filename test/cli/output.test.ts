@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
-import { jsonText } from '../../src/cli/output/json.js'
+import { jsonText } from '../../src/write/json.js'
 import { cells, command, EXACT, failure } from './command.js'
 
 const NOISE = 'noise --keys-are-public --by key --column n --sensitivity 1'

@@ -2,11 +2,11 @@
 import type { Command } from 'commander'
 import type { ChooseCapOptions } from '../../tables/choose/cap.js'
 import { capRule } from '../../tables/choose/cap.js'
+import type { Line } from '../../write/in-words.js'
+import { counted, setting } from '../../write/text.js'
 import { usageError } from '../errors.js'
 import { addExamples, once, positive, sourceOf, whole } from '../flags.js'
 import { addDimensionFlags, type DimensionFlags, readDimensions } from '../histogram/dimensions.js'
-import type { Line } from '../output/summary.js'
-import { counted, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
 import { addChoiceFlags, type ChoiceFlags, runChoice } from './run-choice.js'
 

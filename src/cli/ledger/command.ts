@@ -1,10 +1,10 @@
 // laplace-dp ledger: what was spent, when, on what, and what is left.
 import { type Command, Option } from 'commander'
+import { jsonText } from '../../write/json.js'
+import { printable, setting } from '../../write/text.js'
 import { usageError } from '../errors.js'
 import { addExamples } from '../flags.js'
 import { standardOutput } from '../output/destination.js'
-import { jsonText } from '../output/json.js'
-import { printable, setting } from '../output/terminal.js'
 import type { Session } from '../session.js'
 import { addAccountFlags, checkLedgerFlags, type LedgerFlags } from './flags.js'
 import { eachInWords, seriesSpentInWords } from './in-words.js'

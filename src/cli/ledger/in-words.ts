@@ -1,7 +1,7 @@
 // A ledger's limits and totals, for people to read.
 import { type AccountState, balanceOf } from '../../budget/journal.js'
 import type { Amounts } from '../../budget/limits.js'
-import { counted, figure, roundedUp, setting } from '../output/terminal.js'
+import { counted, figure, roundedUp, setting } from '../../write/text.js'
 
 const DIGITS = 6
 

@@ -6,8 +6,8 @@ import { KeyTable, MOST_KEYS } from '../../columns/numbering/key-table.js'
 import type { Need } from '../../columns/target.js'
 import type { FileBatch } from '../../read/file-batch.js'
 import type { RowCounts } from '../../read/read-files.js'
+import { figure } from '../../write/text.js'
 import { readSource, type Source } from '../input/source.js'
-import { figure } from '../output/terminal.js'
 import type { Session } from '../session.js'
 
 /** Keys and values together. The whole table is held in memory. */

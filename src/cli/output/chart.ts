@@ -1,4 +1,5 @@
-import { figure, type Layout, printable } from './terminal.js'
+import { figure, printable } from '../../write/text.js'
+import type { Layout } from './terminal.js'
 
 const MOST_BARS = 12
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉']

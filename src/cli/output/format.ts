@@ -1,8 +1,9 @@
 import { constants } from 'node:buffer'
 import type { Plan } from '../../tables/plan/plan.js'
 import { MOST_STORED_VALUES, storedValuesOf } from '../../tables/stored/cells.js'
+import { figure } from '../../write/text.js'
 import { usageError } from '../errors.js'
-import { figure, paragraph, type Screen } from './terminal.js'
+import { paragraph, type Screen } from './terminal.js'
 
 export type Format = 'csv' | 'json'
 

@@ -2,10 +2,10 @@
 
 import { foldName } from '../../read/names.js'
 import { withEnds } from '../../write/csv.js'
+import type { Line } from '../../write/in-words.js'
+import { confidence } from '../../write/text.js'
 import { usageError } from '../errors.js'
 import type { Format } from './format.js'
-import type { Line } from './summary.js'
-import { confidence } from './terminal.js'
 
 /** Refuses --intervals where they cannot be written. `columns` are all the others, and `values` those that get one. */
 export function checkIntervals(format: Format, columns: readonly string[], values: readonly string[], at = ''): void {

@@ -1,4 +1,5 @@
-import { figure, layoutOf, printable, type Screen, widthOf } from './terminal.js'
+import { figure, printable } from '../../write/text.js'
+import { layoutOf, type Screen, widthOf } from './terminal.js'
 
 const INTERVAL_MS = 100
 const ERASE_LINE = '\r\x1b[K'

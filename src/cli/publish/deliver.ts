@@ -4,9 +4,9 @@ import { basename, dirname, join } from 'node:path'
 import { LaplaceError } from '../../base/errors.js'
 import { syncFile, syncFolder } from '../../budget/ledger/ledger-file.js'
 import { attempt } from '../../budget/ledger/lock.js'
+import { printable } from '../../write/text.js'
 import { ioError } from '../errors.js'
 import { type Destination, resolved, type StreamDestination } from '../output/destination.js'
-import { printable } from '../output/terminal.js'
 import { lockWithin, PREFIX, Staging } from './staging.js'
 
 /** A turn lasts for a few renames, so one that lasts this long belongs to a run that is suspended. */

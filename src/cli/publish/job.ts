@@ -1,11 +1,11 @@
 // What a command hands to `publish`: all that it takes to make one release, and nothing of ledgers or files.
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { Amounts } from '../../budget/limits.js'
+import { printable } from '../../write/text.js'
 import type { LedgerFlags } from '../ledger/flags.js'
 import type { Destination } from '../output/destination.js'
 import type { Format } from '../output/format.js'
 import type { Summary } from '../output/summary.js'
-import { printable } from '../output/terminal.js'
 
 export interface PublishFlags extends LedgerFlags {
   readonly output?: string

@@ -1,9 +1,10 @@
 // The one way from a command's job to its output. docs/budget-design.md argues that its steps are private.
 import { LaplaceError } from '../../base/errors.js'
+import type { Line } from '../../write/in-words.js'
 import { checkLedgerFlags } from '../ledger/flags.js'
 import { budgetInWords } from '../ledger/in-words.js'
 import { formatOf, warnOfLongJson } from '../output/format.js'
-import { type Line, printSummary } from '../output/summary.js'
+import { printSummary } from '../output/summary.js'
 import type { Session } from '../session.js'
 import type { Drawn, Job, PublishFlags, ReadData } from './job.js'
 

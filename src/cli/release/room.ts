@@ -4,7 +4,7 @@ import type { Plan } from '../../tables/plan/plan.js'
 import { type PlannedMeasure, picksRows, type Table } from '../../tables/plan/table.js'
 import { storesParts } from '../../tables/stored/cells.js'
 import { dimensionJson } from '../../tables/stored/dimensions.js'
-import { jsonText } from '../output/json.js'
+import { jsonText } from '../../write/json.js'
 import { NUMBER_ROOM, textRoom } from '../publish/job.js'
 
 /** For the names of JSON's fields and the figures of the noise, of a release, a table or a measure. */

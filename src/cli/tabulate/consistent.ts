@@ -7,9 +7,9 @@ import type { Interval } from '../../noise/accuracy.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import type { NoisyTable } from '../../tables/release/noisy-table.js'
 import type { ValueColumn } from '../../write/csv.js'
+import type { Line } from '../../write/in-words.js'
 import { usageError } from '../errors.js'
 import type { Format } from '../output/format.js'
-import type { Line } from '../output/summary.js'
 
 /** Checks the tables on the plan alone, so that they cannot be refused once the release is paid for. */
 export function checkConsistent(plan: Plan, names: readonly string[], format: Format): void {

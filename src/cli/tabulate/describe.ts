@@ -2,10 +2,17 @@
 import { keyColumnsOf } from '../../tables/keys/domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import type { Table } from '../../tables/plan/table.js'
+import type { Line } from '../../write/in-words.js'
+import {
+  accuracyInWords,
+  binsInWords,
+  capsInWords,
+  keysInWords,
+  privacyInWords,
+  rowsInWords,
+} from '../../write/in-words.js'
+import { counted, figure, setting } from '../../write/text.js'
 import { intervalsInWords } from '../output/intervals.js'
-import type { Line } from '../output/summary.js'
-import { counted, figure, setting } from '../output/terminal.js'
-import { accuracyInWords, binsInWords, capsInWords, keysInWords, privacyInWords } from '../release/in-words.js'
 import { consistentInWords } from './consistent.js'
 
 export interface ReportFlags {
@@ -18,17 +25,7 @@ export function describeReport(plan: Plan, { intervals, consistent }: ReportFlag
   const caps = capsInWords(plan).map(
     ([label, text]): Line => [label, `${text} No error below counts what that cuts off.`],
   )
-  const lines = [privacyInWords(plan), ...caps, ...binsInWords(plan)]
-  if (plan.skipsMissing && plan.valueColumns.length > 0) {
-    lines.push(['Missing', 'A row with no value is left out of the measures that read it, and counts in the rest.'])
-  }
-  if (plan.skipsOutside) lines.push(['Rows', 'A row that lacks a key in any dimension is left out of every table.'])
-  else if (plan.tables.some(({ requires }) => requires.length > 0)) {
-    lines.push(['Rows', 'A row counts in every table for which it has keys, so the tables may have different totals.'])
-  }
-  if (plan.fitCounts) {
-    lines.push(['Pooled', 'The counts pool their ε and are fitted to agree, so they may be fractional or negative.'])
-  }
+  const lines = [privacyInWords(plan), ...caps, ...binsInWords(plan), ...rowsInWords(plan)]
   if (consistent) lines.push(consistentInWords(consistent))
   if (intervals !== undefined) {
     const arePicked = plan.tables.some(({ hide, selection }) => hide || selection)

@@ -1,5 +1,5 @@
 // JSON in pieces. A release that has been paid for may be longer than any one string.
-import { escapeCharacter, UNPRINTABLE } from './terminal.js'
+import { printable } from './text.js'
 
 const CHUNK_LENGTH = 65_536
 const NUMBERS_AT_ONCE = 4096
@@ -8,19 +8,15 @@ type List = readonly unknown[] | Float64Array | Int32Array
 
 /** What `JSON.stringify` gives for plain data, and a line end. A typed array is written as a list. */
 export function* jsonText(data: object): Generator<string> {
+  // `stringify` lets some control codes through. Escaped, they mean the same and do a terminal no harm.
   let chunk = ''
   for (const piece of piecesOf(data)) {
     chunk += piece
     if (chunk.length < CHUNK_LENGTH) continue
-    yield escaped(chunk)
+    yield printable(chunk)
     chunk = ''
   }
-  yield `${escaped(chunk)}\n`
-}
-
-/** `stringify` lets some control codes through. Escaped, they mean the same and do a terminal no harm. */
-function escaped(json: string): string {
-  return json.replace(UNPRINTABLE, escapeCharacter)
+  yield `${printable(chunk)}\n`
 }
 
 function* piecesOf(data: object): Generator<string> {

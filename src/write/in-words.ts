@@ -1,12 +1,17 @@
-// A plan in words, for summaries and for --explain. All of it is known before any data.
-import { listInWords } from '../../base/describe.js'
-import type { Protection } from '../../tables/bounding/protection.js'
-import { expectedEmptyShown } from '../../tables/plan/large-domain.js'
-import type { Plan } from '../../tables/plan/plan.js'
-import type { PlannedMeasure, Table } from '../../tables/plan/table.js'
-import { BETA, errorInWords, guaranteeInWords, type Line } from '../output/summary.js'
-import { bound, confidence, counted, figure, setting } from '../output/terminal.js'
+// A plan in words, for summaries, for --explain and for the published page. All of it is known before any data.
+import { listInWords } from '../base/describe.js'
+import type { Accuracy } from '../noise/accuracy.js'
+import type { Protection } from '../tables/bounding/protection.js'
+import { expectedEmptyShown } from '../tables/plan/large-domain.js'
+import type { Plan } from '../tables/plan/plan.js'
+import type { PlannedMeasure, Table } from '../tables/plan/table.js'
+import { bound, confidence, counted, figure, setting } from './text.js'
 
+export type Line = readonly [label: string, text: string]
+
+export const BETA = 0.05
+/** Above this, e^ε is too large a factor to mean anything. */
+const WEAK_EPSILON = 10
 /** The sizes of cell for which an error that depends on it is given. */
 const TYPICAL_ROWS = [100, 1000, 10_000]
 /** Where the error differs from cell to cell, it is averaged over this many. */
@@ -60,6 +65,22 @@ export function binsInWords({ dimensions }: Plan): Line[] {
   })
 }
 
+/** Which rows count where, and whether the tables agree. */
+export function rowsInWords(plan: Plan): Line[] {
+  const lines: Line[] = []
+  if (plan.skipsMissing && plan.valueColumns.length > 0) {
+    lines.push(['Missing', 'A row with no value is left out of the measures that read it, and counts in the rest.'])
+  }
+  if (plan.skipsOutside) lines.push(['Rows', 'A row that lacks a key in any dimension is left out of every table.'])
+  else if (plan.tables.some(({ requires }) => requires.length > 0)) {
+    lines.push(['Rows', 'A row counts in every table for which it has keys, so the tables may have different totals.'])
+  }
+  if (plan.fitCounts) {
+    lines.push(['Pooled', 'The counts pool their ε and are fitted to agree, so they may be fractional or negative.'])
+  }
+  return lines
+}
+
 /** Which keys are shown, where that depends on the noise. */
 export function keysInWords(table: Table): string | undefined {
   const { selection, domain } = table
@@ -98,4 +119,29 @@ export function accuracyInWords({ domain }: Table, measure: PlannedMeasure, beta
   }
   // Every public cell has its draw, shown or not. Unknown keys are picked by their noise, so no bound holds for all.
   return errorInWords(parts[0].noise, domain.isPublic ? domain.size : 1, noun, beta)
+}
+
+/** The guarantee. `change` is what it hides, such as "Adding or removing any one row". */
+export function guaranteeInWords(epsilon: number, delta: number, change: string): string {
+  const settings = `ε = ${setting(epsilon)}${delta > 0 ? `, δ = ${setting(delta)}` : ''}.`
+  if (epsilon > WEAK_EPSILON) return `${settings} So large an ε protects almost nothing: treat the output as private.`
+  const factor = Math.exp(epsilon)
+  // It is a bound, so it is rounded up.
+  const places = 10 ** Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(Math.expm1(epsilon)))))
+  const exception = delta > 0 ? `, but for a chance of ${setting(delta)}` : ''
+  return `${settings} ${change} makes no output more than ${Math.ceil(factor * places) / places} times as likely${exception}.`
+}
+
+export interface Law extends Accuracy {
+  readonly scale: number
+}
+
+const margin = (law: Law, beta: number, cells = 1): string => `±${bound(law.errorBound({ beta, cells }))}`
+
+export function errorInWords(law: Law, cells: number, noun = 'value', beta: number = BETA): string {
+  const all = cells > 1 ? `, and for all ${figure(cells)} at once within ${margin(law, beta, cells)}` : ''
+  return (
+    `With ${confidence(beta)} confidence, the noise in one ${noun} is within ${margin(law, beta)}${all} ` +
+    `(Laplace scale ${figure(law.scale)}).`
+  )
 }
