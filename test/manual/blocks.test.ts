@@ -7,13 +7,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { callsNpm, codeBlocks } from '../helpers/markdown.js'
 import { CHECKOUT } from '../package/installs.js'
 import { cleanEnvironment } from '../package/shell.js'
-import { HAS_SHELL, newProject, READERS_FILES } from './project.js'
+import { HAS_SHELL, newProject, READERS_FILES, withQuickNpx } from './project.js'
 
 const RUN_SQL = `import { DuckDBInstance } from '@duckdb/node-api'
   await (await (await DuckDBInstance.create()).connect()).run(process.argv[1])`
 const COMMANDS = {
   js: (code) => [process.execPath, '--input-type=module', '--eval', code],
-  sh: (code) => ['bash', '-euo', 'pipefail', '-c', code],
+  sh: (code) => ['bash', '-euo', 'pipefail', '-c', withQuickNpx(code)],
   sql: (code) => [...COMMANDS.js(RUN_SQL), '--', code],
 }
 /** These show data or output, and are not code. */

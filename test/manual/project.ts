@@ -21,6 +21,10 @@ export function newProject(): string {
   return folder
 }
 
+/** npx takes longer to start than the command does. `npm run test:package` tries the real one. */
+export const withQuickNpx = (script: string): string =>
+  `npx() { "$PROJECT/node_modules/.bin/$@"; }; PROJECT=$PWD\n${script}`
+
 const copySample = (folder) => cpSync(join(CHECKOUT, 'examples/purchases.csv'), join(folder, 'purchases.csv'))
 
 /** By page, what makes the files that it takes its reader to have. */

@@ -1,8 +1,8 @@
 // Public files as they stand, against aggregates that other programs worked out.
 import { readFileSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { cells, command, EXACT } from '../cli/command.js'
-import { sharedFile } from '../helpers/shared.js'
+import { sharedFile } from './shared.js'
 
 function realFile(context, name) {
   const truth = JSON.parse(readFileSync(sharedFile(context, 'truth.json'), 'utf8'))[name]
@@ -92,4 +92,24 @@ test('a Parquet time series, picked by text and by date', async (context) => {
   expect(await release(...rows, '--row-is-unit')).toEqual({ '': aggregates[0].count })
   expect(await release(...rows, sum)).toEqual(closeTo({ '': aggregates[0].sum }))
   expect(await release(...rows, sum, keys('location', aggregates[1]))).toEqual(closeTo(aggregates[1]))
+})
+
+describe('DuckDB gives the same cells as the default engine', () => {
+  test.for([
+    ['polis-uberx-votes.csv', '--by vote --keys vote=-1,0,1 --unit voter-id --max-contributions 132'],
+    [
+      'acs-national2019.csv',
+      '--by AGEP --edges AGEP=0,18,65,120 --row-is-unit --sum PINCP --lower -1e4 --upper 1e5 --missing-marker N --skip-missing',
+    ],
+    [
+      'cdc-covid-time-series.parquet',
+      '--by location --delta 1e-6 --row-is-unit --where target_end_date>=2025-01-01 --where location!=US',
+    ],
+  ])('%s', async ([name, flags], context) => {
+    const args = ['histogram', [sharedFile(context, name)], EXACT, flags]
+    const found = await cells([...args, '--engine duckdb'])
+    const roughly = Object.entries(await cells(args)).map(([key, value]) => [key, expect.closeTo(value, 2)])
+    expect(found).toEqual(Object.fromEntries(roughly))
+    expect(Object.values(found).filter((value) => value > 1000).length).toBeGreaterThan(1)
+  })
 })

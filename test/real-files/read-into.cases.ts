@@ -5,7 +5,7 @@ import { bundle } from '../../scripts/web/bundle.js'
 import { readInto } from '../../src/files.js'
 import { histogram } from '../../src/index.js'
 import { useChromium } from '../helpers/browser.js'
-import { sharedFile } from '../helpers/shared.js'
+import { sharedFile } from './shared.js'
 
 const { run } = useChromium()
 const counted = (column) => ({ counted: { column, sensitivity: 1 } })

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { discreteLaplace, discreteLaplaceMechanism, epsilonFor, laplace, laplaceMechanism } from '../../src/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
-import { sharedFile } from '../helpers/shared.js'
+import { sharedFile } from './shared.js'
 
 const METHODS = { logpdf: 'logPdf', logpmf: 'logPmf', ppf: 'quantile' }
 

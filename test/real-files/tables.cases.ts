@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import Papa from 'papaparse'
 import { expect, test } from 'vitest'
-import { sharedFile } from '../helpers/shared.js'
 import { rowsOf, total, valuesOf } from '../tables/cases.js'
+import { sharedFile } from './shared.js'
 
 function load(context, name) {
   const text = readFileSync(sharedFile(context, name), 'utf8')

@@ -6,7 +6,6 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
 import { BUILT, cells, command, EXACT, failure, scratch, words } from '../cli/command.js'
-import { sharedFile } from '../helpers/shared.js'
 import { openDuckdb } from './duckdb-engine.js'
 
 const DUCKDB = `histogram --engine duckdb ${EXACT}`
@@ -104,23 +103,6 @@ describe('Parquet', () => {
     }
     const sum = '--sum x --lower -10 --upper 10 --unit id --max-contributions 1 --skip-missing --missing-marker -9'
     expect(await agreed(path, sum)).toEqual({ '': expect.closeTo(15) })
-  })
-})
-
-describe('the real files give the same cells as by the default engine', () => {
-  test.for([
-    ['polis-uberx-votes.csv', '--by vote --keys vote=-1,0,1 --unit voter-id --max-contributions 132'],
-    [
-      'acs-national2019.csv',
-      '--by AGEP --edges AGEP=0,18,65,120 --row-is-unit --sum PINCP --lower -1e4 --upper 1e5 --missing-marker N --skip-missing',
-    ],
-    [
-      'cdc-covid-time-series.parquet',
-      '--by location --delta 1e-6 --row-is-unit --where target_end_date>=2025-01-01 --where location!=US',
-    ],
-  ])('%s', async ([name, flags], context) => {
-    const found = await agreed(sharedFile(context, name), flags)
-    expect(Object.values(found).filter((value) => value > 1000).length).toBeGreaterThan(1)
   })
 })
 

@@ -13,9 +13,15 @@ const PLUGINS = ['memory', 'tpch']
 const START_LIMIT_MS = 600_000
 const JVM_FLAGS = [
   '-server',
-  '-Xmx1G',
+  '-Xmx1500M',
+  '-Xmn500M',
   '-Xss4M',
-  '-XX:+UseG1GC',
+  // G1 collects on threads of its own, which a small machine has no core for.
+  '-XX:+UseSerialGC',
+  // Each query makes dozens of classes.
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+  '-XX:MetaspaceSize=512M',
   '-XX:+ExitOnOutOfMemoryError',
   // The queries are small, so compiling them well takes longer than it saves.
   '-XX:TieredStopAtLevel=1',
@@ -56,6 +62,11 @@ export async function withCluster(
       'plugin.dir': join(folder, 'plugin'),
       'tracing.enabled': false,
       'http-server.log.enabled': false,
+      // The tables are tiny, so a second driver on a node would only be one more to set up.
+      'task.concurrency': 1,
+      // By default every query's plan and statistics stay in memory for 15 minutes.
+      'query.min-expire-age': '10s',
+      'query.max-history': 20,
     }
     nodes.push(
       startNode(prefix, folder, 'coordinator', {

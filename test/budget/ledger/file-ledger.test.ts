@@ -1,4 +1,5 @@
-import * as fs from 'node:fs'
+import fs from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
 import { dirname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
@@ -8,15 +9,16 @@ import { fileLedger } from '../../../src/node.js'
 import { laplaceError } from '../../helpers/errors.js'
 import { scratchPath } from './scratch.js'
 
-vi.mock('node:fs', async (original) => {
-  const real = await original()
-  return {
-    ...real,
-    fdatasyncSync: vi.fn(real.fdatasyncSync),
-    writeFileSync: vi.fn(real.writeFileSync),
-    symlinkSync: vi.fn(real.symlinkSync),
-  }
-})
+/** Spies on a function of `node:fs` until the test ends, for modules that imported it by name too. */
+function spyOnFs(name) {
+  const spy = vi.spyOn(fs, name)
+  syncBuiltinESMExports()
+  onTestFinished(() => {
+    spy.mockRestore()
+    syncBuiltinESMExports()
+  })
+  return spy
+}
 
 const COUNTS = [4, 0, 9, 1, 1, 7]
 const SETTINGS = { epsilon: 1, sensitivityLimit: 4 }
@@ -178,16 +180,14 @@ describe('while in use', () => {
     const path = scratchPath()
     const { server } = open(path)
     const events = []
-    vi.mocked(fs.fdatasyncSync).mockImplementationOnce(() =>
-      events.push(fs.readFileSync(path, 'utf8').includes('spans')),
-    )
+    spyOnFs('fdatasyncSync').mockImplementationOnce(() => events.push(fs.readFileSync(path, 'utf8').includes('spans')))
     server.ask({ compute: () => events.push('computed'), sensitivity: 1 })
     expect(events).toEqual([true, 'computed'])
   })
 
   test('an answer that cannot be stored is not given, remembered or charged', () => {
     const { server } = open(scratchPath(), { remember: true, dataset: 'visits' })
-    vi.mocked(fs.fdatasyncSync).mockImplementationOnce(() => {
+    spyOnFs('fdatasyncSync').mockImplementationOnce(() => {
       throw new Error('EIO: i/o error')
     })
     expect(() => server.ask(query)).toThrow(laplaceError('IO_FAILED', 'EIO'))
@@ -199,7 +199,7 @@ describe('while in use', () => {
   test('a full disk gives no answer, costs nothing and leaves the file sound', () => {
     const path = scratchPath()
     const { server, ledger } = open(path)
-    vi.mocked(fs.writeFileSync).mockImplementationOnce((file, line) => {
+    spyOnFs('writeFileSync').mockImplementationOnce((file, line) => {
       fs.writeSync(file, line.slice(0, 20))
       throw new Error('ENOSPC: no space left on device')
     })
@@ -298,18 +298,15 @@ test.skipIf(process.platform === 'win32')(
 
 describe.skipIf(process.platform === 'win32')('a path too long for a socket', () => {
   const longPath = () => scratchPath('n'.repeat(200))
-  function setTmpdir(folder) {
-    vi.stubEnv('TMPDIR', folder)
-    onTestFinished(() => vi.unstubAllEnvs())
-  }
 
   test('is reached through TMPDIR, since /tmp may be read-only', () => {
     const path = longPath()
     const folder = fs.mkdtempSync('/tmp/short-')
     onTestFinished(() => fs.rmSync(folder, { recursive: true }))
-    setTmpdir(folder)
+    vi.stubEnv('TMPDIR', folder)
+    const linking = spyOnFs('symlinkSync')
     open(path)
-    expect(dirname(fs.symlinkSync.mock.lastCall[1])).toBe(folder)
+    expect(dirname(linking.mock.lastCall[1])).toBe(folder)
     expect(() => fileLedger(path)).toThrow(laplaceError('LEDGER_IN_USE'))
     expect(fs.readdirSync(folder)).toEqual([])
   })
@@ -318,10 +315,11 @@ describe.skipIf(process.platform === 'win32')('a path too long for a socket', ()
     const path = longPath()
     const folder = longPath()
     fs.mkdirSync(folder)
-    setTmpdir(folder)
+    vi.stubEnv('TMPDIR', folder)
+    const linking = spyOnFs('symlinkSync')
     fileLedger(path).close()
-    expect(dirname(fs.symlinkSync.mock.lastCall[1])).toBe('/tmp')
-    fs.symlinkSync.mockImplementationOnce(() => {
+    expect(dirname(linking.mock.lastCall[1])).toBe('/tmp')
+    linking.mockImplementationOnce(() => {
       throw new Error('EROFS: read-only file system')
     })
     expect(() => fileLedger(path)).toThrow(laplaceError('IO_FAILED', /EROFS.*set TMPDIR/))

@@ -1,11 +1,8 @@
-import { readFileSync } from 'node:fs'
-import Papa from 'papaparse'
 import { expect, test, vi } from 'vitest'
-import { chooseCap, histogram, privacyBudget } from '../../../src/index.js'
+import { chooseCap, privacyBudget } from '../../../src/index.js'
 import { Sampler } from '../../../src/kernel/sampler.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
-import { sharedFile } from '../../helpers/shared.js'
 import { chiSquaredExcess, upperTail } from '../../helpers/statistics.js'
 
 const EXACT = { epsilon: 1e6, unit: 'user', atMost: 1000, cells: 1, releaseEpsilon: 2 }
@@ -88,57 +85,4 @@ test("under a budget, every draw repays the budget's slack", () => {
   const scales = new Set(draws.mock.contexts.map(({ scale }) => scale))
   draws.mockRestore()
   expect([...scales]).toEqual([2 * (1 + 2 ** -30)])
-})
-
-test('on real votes, nine caps in ten give a total error within 1.15 times that of the best', (context) => {
-  const text = readFileSync(sharedFile(context, 'polis-uberx-votes.csv'), 'utf8')
-  const { data } = Papa.parse(text, { header: true, skipEmptyLines: true, dynamicTyping: true })
-  const votes = {
-    user: Int32Array.from(data, (row) => row['voter-id']),
-    hour: Int32Array.from(data, (row) => new Date(row.timestamp).getUTCHours()),
-    agrees: Int32Array.from(data, (row) => Number(row.vote === 1)),
-  }
-  const entropy = insecureSeededEntropy(16)
-  const [cells, releaseEpsilon] = [48, 0.9]
-  const rowsByVoter = Array.from({ length: Math.max(...new Set(votes.user)) + 1 }, () => [])
-  for (const [row, voter] of votes.user.entries()) rowsByVoter[voter].push(row)
-
-  // A cap takes the same share of each of a unit's rows on average. Noise of scale λ makes a loss of b rows an error of
-  // b + e^(−b/λ)/sinh(1/λ) on average.
-  const errorAt = (cap) => {
-    const lost = new Float64Array(cells)
-    for (const rows of rowsByVoter) {
-      if (rows.length > cap)
-        for (const row of rows) lost[2 * votes.hour[row] + votes.agrees[row]] += 1 - cap / rows.length
-    }
-    const scale = cap / releaseEpsilon
-    return lost.reduce((total, rows) => total + rows + Math.exp(-rows / scale) / Math.sinh(1 / scale), 0)
-  }
-  const errors = Array.from({ length: 1000 }, (_, at) => errorAt(at + 1))
-  const least = Math.min(...errors)
-
-  // Real releases bear that formula out.
-  const by = { hour: { count: 24 }, agrees: { count: 2 } }
-  const truth = histogram({ epsilon: 1e6, by, rowIsUnit: true }).add(votes).release().values
-  const best = { epsilon: releaseEpsilon, by, unit: 'user', maxContributions: errors.indexOf(least) + 1, entropy }
-  let measured = 0
-  for (let trial = 0; trial < 50; trial++) {
-    const { values } = histogram(best).add(votes).release()
-    measured += values.reduce((total, value, cell) => total + Math.abs(value - truth[cell]), 0) / 50
-  }
-  expect(Math.abs(measured / least - 1)).toBeLessThan(0.1)
-
-  const options = { epsilon: 0.1, unit: 'user', atMost: 1000, cells, releaseEpsilon, entropy }
-  const caps = Array.from({ length: 500 }, () => chooseCap(options).add(votes).release().maxContributions)
-  // The simpler measure of Amin and others adds the lost rows to the noise, as if they never cancelled.
-  const added = errors.map((_, at) =>
-    rowsByVoter.reduce(
-      (total, { length }) => total + Math.max(length - at - 1, 0),
-      (cells * (at + 1)) / releaseEpsilon,
-    ),
-  )
-  for (const measure of [errors, added]) {
-    const limit = 1.15 * Math.min(...measure)
-    expect(caps.filter((cap) => measure[cap - 1] <= limit).length).toBeGreaterThanOrEqual(0.9 * caps.length)
-  }
 })

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { parseRelease } from '../../../src/index.js'
 import { BUILT, scratch } from '../../cli/command.js'
 import { codeBlocks } from '../../helpers/markdown.js'
+import { withQuickNpx } from '../../manual/project.js'
 import { CHECKOUT } from '../../package/installs.js'
 import { cleanEnvironment } from '../../package/shell.js'
 
@@ -24,7 +25,7 @@ test.skipIf(process.platform === 'win32')(
     expect(blocks.map(({ language }) => language)).toEqual(['sh', 'sh', 'js'])
 
     await run('bash', '-euc', blocks[0].code)
-    const { stderr } = await run('bash', '-euc', blocks[1].code)
+    const { stderr } = await run('bash', '-euc', withQuickNpx(blocks[1].code))
     expect(stderr.match(/Spent so far: ε = \S+ of 1/g)).toEqual([0.1, 0.2, 1].map((e) => `Spent so far: ε = ${e} of 1`))
     const fromCommand = readFileSync(file('means.csv'), 'utf8').trim().split('\n').slice(1)
     const { stdout } = await run(process.execPath, '--input-type=module', '--eval', blocks[2].code)

@@ -1,10 +1,8 @@
 // The seeds are fixed. With others, each test would reject correct code with probability under 10⁻⁶.
-import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { planReport } from '../../../src/tables/plan/report-plan.js'
 import { expectRate } from '../../helpers/coverage.js'
-import { sharedFile } from '../../helpers/shared.js'
 import { times, total } from '../cases.js'
 import { repeated } from '../report-cases.js'
 
@@ -80,29 +78,6 @@ test.each(['mean', 'variance'])(
     expect(nearest).toBeLessThan(1e-9)
   },
 )
-
-test.for([
-  ['mean', 0.11],
-  ['variance', 6.5],
-])('on 1,000 real ages at ε = 1, the %s has an error under %d, and intervals cover', ([kind, most], context) => {
-  const lines = readFileSync(sharedFile(context, 'acs-national2019.csv'), 'utf8').split('\n')
-  const column = lines[0].split(',').indexOf('AGEP')
-  const ages = times(1000, (at) => Number(lines[1 + 27 * at].split(',')[column]))
-  const { values, interval, errorBound } = repeated({ kind, lower: 0, upper: 100 }, ages, 4000, 1)
-  const truth = TRUTHS[kind](ages)
-  const rootMeanSquare = Math.sqrt(meanOf([...values].map((value) => (value - truth) ** 2)))
-  expect(rootMeanSquare).toBeLessThan(most)
-  expect(rootMeanSquare).toBeGreaterThan(0.7 * most)
-  for (const beta of [0.05, 0.5]) {
-    const missed = [...values].filter(
-      (_, cell) => interval(cell, { beta }).lower > truth || interval(cell, { beta }).upper < truth,
-    )
-    expect(missed.length).toBeLessThan(beta * 4000)
-    expect(values.filter((value) => Math.abs(value - truth) > errorBound({ beta, rows: 1000 })).length).toBeLessThan(
-      beta * 4000,
-    )
-  }
-})
 
 test.each([
   ['mean', 2, 10],
