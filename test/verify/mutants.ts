@@ -60,6 +60,14 @@ async function plantInTurn() {
     for (const generated of GENERATED) changed.add(generated)
   }
 
+  /** Copies the generated files back too, since compiling them again takes longer than most tests. */
+  function restore(path) {
+    for (const original of path.startsWith('assembly') ? [path, 'build', ...GENERATED] : [path]) {
+      cpSync(original, join(copy, original), { recursive: true })
+      changed.add(original)
+    }
+  }
+
   /** The name of the first test that fails, if any does. */
   async function firstFailure(file, pattern = '.') {
     runner.send({ file, pattern, changed: [...changed] })
@@ -77,7 +85,7 @@ async function plantInTurn() {
       const started = performance.now()
       const failure = await firstFailure(file, pattern)
       const seconds = ((performance.now() - started) / 1000).toFixed(1)
-      await write(path, source)
+      restore(path)
       console.log(failure ? `Caught ${fault} in ${seconds} s: "${failure}"` : `MISSED ${fault}`)
       if (failure) catchers.set(file, [...(catchers.get(file) ?? []), failure])
       else missed++

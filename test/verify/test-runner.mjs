@@ -2,7 +2,8 @@
 import { resolve } from 'node:path'
 import { createVitest } from 'vitest/node'
 
-const starting = createVitest('test', { watch: false, bail: 1, maxWorkers: 1, reporters: [{}] })
+// A new worker for each run, so that no fault outlives its turn.
+const starting = createVitest('test', { watch: false, bail: 1, maxWorkers: 1, isolate: true, reporters: [{}] })
 
 async function firstFailure({ file, pattern, changed }) {
   const vitest = await starting
