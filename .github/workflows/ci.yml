@@ -11,13 +11,13 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
         include:
           - { node: 20, command: .ci/run }
-          - { node: lts/*, command: npm test }
+          - { node: lts/*, command: "npm run test:runtime" }
     env:
       # The matrix runs it, side by side with the rest.
       SKIP_NEWEST_LTS: true

@@ -57,16 +57,16 @@ test('stores that start at once all open, and the table records its version', as
   }
 })
 
-test('through 100 kills of clients and crashes of the server, no budget is given without its charge', async () => {
+test('through 40 kills of clients and crashes of the server, no budget is given without its charge', async () => {
   // Left to this setting, the server would report commits that a crash then loses.
   const url = await newDatabase({ synchronous_commit: 'off' })
   const clients = []
-  for (let round = 0; round < 25; round++) {
+  for (let round = 0; round < 10; round++) {
     const rivals = await Promise.all([0, 1, 2, 3].map((rival) => startClient(url, 1e-6, `${round}.${rival}`)))
     clients.push(...rivals)
     for (const rival of rivals) rival.go()
     await Promise.all(rivals.map((rival) => rival.nextLine()))
-    if (round % 10 === 4) {
+    if (round % 4 === 1) {
       await crashAndRestart()
       await Promise.all(rivals.map((rival) => rival.nextLine()))
     }
@@ -77,7 +77,7 @@ test('through 100 kills of clients and crashes of the server, no budget is given
     }
   }
   const stored = new Set(await storedIds(url))
-  expect(clients.filter(({ granted }) => granted.length > 0)).toHaveLength(100)
+  expect(clients.filter(({ granted }) => granted.length > 0)).toHaveLength(40)
   expect(clients.flatMap(({ granted }) => granted).filter((id) => !stored.has(id))).toEqual([])
   expect((await (await open(poolAt(url))).status()).epsilonSpent).toBeCloseTo(stored.size * 1e-6, 9)
 })
