@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { plainNumber } from '../read/fields/numbers.js'
 import { foldName } from '../read/names.js'
 import { READ_OPTIONS, type ReadOptions, readSettings, type Settings } from '../read/options.js'
+import { DEFAULT_MAX_ROWS } from '../write/html.js'
 import { filesOf, type Source, spellFlag } from './input/source.js'
 import type { Format } from './output/format.js'
 import type { Streams } from './session.js'
@@ -99,22 +100,30 @@ export interface OutputFlags {
   readonly format?: Format
   /** The chance that an interval misses. */
   readonly intervals?: number
+  readonly title?: string
+  readonly maxRows?: number
   readonly diagnostics?: boolean
 }
 
-export function addOutputFlags(command: Command): void {
+export function addOutputFlags(command: Command, { hasPage = true } = {}): void {
   command.optionsGroup('Output:').option('-o, --output <file>', '(default: standard output)')
-  addFormatFlags(command)
+  addFormatFlags(command, { hasPage })
   command.option('--diagnostics', 'print how much was dropped or clipped, which is secret')
 }
 
-export function addFormatFlags(command: Command): void {
-  command.addOption(new Option('--format <format>', 'by default csv, unless -o ends in .json').choices(['csv', 'json']))
+export function addFormatFlags(command: Command, { hasPage = true } = {}): void {
+  const others = hasPage ? ['json', 'html'] : ['json']
+  const help = `by default csv, unless -o ends in .${others.join(' or .')}`
+  command.addOption(new Option('--format <format>', help).choices(['csv', ...others]))
   const missChance = numberThat(
     'the chance of a miss, up to 0.5: 0.05 for 95% intervals',
     (value) => value > 0 && value <= 0.5,
   )
   command.option('--intervals <beta>', 'add a lower and an upper column to each value; 0.05 for 95%', missChance)
+  if (!hasPage) return
+  command
+    .option('--title <text>', 'the heading of a page', once)
+    .option('--max-rows <n>', `the most rows that a page shows of a table (default: ${DEFAULT_MAX_ROWS})`, whole)
 }
 
 /** Ends a help page: each purpose, with its command broken before a flag where it is long. */

@@ -13,6 +13,7 @@ import { withoutUrls } from './ledger/url.js'
 import { defineNoise } from './noise/command.js'
 import { loadLayout, paragraph, widthOf } from './output/terminal.js'
 import { type Session, type Streams, startSession } from './session.js'
+import { defineShow } from './show.js'
 import { defineTabulate } from './tabulate/command.js'
 
 /** Commander offers the root's --version for a flag that only shares its ending, such as --epsilon. */
@@ -61,6 +62,7 @@ function program(session: Session, args: readonly string[]): Command {
   })
   defineHistogram(root.command('histogram'), session)
   defineTabulate(root.command('tabulate'), session)
+  defineShow(root.command('show'), session)
   defineNoise(root.command('noise'), session)
   defineChooseCap(root.command('choose-cap'), session)
   defineChooseBounds(root.command('choose-bounds'), session)

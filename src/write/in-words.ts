@@ -11,7 +11,7 @@ export type Line = readonly [label: string, text: string]
 
 export const BETA = 0.05
 /** Above this, e^ε is too large a factor to mean anything. */
-const WEAK_EPSILON = 10
+export const WEAK_EPSILON = 10
 /** The sizes of cell for which an error that depends on it is given. */
 const TYPICAL_ROWS = [100, 1000, 10_000]
 /** Where the error differs from cell to cell, it is averaged over this many. */
@@ -79,6 +79,12 @@ export function rowsInWords(plan: Plan): Line[] {
     lines.push(['Pooled', 'The counts pool their ε and are fitted to agree, so they may be fractional or negative.'])
   }
   return lines
+}
+
+export function hidingInWords({ hide, measures, path }: Table): string | undefined {
+  if (hide === undefined) return undefined
+  const measure = measures[hide.measure]
+  return `Rows where ${path === '' ? `the ${nounOf(measure)}` : measure.name} is below ${setting(hide.least)} are left out.`
 }
 
 /** Which keys are shown, where that depends on the noise. */

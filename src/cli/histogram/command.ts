@@ -6,7 +6,7 @@ import { addExamples, addInputFlags, addOutputFlags, type InputFlags, type Outpu
 import { keptFiles } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { prepareDestination } from '../output/destination.js'
-import { checkPlanFitsJson, formatOf } from '../output/format.js'
+import { checkPageFlags, checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
 import { carryOut } from '../release/carry-out.js'
 import { addEngineFlag, type EngineFlags } from '../release/engine.js'
@@ -47,7 +47,8 @@ async function release(paths: readonly string[], flags: HistogramFlags, session:
   if (unknown !== undefined) checkUnknownKeys(unknown, flags)
   const plan = planHistogram({ ...terms, by }, 'histogram', { isBudgeted: flags.ledger !== undefined })
   const [format, { intervals }] = [formatOf(flags), flags]
-  if (format === 'json') checkPlanFitsJson(plan)
+  checkPageFlags(format, flags)
+  if (format !== 'csv') checkPlanFitsJson(plan)
   if (intervals !== undefined) checkIntervals(format, columns, ['value'])
   const writer = writerOf(plan, flags, columns, prepareDestination(flags, keptFiles(source, keyFiles), session.streams))
   await carryOut({ plan, options: { histogram: by }, source, writer }, flags, session)

@@ -1,9 +1,11 @@
 // From a histogram's noisy table to its output and its summary, whichever engine made it.
+
 import type { HistogramPlan } from '../../tables/plan/histogram-plan.js'
 import type { Table } from '../../tables/plan/table.js'
 import { type NoisyTable, rowCountOf, rowsOf } from '../../tables/release/noisy-table.js'
 import { histogramJson } from '../../tables/stored/histogram.js'
 import { tableCsv, valueColumnsOf } from '../../write/csv.js'
+import { pageOf } from '../../write/html.js'
 import type { Line } from '../../write/in-words.js'
 import { accuracyInWords, binsInWords, capsInWords, keysInWords, nounOf, privacyInWords } from '../../write/in-words.js'
 import { jsonText } from '../../write/json.js'
@@ -14,27 +16,30 @@ import type { Destination } from '../output/destination.js'
 import { formatOf } from '../output/format.js'
 import { intervalsInWords } from '../output/intervals.js'
 import type { Writer } from '../release/carry-out.js'
-import { csvRoom, jsonRoom } from '../release/room.js'
+import { roomFor } from '../release/room.js'
 
 /** `by` has the key columns, in the order of --by. */
 export function writerOf(plan: HistogramPlan, flags: OutputFlags, by: readonly string[], to: Destination): Writer {
   const { intervals } = flags
   const [table] = plan.tables
-  const isJson = formatOf(flags) === 'json'
+  const format = formatOf(flags)
   const textsOf: Writer['textsOf'] = ([noisy]) => {
     const columns = valueColumnsOf(table, noisy, intervals)
-    const text = isJson
-      ? jsonText(histogramJson(plan, noisy))
-      : tableCsv(table, noisy, columns, to.isTerminal ? printable : undefined, by)
+    const texts = {
+      csv: () => tableCsv(table, noisy, columns, to.isTerminal ? printable : undefined, by),
+      json: () => jsonText(histogramJson(plan, noisy)),
+      html: () => pageOf(plan, [noisy], histogramJson(plan, noisy), flags),
+    }
     return {
-      texts: [text],
+      texts: [texts[format]()],
       summary: { lines: describeRelease(plan, noisy, flags, to), bars: barsOf(table, noisy, by) },
     }
   }
-  return { destination: to, room: () => [isJson ? jsonRoom(plan) : csvRoom(table, intervals !== undefined)], textsOf }
+  return { destination: to, room: () => roomFor(plan, flags), textsOf }
 }
 
-function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals }: OutputFlags, to: Destination): Line[] {
+function describeRelease(plan: HistogramPlan, noisy: NoisyTable, flags: OutputFlags, to: Destination): Line[] {
+  const { intervals } = flags
   const [table] = plan.tables
   const { hide, measures } = table
   const shown = counted(rowCountOf(noisy), nounOf(measures[0]))
@@ -44,7 +49,8 @@ function describeRelease(plan: HistogramPlan, noisy: NoisyTable, { intervals }: 
   if (keys) lines.push(['Keys', keys])
   const cutOff = caps.length > 0 ? ' This does not count what the caps cut off.' : ''
   lines.push(...binsInWords(plan), ['Accuracy', accuracyInWords(table, measures[0], intervals) + cutOff])
-  if (intervals !== undefined) lines.push(intervalsInWords(intervals, !!(hide || table.selection)))
+  if (intervals !== undefined && formatOf(flags) === 'csv')
+    lines.push(intervalsInWords(intervals, !!(hide || table.selection)))
   return lines
 }
 

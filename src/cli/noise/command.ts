@@ -67,7 +67,7 @@ export function defineNoise(command: Command, session: Session): void {
     )
     .option('--real', 'continuous noise, for values with fractions')
   addInputFlags(command)
-  addOutputFlags(command)
+  addOutputFlags(command, { hasPage: false })
   addLedgerFlags(command)
   addExamples(command, {
     'Each person was counted once':
@@ -115,6 +115,7 @@ async function noise(paths: readonly string[], flags: NoiseFlags, session: Sessi
   // Wrong settings are found before a ledger is opened.
   mechanismOf({ epsilon, sensitivity })
   const format = formatOf(flags)
+  if (format === 'html') throw usageError('noise writes no page. Write a .json file, and give that to laplace-dp show.')
   if (format === 'json' && (real || noised.length > 1)) {
     throw usageError('The JSON of a release holds one column of counts. For --real or several columns, write CSV.')
   }

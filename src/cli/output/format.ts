@@ -1,14 +1,23 @@
 import { constants } from 'node:buffer'
 import type { Plan } from '../../tables/plan/plan.js'
 import { MOST_STORED_VALUES, storedValuesOf } from '../../tables/stored/cells.js'
+import type { HtmlOptions } from '../../write/html.js'
 import { figure } from '../../write/text.js'
 import { usageError } from '../errors.js'
 import { paragraph, type Screen } from './terminal.js'
 
-export type Format = 'csv' | 'json'
+export type Format = 'csv' | 'json' | 'html'
 
 export function formatOf({ format, output }: { readonly format?: Format; readonly output?: string }): Format {
-  return format ?? (/\.json$/i.test(output ?? '') ? 'json' : 'csv')
+  return format ?? (/\.json$/i.test(output ?? '') ? 'json' : /\.html?$/i.test(output ?? '') ? 'html' : 'csv')
+}
+
+/** Refuses the flags of a page for any other output. */
+export function checkPageFlags(format: Format, { title, maxRows }: HtmlOptions): void {
+  if (format === 'html' || (title === undefined && maxRows === undefined)) return
+  throw usageError(
+    `${title === undefined ? '--max-rows' : '--title'} is for a page. Give -o a name that ends in .html.`,
+  )
 }
 
 /** Refuses, before anything is spent, a release that is known to pass the limit of `toJSON`. */

@@ -9,6 +9,7 @@ import type { Format } from './format.js'
 
 /** Refuses --intervals where they cannot be written. `columns` are all the others, and `values` those that get one. */
 export function checkIntervals(format: Format, columns: readonly string[], values: readonly string[], at = ''): void {
+  if (format === 'html') return
   if (format === 'json') {
     throw usageError('--intervals adds columns to CSV. The JSON states its noise, from which parseRelease gives them.')
   }

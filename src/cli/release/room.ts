@@ -1,10 +1,15 @@
 // The most bytes that a plan's output can take, whatever its noise. Rows that the noise picks are not counted.
+
 import { keyAt, type PublicDimension } from '../../tables/keys/domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import { type PlannedMeasure, picksRows, type Table } from '../../tables/plan/table.js'
 import { storesParts } from '../../tables/stored/cells.js'
 import { dimensionJson } from '../../tables/stored/dimensions.js'
 import { jsonText } from '../../write/json.js'
+import { jsonInPage } from '../../write/page/stored.js'
+import { pageRoom } from '../../write/page-room.js'
+import type { OutputFlags } from '../flags.js'
+import { formatOf } from '../output/format.js'
 import { NUMBER_ROOM, textRoom } from '../publish/job.js'
 
 /** For the names of JSON's fields and the figures of the noise, of a release, a table or a measure. */
@@ -14,7 +19,14 @@ export function rowsDependOnNoise({ tables }: Plan): boolean {
   return tables.some(picksRows)
 }
 
-export function csvRoom(table: Table, hasIntervals: boolean): number {
+/** For each text that the flags ask for. */
+export function roomFor(plan: Plan, flags: OutputFlags): number[] {
+  const format = formatOf(flags)
+  if (format === 'csv') return plan.tables.map((table) => csvRoom(table, flags.intervals !== undefined))
+  return [format === 'json' ? jsonRoom(plan) : pageRoom(plan, flags) + jsonRoom(plan, jsonInPage)]
+}
+
+function csvRoom(table: Table, hasIntervals: boolean): number {
   const { domain, measures } = table
   const columns = measures.flatMap(({ name, estimate }) => [
     ...(hasIntervals ? [name, `${name}_lower`, `${name}_upper`] : [name]),
@@ -27,7 +39,10 @@ export function csvRoom(table: Table, hasIntervals: boolean): number {
   return header + keys + domain.size * columns.length * NUMBER_ROOM
 }
 
-export function jsonRoom({ protection, dimensions, tables }: Plan): number {
+export function jsonRoom(
+  { protection, dimensions, tables }: Plan,
+  write: (json: object) => Iterable<string> = jsonText,
+): number {
   const settings = [
     protection,
     dimensions.map(dimensionJson),
@@ -38,7 +53,7 @@ export function jsonRoom({ protection, dimensions, tables }: Plan): number {
     ]),
   ]
   let room = FIELDS_ROOM
-  for (const chunk of jsonText(settings)) room += Buffer.byteLength(chunk)
+  for (const chunk of write(settings)) room += Buffer.byteLength(chunk)
   for (const table of tables) {
     const cells = picksRows(table) || !table.domain.isPublic ? 0 : table.domain.size
     const numbers = total(table.measures.map((measure) => numbersOf(measure, cells, table.path === '')))

@@ -39,7 +39,10 @@ export function defineTabulate(command: Command, session: Session): void {
   addEngineFlag(command)
   command
     .optionsGroup('Output:')
-    .option('-o, --output <path>', 'a folder, for a CSV file a table; or a .json file (default: standard output)')
+    .option(
+      '-o, --output <path>',
+      'a folder, for a CSV file a table; or a .json or .html file (default: standard output)',
+    )
   addFormatFlags(command)
   command
     .option(

@@ -13,7 +13,7 @@ import type { Format } from '../output/format.js'
 
 /** Checks the tables on the plan alone, so that they cannot be refused once the release is paid for. */
 export function checkConsistent(plan: Plan, names: readonly string[], format: Format): void {
-  if (format === 'json') {
+  if (format !== 'csv') {
     throw usageError('--consistent is for CSV. The JSON holds the counts as they were drawn, for consistentCounts.')
   }
   try {

@@ -1,19 +1,21 @@
 // Where a report goes: a folder of CSV files, or one file.
+
 import { keyColumnsOf } from '../../tables/keys/domain.js'
 import type { Plan } from '../../tables/plan/plan.js'
 import { type NoisyTable, rowCountOf } from '../../tables/release/noisy-table.js'
 import { reportJson } from '../../tables/stored/report.js'
 import { tableCsv, valueColumnsOf } from '../../write/csv.js'
+import { pageOf } from '../../write/html.js'
 import { jsonText } from '../../write/json.js'
 import { counted, printable } from '../../write/text.js'
 import { usageError } from '../errors.js'
 import type { OutputFlags } from '../flags.js'
 import type { LedgerFlags } from '../ledger/flags.js'
 import { isStandardOutput, type KeptFile, prepareDestination, prepareFolder, statsOf } from '../output/destination.js'
-import { checkPlanFitsJson, formatOf } from '../output/format.js'
+import { checkPageFlags, checkPlanFitsJson, formatOf } from '../output/format.js'
 import { checkIntervals } from '../output/intervals.js'
 import type { Writer } from '../release/carry-out.js'
-import { csvRoom, jsonRoom } from '../release/room.js'
+import { roomFor } from '../release/room.js'
 import type { Streams } from '../session.js'
 import { checkConsistent, withCountsAgreed } from './consistent.js'
 import { describeReport, type ReportFlags } from './describe.js'
@@ -23,7 +25,8 @@ type Flags = ReportFlags & OutputFlags & LedgerFlags
 /** Refuses an output that the plan cannot have. No file is touched. */
 export function checkOutput(plan: Plan, flags: Flags): void {
   const format = formatOf(flags)
-  if (format === 'json') checkPlanFitsJson(plan)
+  checkPageFlags(format, flags)
+  if (format !== 'csv') checkPlanFitsJson(plan)
   if (flags.consistent) checkConsistent(plan, flags.consistent, format)
   for (const { path, domain, measures } of flags.intervals === undefined ? [] : plan.tables) {
     const columns = [...keyColumnsOf(domain), ...measures.map(({ name }) => name)]
@@ -32,12 +35,20 @@ export function checkOutput(plan: Plan, flags: Flags): void {
   }
 }
 
-/** Checks the destination, and says how a release is written there. */
-export function writerOf(plan: Plan, flags: Flags, kept: readonly KeptFile[], streams: Streams): Writer {
+/** Checks the destination, and says how a release is written there. A stored release brings its own `jsonOf`. */
+export function writerOf(
+  plan: Plan,
+  flags: Flags,
+  kept: readonly KeptFile[],
+  streams: Streams,
+  jsonOf = (tables: readonly NoisyTable[]): object => reportJson(plan, tables),
+): Writer {
   const { output = '-', intervals, consistent } = flags
-  const isJson = formatOf(flags) === 'json'
+  const format = formatOf(flags)
   const namesCsvFile = /\.csv$/i.test(output) && !statsOf(output)?.isDirectory()
-  const isOneFile = isJson || (plan.tables.length === 1 && (isStandardOutput(output) || namesCsvFile))
+  const isHistogram = plan.tables[0].path === ''
+  const isOneFile =
+    format !== 'csv' || isHistogram || (plan.tables.length === 1 && (isStandardOutput(output) || namesCsvFile))
   if (!isOneFile && isStandardOutput(output)) {
     throw usageError(
       'Several tables need -o: a folder, for a CSV file a table, or a .json file. Or give --format json.',
@@ -58,12 +69,15 @@ export function writerOf(plan: Plan, flags: Flags, kept: readonly KeptFile[], st
 
   return {
     destination,
-    room: () => (isJson ? [jsonRoom(plan)] : plan.tables.map((table) => csvRoom(table, intervals !== undefined))),
+    room: () => roomFor(plan, flags),
     textsOf(tables) {
       const shown = tables.map(rowCountOf)
       const released = `${counted(names.length, 'table')}, to ${destination.inWords}.`
       return {
-        texts: isJson ? [jsonText(reportJson(plan, tables))] : csvOf(tables),
+        texts:
+          format === 'csv'
+            ? csvOf(tables)
+            : [format === 'json' ? jsonText(jsonOf(tables)) : pageOf(plan, tables, jsonOf(tables), flags)],
         summary: { lines: [['Released', released], ...describeReport(plan, flags, shown)] },
       }
     },
