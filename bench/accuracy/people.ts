@@ -11,7 +11,7 @@ export interface People {
   readonly keys: Readonly<Record<string, Int32Array>>
 }
 
-const KEY_COLUMNS = ['SEX', 'MSP', 'RAC1P', 'EDU', 'PUMA']
+const KEY_COLUMNS = ['SEX', 'HISP', 'MSP', 'RAC1P', 'EDU']
 
 /** A seeded uniform number from 0 to 1. It makes data, and no noise. */
 export function uniforms(seed: number): () => number {
@@ -28,7 +28,7 @@ export function normal(next: () => number): number {
 
 export function madeUpPeople(): People {
   const [next, length] = [uniforms(1), 25_000]
-  const keys = [2, 7, 9, 13, 20].map((size, at) => [
+  const keys = [2, 5, 7, 9, 13].map((size, at) => [
     KEY_COLUMNS[at],
     Int32Array.from({ length }, () => Math.floor(size * next() ** 2)),
   ])

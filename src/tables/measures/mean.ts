@@ -23,7 +23,7 @@ import {
 } from './shares.js'
 
 const high = (t: number): number => Math.trunc(t * WHOLE)
-const highSql = (t: string, sql: RowSql): string => sql.wide(`${t} * ${sql.double(WHOLE)}`)
+const highSql = (t: string, sql: RowSql): string => sql.define(sql.wide(`${t} * ${sql.double(WHOLE)}`))
 
 const RULES: readonly ShareRule[] = [
   { name: 'high', steps: high, stepsSql: highSql },

@@ -1,16 +1,15 @@
 import { newDoubles, withRoom } from '../../base/growth.js'
 import { ABSENT } from '../../columns/column.js'
 import { KeyTable } from '../../columns/numbering/key-table.js'
-import { MOST_PLACES } from '../../exact/run-selection.js'
 import { pairUp } from '../keys/cell-numbers.js'
 import type { Totals } from './measure.js'
 
 const MOST_PAIRS = 2 ** 26
 
-/** The points of a grid at which a cell has rows, in order, and how many it has at each. */
+/** The points of a grid at which a cell has rows, in any order, and how many it has at each. */
 export interface OccupiedPoints {
-  readonly points: readonly number[]
-  readonly counts: readonly number[]
+  readonly points: Float64Array
+  readonly counts: Float64Array
 }
 
 /** Makes one cell's private choices. */
@@ -48,19 +47,22 @@ export class PointCounts implements Totals {
     this.#counts[pair] += Number(rows)
   }
 
-  /** Gives a function that finds a cell's points. */
+  /** Gives a function that finds a cell's points. The pairs are put in order of their cells by counting. */
   byCell(): (cell: number) => OccupiedPoints {
     const pairs = this.#pairs
-    // A cell is below 2²⁸ and a point below 2²⁴, so one double holds both.
-    const sorted = newDoubles(pairs.size)
-    for (let pair = 0; pair < pairs.size; pair++)
-      sorted[pair] = pairs.firstOf(pair) * MOST_PLACES + pairs.secondOf(pair)
-    sorted.sort()
+    let cells = 0
+    for (let pair = 0; pair < pairs.size; pair++) cells = Math.max(cells, pairs.firstOf(pair) + 1)
+    const [starts, points, counts] = [newDoubles(cells + 2), newDoubles(pairs.size), newDoubles(pairs.size)]
+    for (let pair = 0; pair < pairs.size; pair++) starts[pairs.firstOf(pair) + 2]++
+    for (let cell = 2; cell < starts.length; cell++) starts[cell] += starts[cell - 1]
+    for (let pair = 0; pair < pairs.size; pair++) {
+      const place = starts[pairs.firstOf(pair) + 1]++
+      points[place] = pairs.secondOf(pair)
+      counts[place] = this.#counts[pair] ?? 0
+    }
     return (cell) => {
-      const first = cell * MOST_PLACES
-      const own = sorted.subarray(firstAtLeast(sorted, first), firstAtLeast(sorted, first + MOST_PLACES))
-      const points = Array.from(own, (both) => both - first)
-      return { points, counts: points.map((point) => this.#counts[pairs.idOfPair(cell, point, false)] ?? 0) }
+      const [start, end] = cell < cells ? [starts[cell], starts[cell + 1]] : [0, 0]
+      return { points: points.subarray(start, end), counts: counts.subarray(start, end) }
     }
   }
 

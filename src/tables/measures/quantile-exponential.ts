@@ -3,7 +3,7 @@
 // by 1 − α or by α, so a unit that keeps M rows moves the d of all cells together by at most S = M·max(α, 1 − α).
 import { type Dyadic, floor, multiply, subtract, toDouble, toDyadic } from '../../exact/dyadic.js'
 import { addUp, divideDown, multiplyUp } from '../../exact/rounding.js'
-import { selectPlace } from '../../exact/run-selection.js'
+import { MOST_PLACES, selectPlace } from '../../exact/run-selection.js'
 import type { Sampler } from '../../kernel/sampler.js'
 import { mostRowsOf } from '../bounding/protection.js'
 import type { OccupiedPoints } from './point-counts.js'
@@ -18,12 +18,20 @@ export function exponentialQuantiles(asked: readonly Asked[], points: number): Q
   const { noise } = calibrations.reduce((worst, one) => (one.sampler.scale > worst.sampler.scale ? one : worst))
   return {
     calibrations,
-    newPicker: () => (occupied) =>
-      asked.map(({ at }, one) => pickPoint(occupied, points, at, calibrations[one].sampler)),
+    newPicker: () => (occupied) => {
+      const sorted = inOrder(occupied)
+      return asked.map(({ at }, one) => pickPoint(sorted, points, at, calibrations[one].sampler))
+    },
     // Some point has d = 0, so each other one is picked with probability at most e^(−d/scale). Sorting may give a
     // quantile another's point, but if every pick is within a bound of its own rank, then so is every sorted one.
     rankError: (_, { beta, cells = 1 }) => noise.errorBound({ beta, cells: cells * points * asked.length }),
   }
+}
+
+function inOrder({ points, counts }: OccupiedPoints): OccupiedPoints {
+  // A point is below 2²⁴, and so is its place, so one double holds both.
+  const sorted = points.map((point, place) => point * MOST_PLACES + place).sort()
+  return { points: sorted.map((both) => Math.floor(both / MOST_PLACES)), counts: sorted.map((both) => counts[both % MOST_PLACES]) }
 }
 
 /** Between occupied points d is constant, so this picks among runs of points, and the work follows the rows. */

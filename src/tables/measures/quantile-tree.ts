@@ -67,7 +67,7 @@ function pickerOf({ tree, part }: NoisyTree, asked: readonly Asked[]): Picker {
   const isotonic = new IsotonicFit(tree.bins)
   return ({ points, counts }) => {
     nodes.fill(0)
-    for (const [at, point] of points.entries()) nodes[point] = counts[at]
+    for (let at = 0; at < points.length; at++) nodes[points[at]] = counts[at]
     tree.addUp(nodes)
     part.sampler.noiseArray(nodes, nodes)
     tree.fit(nodes)

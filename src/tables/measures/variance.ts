@@ -15,8 +15,9 @@ import {
 } from './shares.js'
 
 const square = (x: number): number => Math.trunc(x * x * WHOLE)
-const squareSql = (x: string, sql: RowSql): string => sql.wide(`(${x}) * (${x}) * ${sql.double(WHOLE)}`)
-const lowSql = (t: string, sql: RowSql): string => squareSql(`${sql.double(1)} - ${t}`, sql)
+// Each is defined once, since DuckDB takes quadratic time to find the expressions that a query repeats.
+const squareSql = (x: string, sql: RowSql): string => sql.define(sql.wide(`${x} * ${x} * ${sql.double(WHOLE)}`))
+const lowSql = (t: string, sql: RowSql): string => squareSql(sql.define(`${sql.double(1)} - ${t}`), sql)
 
 // B takes the rest, and is never negative: unless one square is 0 steps, 2t(1 − t) is over 2⁻²⁵, far above any rounding.
 const RULES: readonly ShareRule[] = [

@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { histogram } from '../../../src/tables/histogram.js'
 import { ExactSums } from '../../../src/tables/measures/exact-sums.js'
-import { insecureSeededEntropy } from '../../../src/testing.js'
 import { noiseless, rowsOf, times, trueCells, valuesOf } from '../cases.js'
 
 const near = (values) => values.map((value) => expect.closeTo(value, 4))
