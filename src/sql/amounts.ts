@@ -1,4 +1,5 @@
 // The steps from a unit's rows to the true cells: the cap, what each row adds to each part, and the totals.
+import { LaplaceError } from '../base/errors.js'
 import { limitsOf } from '../tables/bounding/protection.js'
 import type { Part, RowSql } from '../tables/measures/measure.js'
 import type { Plan } from '../tables/plan/plan.js'
@@ -8,6 +9,9 @@ import { codeIn, hasKeysFor } from './cells.js'
 import type { Label } from './dialect.js'
 import { keyDialectOf } from './key-dialects.js'
 import { carried, doubleLiteral, firstOf } from './syntax.js'
+
+/** Past this, an engine takes far longer to plan the query than to run it. */
+const MOST_TOTALS = 1000
 
 /** What to group the kept rows by, and to add up in each group. */
 export interface Aggregates {
@@ -43,6 +47,12 @@ export function capAndMeasure(plan: Plan, given: UnitRows): Aggregates {
   const points = [...new Set(written.filter((_, at) => parts[at].part.countsPoints))]
   const count = plan.protection.kind === 'counted' ? written[0] : 'count(*)'
   const sums = [...new Set(['1', count, ...written.filter((_, at) => !parts[at].part.countsPoints)])]
+  if (sums.length - 2 + points.length > MOST_TOTALS) {
+    const message =
+      `This plan needs ${sums.length - 2 + points.length} different totals in one query, but the limit is ${MOST_TOTALS}: ` +
+      'a mean takes two, and a variance three. Release it in memory, or as several reports.'
+    throw new LaplaceError('LIMIT_EXCEEDED', message)
+  }
   if (sums.length === 2) sums.push('0')
   return {
     sums,

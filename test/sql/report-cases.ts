@@ -1,7 +1,7 @@
 // `tabulateFromSql` on any engine, beside `tabulate` on the same rows. cases.ts says what an engine is.
 import { describe, expect, test } from 'vitest'
 import { histogram, tabulate } from '../../src/index.js'
-import { releaseFromSql, tabulateFromSql } from '../../src/sql/index.js'
+import { releaseFromSql, tabulateFromSql, tabulateSql } from '../../src/sql/index.js'
 import { insecureSeededEntropy } from '../../src/testing.js'
 import { laplaceError } from '../helpers/errors.js'
 import { times } from '../tables/cases.js'
@@ -111,6 +111,21 @@ export function defineReportCases(engine) {
       const [fromSql, fromMemory] = await both(histogram, releaseFromSql, options)
       expect([...fromSql.rows()].filter(({ page }) => page >= 2 ** 40 - 5)).toHaveLength(10)
       expect(fromSql.toJSON()).toEqual(fromMemory.toJSON())
+    })
+
+    test("a report's query can be seen first, and one with too many totals is refused before it runs", async () => {
+      loaded ??= load(engine, TYPES, ROWS)
+      const sent = []
+      const withVariances = async (count) => {
+        const measures = Object.fromEntries(times(count, (at) => [`m${at}`, { ...MEASURES.spread, upper: 10 + at }]))
+        const options = { epsilon: 1, rowIsUnit: true, tables: { t: { by: [], measures } } }
+        return { ...options, dialect, table: (await loaded).table, run: (sql) => sent.push(sql) && run(sql) }
+      }
+      await expect(tabulateFromSql(await withVariances(1000))).rejects.toThrow(laplaceError('LIMIT_EXCEEDED', '3000'))
+      await tabulateFromSql(await withVariances(2))
+      expect(sent).toEqual([tabulateSql(await withVariances(2))])
+      const [few, many] = [await withVariances(100), await withVariances(300)].map(tabulateSql)
+      expect(many.length).toBeLessThan(3.3 * few.length)
     })
 
     test('a counted column cannot be a dimension', async () => {

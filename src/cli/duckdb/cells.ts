@@ -28,6 +28,10 @@ export function cappedCells(
   const values = valueNamesOf(plan)
   const labelsOf = (cells: Int32Array): Int32Array[] =>
     domain.isDense ? [cells] : axes.map((axis) => finder.cells.numbers.codesOf(axis, cells))
+  // The query comes first, so that one that is too large is refused before any data is read.
+  const chain = new Chain(ROWS_TABLE)
+  chain.step('in_domain', carried([UNIT.name, ...namesOf(cell), ...values]))
+  const query = capAndAddUp(plan, { chain, dialect: duckdb, unit: [UNIT], cell, values }, new Refusals(duckdb))
 
   return withDatabase(async (database) => {
     const table = await RowTable.create(database, namesOf(cell), values)
@@ -38,9 +42,6 @@ export function cappedCells(
     await read({ needs: finder.needs, add })
     table.finish()
 
-    const chain = new Chain(ROWS_TABLE)
-    chain.step('in_domain', carried([UNIT.name, ...namesOf(cell), ...values]))
-    const query = capAndAddUp(plan, { chain, dialect: duckdb, unit: [UNIT], cell, values }, new Refusals(duckdb))
     const cells = await collectCells(plan, query, database.pages, (axis, code) => finder.cells.keyOf(axis, code))
     return { cells, counts: finder.counts }
   })

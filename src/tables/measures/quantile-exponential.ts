@@ -31,7 +31,10 @@ export function exponentialQuantiles(asked: readonly Asked[], points: number): Q
 function inOrder({ points, counts }: OccupiedPoints): OccupiedPoints {
   // A point is below 2²⁴, and so is its place, so one double holds both.
   const sorted = points.map((point, place) => point * MOST_PLACES + place).sort()
-  return { points: sorted.map((both) => Math.floor(both / MOST_PLACES)), counts: sorted.map((both) => counts[both % MOST_PLACES]) }
+  return {
+    points: sorted.map((both) => Math.floor(both / MOST_PLACES)),
+    counts: sorted.map((both) => counts[both % MOST_PLACES]),
+  }
 }
 
 /** Between occupied points d is constant, so this picks among runs of points, and the work follows the rows. */

@@ -1,6 +1,9 @@
 // The seeds are fixed. With others, each statistical check here would reject correct code with probability under 10⁻⁹.
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { parseRelease, tabulate } from '../../../src/index.js'
+import { planReport } from '../../../src/tables/plan/report-plan.js'
+import { chargeAndNoise } from '../../../src/tables/release/noising.js'
+import { Tally } from '../../../src/tables/tally/tally.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { expectAtMostRate, expectRate } from '../../helpers/coverage.js'
 
@@ -74,4 +77,22 @@ test('a pooled tree has noise of scale cap/ε on each of two points', () => {
   const result = filled(report, cells, [1, 1, 1])
   expect(result.toJSON().tables[0].measures[0]).toMatchObject({ height: 1, noise: { kind: 'discrete', scale } })
   expectRate(result.tables.t.measures.q0.values.filter((value) => value === 0).length, cells, due)
+})
+
+test('every node of a tall tree is noised, at a scale of levels · cap/ε', () => {
+  const measures = Object.fromEntries(
+    DECILES.map((at, index) => [`q${index}`, { kind: 'quantile', column: 'x', lower: 0, upper: 1023, step: 1, at }]),
+  )
+  const plan = planReport({ epsilon: 1, unit: 'user', maxContributions: 2, tables: { t: { by: [], measures } } })
+  const [
+    {
+      height,
+      parts: [{ sampler }],
+    },
+  ] = plan.tables[0].measures
+  expect([height, sampler.scale]).toEqual([3, expect.closeTo(6, 9)])
+  const noiseArray = vi.spyOn(sampler, 'noiseArray')
+  chargeAndNoise(plan, new Tally(plan).total().cells)
+  // The branching is 11, the least whose cube reaches 1,024.
+  expect(noiseArray.mock.calls.map(([values]) => values.length)).toEqual([1024 + 94 + 9])
 })

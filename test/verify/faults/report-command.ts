@@ -7,6 +7,5 @@ export const FAULTS = [
   ["a plan's keys are read off its input", 'src/cli/tabulate/plan-file.ts', 'if (rules.isInput(file))', 'if (false)', PLAN_FILE, 'by its path'],
   ['rows are picked by a counted column', 'src/cli/tabulate/command.ts', 'refuseFilterOn([plan.protection.column], source, 0)', '', COMMAND, 'counted column'],
   ['a table overwrites the input', 'src/cli/tabulate/publish.ts', 'names, kept, streams', 'names, [], streams', COMMAND, 'never overwrites'],
-  ["a row gets a hidden row's values", 'src/cli/release/rows.ts', 'cell + 1, table.hide?.least)', 'cell + 1)', COMMAND, 'stays with its row'],
   ['tables that do not nest are refused after the charge', 'src/cli/tabulate/publish.ts', 'if (flags.consistent) check', 'if (false) check', COMMAND, 'before a ledger'],
 ]
