@@ -32,9 +32,6 @@ export const READERS_FILES = {
   'docs/budget.md': copySample,
   'docs/cli.md': copySample,
   'docs/files.md': copySample,
-  'docs/reports.md': (folder) => {
-    writeFileSync(join(folder, 'national2019.csv'), 'PUMA,AGEP,PINCP\n06-07502,40,52000\n01-01301,9,N\n')
-  },
   'docs/sql.md': async (folder) => {
     mkdirSync(join(folder, 'events'))
     const instance = await DuckDBInstance.create()

@@ -1,4 +1,4 @@
-// Bounds for a column, from a noisy histogram of its magnitudes (Wilson and others, 2020). docs/choosing.md has the proof.
+// Bounds for a column, from a noisy histogram of its magnitudes (Wilson and others, 2020). docs/privacy-proofs.md has the proof.
 import { checkOptions, conflict } from '../../base/options.js'
 import type { PrivacyBudget } from '../../base/spending.js'
 import type { NoiseOptions } from '../../kernel/sampler.js'

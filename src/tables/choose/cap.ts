@@ -1,5 +1,5 @@
 // A cap on rows (Amin, Kulesza, Muñoz and Vassilvitskii, 2019), found by the sparse vector technique.
-// docs/choosing.md has the proof.
+// docs/privacy-proofs.md has the proof.
 import { checkOptions, conflict, oneOf, positiveNumber, wholeNumber } from '../../base/options.js'
 import { CHARGE, type PrivacyBudget } from '../../base/spending.js'
 import type { NoiseOptions } from '../../kernel/sampler.js'
