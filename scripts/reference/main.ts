@@ -1,4 +1,5 @@
-// `npm run reference` writes docs/reference/ from the doc comments. With `--check` it only says whether that is current.
+// `npm run reference` writes docs/reference/ and plan.schema.json from the types and their doc comments. With `--check` it
+// only says whether they are current.
 // Either way it fails if a public name has no doc comment, or a public signature has a type that cannot be imported.
 import { execFileSync, execSync, spawnSync } from 'node:child_process'
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
@@ -6,6 +7,8 @@ import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 
 const PAGES = 'docs/reference'
+const SCHEMA = 'plan.schema.json'
+const BIOME = 'node_modules/@biomejs/biome/bin/biome'
 const TOOLS = 'build/reference-tools'
 const FRESH_PAGES = 'build/reference'
 const TOTAL = /Found \d+ errors and \d+ warnings/
@@ -48,9 +51,14 @@ function generate(): string[] {
 function format(): void {
   for (const name of list(FRESH_PAGES)) {
     const path = join(FRESH_PAGES, name)
-    const command = ['node_modules/@biomejs/biome/bin/biome', 'format', `--stdin-file-path=${PAGES}/${name}`]
+    const command = [BIOME, 'format', `--stdin-file-path=${PAGES}/${name}`]
     writeFileSync(path, execFileSync(process.execPath, command, { input: readFileSync(path) }))
   }
+}
+
+function generateSchema(): string {
+  const input = execFileSync(process.execPath, [`${TOOLS}/schema.js`])
+  return execFileSync(process.execPath, [BIOME, 'format', `--stdin-file-path=${SCHEMA}`], { input, encoding: 'utf8' })
 }
 
 function stalePages(): string[] {
@@ -62,12 +70,14 @@ const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values
 installTools()
 const warnings = generate()
 format()
+const schema = generateSchema()
 if (!check) {
+  writeFileSync(SCHEMA, schema)
   rmSync(PAGES, { recursive: true, force: true })
   cpSync(FRESH_PAGES, PAGES, { recursive: true })
 }
-const stale = stalePages()
-if (stale.length > 0) console.error(`Out of date in ${PAGES}: ${stale.join(', ')}. Run npm run reference.`)
+const stale = [...stalePages().map((name) => join(PAGES, name)), ...(read(SCHEMA) === schema ? [] : [SCHEMA])]
+if (stale.length > 0) console.error(`Out of date: ${stale.join(', ')}. Run npm run reference.`)
 if (warnings.length > 0)
   console.error(`${warnings.join('\n')}\nWrite each missing doc comment, and export each such type.`)
 process.exitCode = warnings.length === 0 && stale.length === 0 ? 0 : 1

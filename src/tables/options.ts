@@ -26,12 +26,12 @@ export type HistogramDimension =
   | 'unknown'
   | ({ readonly keys: 'unknown'; readonly other?: undefined } & ReadsColumn)
 
-interface ReadsColumn {
+export interface ReadsColumn {
   /** The column that it reads. The default is the dimension's name. */
   readonly column?: string | undefined
 }
 
-interface TakesRest {
+export interface TakesRest {
   /** One more key, listed last, for the rows that have none of the others or no key at all. */
   readonly other?: string | number | undefined
 }
