@@ -7,8 +7,8 @@ export interface Plan extends Omit<ReportFields<Tables, Dimensions, boolean>, 'b
   readonly $schema?: string
 }
 
-type Tables = Record<string, TableOptions>
-type Dimensions = Record<string, Dimension>
+type Tables = { [name: string]: TableOptions }
+type Dimensions = { [name: string]: Dimension }
 type Dimension = Keys | 'unknown' | ListedKeys | UnknownKeys | KeysInFile | Integers | Bins | Tuples | TimeKeys
 type Key = string | number | boolean
 type Keys = Key[]

@@ -14,6 +14,8 @@ const FRESH_PAGES = 'build/reference'
 const TOTAL = /Found \d+ errors and \d+ warnings/
 /** A field of an unnamed object type, such as `{ column, sensitivity }`, is described by the comment on what holds it. */
 const INLINE_FIELD = /\.__type\.\w+ \(Property\).* does not have any documentation/
+/** The options of a release are a union that only rules combinations out, so they are shown as one list. */
+const MERGED_UNION = /@interface on a union type|(rowIsUnit|unit|counted|max\w+) has multiple declarations/
 
 const read = (path: string): string | undefined => (existsSync(path) ? readFileSync(path, 'utf8') : undefined)
 const list = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : [])
@@ -44,7 +46,10 @@ function generate(): string[] {
   if (status !== 0) throw new Error(`TypeDoc failed.\n${output}`)
   return output
     .split('\n')
-    .filter((line) => line.includes('[warning]') && !TOTAL.test(line) && !INLINE_FIELD.test(line))
+    .filter(
+      (line) =>
+        line.includes('[warning]') && ![TOTAL, INLINE_FIELD, MERGED_UNION].some((pattern) => pattern.test(line)),
+    )
 }
 
 /** Biome lays out the signatures better than TypeDoc does, and the linter holds these pages to its format too. */

@@ -1,5 +1,5 @@
 // Keeps TypeDoc's pages short, and lists the error codes. It is plain JavaScript because TypeDoc loads it itself.
-import { Comment, Converter, ReflectionKind } from 'typedoc'
+import { Comment, Context, Converter, ReflectionKind } from 'typedoc'
 import { MarkdownTheme } from 'typedoc-plugin-markdown'
 
 /** @import { Application, DeclarationReflection, ProjectReflection } from 'typedoc' */
@@ -56,8 +56,16 @@ class CompactTheme extends MarkdownTheme {
   }
 }
 
+/** Types that no entry exports, and that are written out wherever they are used. Any other such type is an error. */
+const INLINED = new Set(
+  `BigIntArray ClippedColumn Dimensions Epoch ExpectedErrorOptions HistogramMeasure LawKind NarrowIntegerArray NumberArray Numbers
+  PartJson Point QuantileColumn ReadsColumn ScaledColumn SummedColumn TakesRest TimeKeys DimensionJson KeyJson TableJson
+  MeasureJson`.split(/\s+/),
+)
+
 /** @type {(app: Application) => void} */
 export function load(app) {
+  Context.prototype.shouldInline = (_, name) => INLINED.has(name)
   app.renderer.defineTheme('compact', CompactTheme)
   // The priority puts this after inheritance is resolved, and before members are sorted into groups.
   app.converter.on(

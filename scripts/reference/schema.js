@@ -10,7 +10,10 @@ const day = { pattern: '^[0-9]{4}(-[0-9]{2}(-[0-9]{2})?|-W[0-9]{2})?$' }
 const fieldName = { type: 'string', not: { pattern: '^(0|[1-9][0-9]*|__proto__)$' } }
 const tableName = {
   pattern: '^[\\p{L}\\p{N}_]([\\p{L}\\p{M}\\p{N}_ .-]{0,58}[\\p{L}\\p{M}\\p{N}_-])?$',
-  not: { pattern: '^(__proto__$|([Cc][Oo][Nn]|[Pp][Rr][Nn]|[Aa][Uu][Xx]|[Nn][Uu][Ll]|([Cc][Oo][Mm]|[Ll][Pp][Tt])[0-9])(\\.|$))' },
+  not: {
+    pattern:
+      '^(__proto__$|([Cc][Oo][Nn]|[Pp][Rr][Nn]|[Aa][Uu][Xx]|[Nn][Uu][Ll]|([Cc][Oo][Mm]|[Ll][Pp][Tt])[0-9])(\\.|$))',
+  },
 }
 const someMeasures = { minProperties: 1, maxProperties: 1000 }
 
@@ -45,7 +48,11 @@ const TYPE_RULES = {
 }
 
 const ONE_PRIVACY_UNIT = {
-  oneOf: [{ required: ['rowIsUnit'], properties: { rowIsUnit: { const: true } } }, { required: ['unit'] }, { required: ['counted'] }],
+  oneOf: [
+    { required: ['rowIsUnit'], properties: { rowIsUnit: { const: true } } },
+    { required: ['unit'] },
+    { required: ['counted'] },
+  ],
   dependencies: { maxContributions: ['unit'], maxCells: ['unit'], maxPerCell: ['maxCells'] },
   not: { required: ['maxContributions', 'maxCells'] },
 }
@@ -61,4 +68,10 @@ const settings = { path: 'scripts/plan-file.ts', type: 'Plan', expose: 'all', to
 const { $schema, definitions, ...plan } = createGenerator(settings).createSchema('Plan')
 addOptionRules([plan, definitions])
 for (const [name, rules] of Object.entries(TYPE_RULES)) Object.assign(definitions[name], rules)
-console.log(JSON.stringify({ $schema, title: 'A plan for laplace-dp tabulate', ...plan, ...ONE_PRIVACY_UNIT, definitions }, null, 2))
+console.log(
+  JSON.stringify(
+    { $schema, title: 'A plan for laplace-dp tabulate', ...plan, ...ONE_PRIVACY_UNIT, definitions },
+    null,
+    2,
+  ),
+)

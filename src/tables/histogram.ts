@@ -23,7 +23,7 @@ export type MeanResult<By> = HistogramResult<HistogramRow<KeysOfRow<By> & { coun
 
 /**
  * Counts records by their keys, with a cap on what each person adds, and releases the counts with exact noise. It is
- * `tabulate` for one table with one measure.
+ * `tabulate` for one table with one measure, and takes {@link HistogramOptions}.
  *
  * @example
  * histogram({ epsilon: 1, by: { hour: { count: 24 } }, unit: 'user', maxContributions: 3 }).add(events).release()

@@ -7,7 +7,14 @@ export type { Chooser } from './choose/chooser.js'
 export { type Histogram, histogram } from './histogram.js'
 export type { HistogramDimension, HistogramOptions, ReportOptions, TableMeasure, TableOptions } from './options.js'
 export type { HistogramRow } from './release/histogram-types.js'
-export type { ReleasedTable, TableFacts } from './release/report-types.js'
+export type {
+  CountingMeasure,
+  NoisedMeasure,
+  RankedMeasure,
+  ReleasedIntervals,
+  ReleasedTable,
+  TableFacts,
+} from './release/report-types.js'
 export type { ReleaseJson } from './stored/histogram.js'
 export { parseRelease } from './stored/parse.js'
 export type { ReportJson } from './stored/report.js'

@@ -196,10 +196,18 @@ export type OnePrivacyUnit =
   | ({ readonly unit: string; readonly rowIsUnit?: false | undefined } & Without<'counted'>)
   | ({ readonly counted: object; readonly rowIsUnit?: false | undefined } & Without<'unit' | Caps>)
 
-/** The options of `histogram`. */
+/**
+ * The options of `histogram`. Exactly one of `rowIsUnit`, `unit` and `counted` says who is protected.
+ *
+ * @interface
+ */
 export type HistogramOptions<By = Dimensions> = HistogramFields<By> & OnePrivacyUnit
 
-/** The options of `tabulate`. */
+/**
+ * The options of `tabulate`. Exactly one of `rowIsUnit`, `unit` and `counted` says who is protected.
+ *
+ * @interface
+ */
 export type ReportOptions<
   Tables = Record<string, TableOptions>,
   Crossed = Dimensions,

@@ -18,7 +18,7 @@ export type CheckedPlan<Tables, Crossed, Consistent> = ReportOptions<Tables, Cro
 
 /**
  * Releases several tables of counts, sums, means, variances and quantiles from one pass over the records, under one cap
- * and one ε.
+ * and one ε. It takes {@link ReportOptions}.
  *
  * @example
  * tabulate({ epsilon: 1, rowIsUnit: true, dimensions: { state }, tables: { total: { by: [] }, states: { by: ['state'] } } })

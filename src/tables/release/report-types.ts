@@ -103,14 +103,14 @@ export interface TableFacts<Kinds = KindsOf<TableOptions>, Consistent = boolean>
   readonly hideBelow: number | undefined
   /** For a count with public keys and `hideBelow`, how many cells would pass by noise alone if all were empty. */
   readonly expectedEmptyShown: number | undefined
-  /** Its measures, by name. */
+  /** Its measures, by name: each a {@link CountingMeasure}, a {@link NoisedMeasure} or a {@link RankedMeasure}. */
   readonly measures: { readonly [Name in keyof Kinds]: FactsOfKind<Kinds[Name], Consistent> }
 }
 
 /** A released table. */
 export interface ReleasedTable<Kinds = KindsOf<TableOptions>, Keys = Record<string, HistogramKey>, Consistent = boolean>
   extends Omit<TableFacts, 'measures'> {
-  /** Its measures, by name. */
+  /** Its measures, by name, as in {@link TableFacts}. Each has `values`, and all but quantiles are {@link ReleasedIntervals}. */
   readonly measures: { readonly [Name in keyof Kinds]: ReleasedOfKind<Kinds[Name], Consistent> }
   /**
    * The cells that no threshold or `hideBelow` left out, each with a field for each key and each measure. The last of `by`

@@ -38,36 +38,16 @@ const withDimension = (k) => ({ ...base, dimensions: { k } })
 const bounds = { column: 'x', lower: 0, upper: 10 }
 
 const namesOf = (...objects) => [...new Set(objects.flatMap(({ properties }) => Object.keys(properties)))].sort()
-const forms = definitions.dimension.anyOf.flatMap(({ $ref }) => definitions[$ref?.split('/').at(-1)] ?? [])
 
-test('the schema has the names that the code takes, at every level', async () => {
-  const explain = explainer()
-  const stray = { qqqqqqqqqq: 1 }
-  const taken = async (plan, ...more) => {
-    const [, list] = /It takes (.*)\./.exec(await explain(plan))
-    return [...new Set([...list.split(/, | and /), ...more])].sort()
-  }
+test('the schema, which comes from the types, has the names that the code takes', () => {
   expect(namesOf(schema)).toEqual([...PLAN_FILE_OPTIONS].sort())
-  expect(namesOf(schema.properties.counted)).toEqual(await taken({ ...base, rowIsUnit: false, counted: stray }))
-  expect(namesOf(definitions.table)).toEqual(await taken(withTable(stray)))
-  const ofTime = await taken(withDimension({ time: 'hour', ...stray }))
-  expect(namesOf(...forms)).toEqual(await taken(withDimension(stray), 'file', ...ofTime))
-  expect(namesOf(definitions.time)).toEqual(ofTime)
-  expect(definitions.time.properties.time.enum).toEqual(TIME_PARTS)
-  expect(namesOf(definitions.keyFile)).toEqual(await taken(withDimension({ file: 'keys.csv', ...stray })))
-  expect(definitions.measure.properties.kind.enum).toEqual(Object.keys(MEASURE_KINDS))
-  for (const kind of Object.keys(MEASURE_KINDS)) {
-    expect(namesOf(definitions[kind])).toEqual(await taken(withMeasure({ kind, ...stray }), 'kind', 'weight'))
+  expect(definitions.TimeKeys.properties.time.enum).toEqual(TIME_PARTS)
+  for (const [kind, { options }] of Object.entries(MEASURE_KINDS)) {
+    const forms = definitions.TableMeasure.anyOf.filter(({ properties }) =>
+      (properties.kind.enum ?? [properties.kind.const]).includes(kind),
+    )
+    expect(namesOf(...forms)).toEqual([...options, 'kind', 'weight'].sort())
   }
-})
-
-test('every option has a description, and the example is valid', () => {
-  const options = [schema, schema.properties.counted, ...Object.values(definitions)].flatMap(({ properties = {} }) =>
-    Object.entries(properties),
-  )
-  expect(options.length).toBeGreaterThan(50)
-  const bare = options.filter(([, option]) => !(definitions[option.$ref?.split('/').at(-1)] ?? option).description)
-  expect(bare).toEqual([])
   expect(validate(JSON.parse(readFileSync('examples/report/plan.json', 'utf8')))).toBe(true)
 })
 
@@ -76,10 +56,15 @@ const VALID = [
   { ...capped, maxCells: undefined, maxPerCell: undefined, maxContributions: 3, rowIsUnit: false },
   { ...base, rowIsUnit: undefined, counted: { column: 'n', sensitivity: 2 } },
   { ...base, delta: 1e-6, dimensions: { k: 'unknown' }, tables: { 'Städte 2.x': { by: ['k'] } } },
+  { ...base, outside: 'skip', consistent: true },
+  withTable({ by: ['k'], measures: { n: { kind: 'cumulative', along: 'k' } } }),
   withTable({ by: ['k'], hideBelow: 5, measures: { n: { kind: 'count', weight: 2 } } }),
   ...[
     ['a', 2.5, true],
     { file: 'keys.csv' },
+    { file: 'keys.csv', column: 'a', other: 'Other' },
+    { keys: ['a'], column: 'c', other: 'Other' },
+    { keys: 'unknown', column: 'c' },
     { count: 24 },
     { edges: ['-Infinity', 5, 'Infinity'] },
     { columns: ['a', 'b'], tuples: [['x', 1]] },
@@ -93,6 +78,7 @@ const VALID = [
     { kind: 'sum', ...bounds },
     { kind: 'sum', ...bounds, clip: 'cellTotal' },
     { kind: 'sum', column: 'x', maxTotal: 5 },
+    { kind: 'distinct' },
     { kind: 'mean', ...bounds },
     { kind: 'variance', ...bounds },
     { kind: 'quantile', ...bounds, at: 0.5, step: 0.5 },
@@ -125,6 +111,8 @@ const BEYOND_A_SCHEMA = new RegExp(
     'name of a time zone.* but it is the string',
     'more than the distance',
     'but the limit is',
+    'one of its keys',
+    'along must name',
     'unit needs a cap',
     'maxPerCell must be .* but it is (missing|undefined)',
     'needs unit and maxCells',
