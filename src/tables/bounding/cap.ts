@@ -1,129 +1,149 @@
-// Contribution bounding in memory: which of its rows each unit keeps.
-import type { EntropyPool } from '../../base/entropy.js'
-import { chunkOf } from '../../columns/column.js'
-import { pickRows } from '../../columns/dictionary.js'
+// Contribution bounding in memory. specification.ts says which rows are kept, and this file when they are sampled: a batch
+// is checked and put in a backlog, which is emptied into the shards when it is full or when the rows are asked for.
+import { LaplaceError } from '../../base/errors.js'
+import { sharedDictionary } from '../../columns/dictionary.js'
+import { PackedKeys } from '../../columns/numbering/packed-keys.js'
 import type { UnitColumn } from '../../columns/units.js'
 import type { Rows } from '../rows.js'
-import { Choices } from './choices.js'
-import { Log } from './log.js'
-import { sortRows } from './moves.js'
-import { type Limits, NO_SAMPLE, RowSampler, type Sample, sizeOfSample } from './sample.js'
-import { type Shard, Shards, tooManyRows } from './shards.js'
-import { MOST_SLOTS, Slots } from './slots.js'
+import { Backlog, type Layout } from './backlog.js'
+import { addByEntry, MOST_ENTRIES } from './dictionary.js'
+import { type KeptRows, type Sampler, type SamplerSettings, samplerFor } from './samplers.js'
+import { Shards } from './shards.js'
 
-/** Up to this many rows go to one shard, which costs little to make. */
-const FEW_ROWS = 2 ** 15
-const SHARDS = 128
-/** How many rows may wait beside a small sample, and beside a large one. */
-const LEAST_WAIT = 2 ** 17
-const LONG_WAIT = 2 ** 21
-const MOST_HELD = 2 ** 31 - 1
-
-export interface CapSettings extends Limits {
+export interface CapSettings extends SamplerSettings {
   readonly valueColumns: number
-  readonly keepsWholeCells?: boolean
-  readonly pool: EntropyPool
 }
 
-/** The rows that have been sampled. Those that came later wait in the shards. */
-interface Sampled {
-  /** One a shard. */
-  readonly samples: readonly Sample[]
-  /** The sum of their sizes. */
-  readonly size: number
-  /** How many rows they were drawn from. */
-  readonly rows: number
+/** The sizes at which a cap changes path or refuses. Tests make them small. */
+export interface Sizes {
+  /** Up to this many rows are in one shard, which costs little to make. */
+  readonly fewRows: number
+  readonly few: Layout
+  readonly many: Layout
+  /** From this many rows, a batch whose units are a dictionary is read by its entries. */
+  readonly dictionaryRows: number
+  readonly mostUnits: number
+  /** So that every count of rows, and every place among them, is a 32-bit integer. */
+  readonly mostRows: number
 }
 
-const NOTHING_SAMPLED: Sampled = { samples: [], size: 0, rows: 0 }
+export const SIZES: Sizes = {
+  fewRows: 2 ** 15,
+  few: { shards: 1, pageRows: 256, pages: 4 },
+  // With pages of a power of two, all the open ones would compete for the same few lines of the cache.
+  many: { shards: 128, pageRows: 1040, pages: 2048 },
+  dictionaryRows: 2 ** 16,
+  mostUnits: 2 ** 25,
+  mostRows: 2 ** 31 - 2,
+}
 
-/**
- * Chooses which of each unit's rows to keep, at random and by that unit's rows alone. Rows wait, and are sampled many
- * at a time. Each is offered exactly once to its unit's sample, so when that happens does not change its chances.
- */
+interface State {
+  readonly keys: PackedKeys
+  readonly sampler: Sampler
+  backlog: Backlog
+  /** Absent while there are few rows. Those all stay in the backlog, so that they can be split among shards later. */
+  shards?: Shards
+  /** A sample of those few rows, which serves until the next batch. */
+  sampleOfFew?: Shards | undefined
+}
+
+/** Chooses which of each unit's rows to keep, at random and by that unit's rows alone. */
 export class Cap {
   readonly #settings: CapSettings
-  /** With no cap on rows or cells there is nothing to choose, so every row waits until it is read. */
-  readonly #keepsAll: boolean
-  #shards: Shards
-  #sampled: Sampled = NOTHING_SAMPLED
+  readonly #sizes: Sizes
+  /** Made for the first batch, since some runtimes give no entropy at start-up. */
+  #state: State | undefined
 
-  constructor(settings: CapSettings) {
+  constructor(settings: CapSettings, sizes: Sizes = SIZES) {
     this.#settings = settings
-    this.#keepsAll = settings.maxRows > MOST_HELD && settings.maxCells === undefined
-    // The order of one shard's units does not depend on its seed, which need only be hard to guess.
-    this.#shards = new Shards(1, settings.valueColumns, (Date.now() ^ (performance.now() * 1e6)) | 0)
+    this.#sizes = sizes
   }
 
-  /** Takes in all of a batch, or throws and takes in none. A row that is skipped for having no unit loses its cell. */
+  /**
+   * Takes in all of a batch, or throws and takes in none. A row that is skipped for having no unit loses its cell.
+   * The batch is read into a copy of the backlog, which takes its place once every check has passed.
+   */
   add(units: UnitColumn, rows: Rows): void {
-    const isOutgrown = this.#shards.count === 1 && this.#shards.added + rows.cells.length > FEW_ROWS
-    const shards = isOutgrown ? this.#manyShards(units) : this.#shards
-    const sampled = isOutgrown ? NOTHING_SAMPLED : this.#sampled
-    shards.allOrNone(() => {
-      shards.add(units, rows)
-      if (shards.hasSlots) return
-      const waiting = shards.added - sampled.rows
-      if (sampled.size + waiting > MOST_HELD) throw tooManyRows()
-      this.#sampled = !this.#keepsAll && waiting >= longestWait(sampled) ? this.#sample(shards, sampled) : sampled
-    })
-    this.#shards = shards
+    const { length } = rows.cells
+    const state = this.#readyFor(length)
+    const backlog = state.backlog.copy()
+    const dictionary = length >= this.#sizes.dictionaryRows ? sharedDictionary(units.column, length) : undefined
+    if (dictionary && dictionary.rows <= MOST_ENTRIES) addByEntry(backlog, units, dictionary, rows, state.keys)
+    else backlog.add(units, rows, state.keys)
+    if (state.shards) this.#checkLimits(state.shards, backlog)
+    state.backlog = backlog
+    state.sampleOfFew = undefined
   }
 
   /**
    * The rows kept so far, some whole units at a time, and the same rows until the next batch. A block's arrays last
-   * until the next is asked for. A reader may change `isCapped`, and nothing else.
+   * until then too. A reader may change `isCapped`, and nothing else.
    */
-  *kept(): Generator<Rows & Required<Pick<Rows, 'units'>>> {
-    const shards = this.#shards
-    if (shards.hasSlots || this.#keepsAll) {
-      const room = new Log(this.#settings.valueColumns)
-      for (const shard of shards.flushed()) {
-        if (shard.given > 0) yield shard.slots?.kept(shard.units.size, room) ?? allRows(shard, room)
-      }
+  *kept(): Generator<KeptRows> {
+    const state = this.#state
+    if (state === undefined) return
+    if (state.shards) {
+      sampleBacklog(state, state.shards)
+      yield* state.shards.kept()
       return
     }
-    if (shards.added > this.#sampled.rows) this.#sampled = this.#sample(shards, this.#sampled)
-    for (const { cells, values, units } of this.#sampled.samples) {
-      if (cells.length > 0) yield { cells, values, units: { ends: units.ends, isCapped: units.isCapped.slice() } }
+    if (state.sampleOfFew === undefined) {
+      const sample = new Shards(1, state.sampler, state.keys.seed)
+      sample.takeAll(state.backlog.copy())
+      state.sampleOfFew = sample
+    }
+    yield* state.sampleOfFew.kept()
+  }
+
+  /** Does whatever work on earlier batches is due before one of `length` rows. */
+  #readyFor(length: number): State {
+    this.#state ??= this.#start()
+    const state = this.#state
+    const { backlog, shards, keys, sampler } = state
+    if (shards) {
+      // Sampling copies all that is held, so it needs enough new rows to repay that.
+      const isDue = backlog.isFull() && backlog.rows >= shards.heldCount / 4
+      const rows = backlog.rows + length
+      if (isDue || this.#mayPassUnits(shards, rows) || this.#mayPassRows(shards, rows)) sampleBacklog(state, shards)
+    } else if (backlog.rows + length > this.#sizes.fewRows) {
+      const split = new Backlog(this.#sizes.many, keys.seed, this.#settings.valueColumns)
+      for (const page of backlog.pagesOf(0)) split.addKeyed(page.keys, page, 0, page.cells.length)
+      state.shards = new Shards(split.layout.shards, sampler, keys.seed)
+      state.backlog = split
+    }
+    return state
+  }
+
+  /** The seed of the hashes is drawn, so that no file can be made to collide, and so that seeded entropy repeats a release. */
+  #start(): State {
+    const { pool, valueColumns } = this.#settings
+    const seed = pool.int32()
+    const backlog = new Backlog(this.#sizes.few, seed, valueColumns)
+    return { keys: new PackedKeys(seed), sampler: samplerFor(this.#settings, seed), backlog }
+  }
+
+  #checkLimits(shards: Shards, backlog: Backlog): void {
+    const { mostUnits } = this.#sizes
+    if (this.#mayPassRows(shards, backlog.rows)) {
+      const message = 'There are too many rows to hold in memory. Lower the cap, or use laplace-dp/sql.'
+      throw new LaplaceError('LIMIT_EXCEEDED', message)
+    }
+    if (this.#mayPassUnits(shards, backlog.rows) && shards.unitCountWith(backlog) > mostUnits) {
+      const message = `There are more than ${mostUnits} units. Cap and count them in a database, with laplace-dp/sql.`
+      throw new LaplaceError('LIMIT_EXCEEDED', message)
     }
   }
 
-  /** Offers the waiting rows to their samples. If it throws, they still wait. */
-  #sample(shards: Shards, before: Sampled): Sampled {
-    // A lone shard keeps all of its rows, so that they can be dealt out to many, and samples them afresh each time.
-    const earlier = shards.count > 1 ? before.samples : []
-    const sampler = new RowSampler(this.#settings, shards.added, shards.seed)
-    try {
-      const samples = shards.flushed().map((shard, index) => sampler.resample(earlier[index] ?? NO_SAMPLE, shard))
-      if (shards.count > 1) shards.clear()
-      return { samples, size: samples.reduce((sum, sample) => sum + sizeOfSample(sample), 0), rows: shards.added }
-    } finally {
-      sampler.wipe()
-    }
+  #mayPassUnits({ unitCount }: Shards, rows: number): boolean {
+    return unitCount + rows > this.#sizes.mostUnits
   }
 
-  /** New shards with all the rows of the lone one. Their seed is drawn, so that seeded entropy repeats a release. */
-  #manyShards(checks: UnitColumn): Shards {
-    const [{ units, waiting }] = this.#shards.flushed()
-    const texts = Array.from({ length: units.size }, (_, id) => units.textOf(id))
-    const { maxRows, maxCells, valueColumns, pool } = this.#settings
-    const isSmall = maxRows <= MOST_SLOTS && maxCells === undefined
-    const inSlots = isSmall ? { slots: new Slots(maxRows, valueColumns), choices: new Choices(pool, 1024) } : undefined
-    const shards = new Shards(SHARDS, valueColumns, pool.int32(), inSlots)
-    for (const rows of waiting) shards.add({ ...checks, column: [pickRows(chunkOf(texts), rows.ids)] }, rows)
-    return shards
+  #mayPassRows({ heldCount, mostOffered }: Shards, rows: number): boolean {
+    return Math.max(heldCount, mostOffered) + rows > this.#sizes.mostRows
   }
 }
 
-/** Every row of a shard that has never been sampled, unit by unit, in `room`. */
-function allRows({ units, waiting, given }: Shard, room: Log): Rows & Required<Pick<Rows, 'units'>> {
-  const [rows, ends] = [room.takeAgain(given), new Int32Array(units.size)]
-  sortRows(waiting, ends, rows)
-  return { cells: rows.cells, values: rows.values, units: { ends, isCapped: new Uint8Array(units.size) } }
-}
-
-/** Sampling copies every sample, so it waits for enough rows to repay that, but for no more than have come so far. */
-function longestWait({ size, rows }: Sampled): number {
-  return Math.max(size / 2, Math.min(rows, LEAST_WAIT + 2 * size, LONG_WAIT))
+function sampleBacklog(state: State, shards: Shards): void {
+  shards.takeAll(state.backlog)
+  state.backlog = state.backlog.emptied()
 }

@@ -1,85 +1,37 @@
-// Ways to move rows between arrays. Each loop is a function, for one type of array, which keeps the engine's code for
-// it fast.
-import { allocateOrRefuse } from '../../base/arrays.js'
-import { withRoom } from '../../base/growth.js'
-import type { Rows } from '../rows.js'
-
-/** Rows, each with the id of its unit within its shard. */
-export interface NumberedRows extends Rows {
-  readonly ids: Int32Array
-}
+// Working arrays, and loops that move numbers between them. Each type of array has its own loop, since V8 runs a loop more
+// slowly once it has seen several.
+import { newDoubles, withRoom } from '../../base/growth.js'
 
 export const NO_INTEGERS: Int32Array = /* @__PURE__ */ new Int32Array(0)
-export const NO_REALS: Float64Array = /* @__PURE__ */ new Float64Array(0)
 
-/** The first `length` numbers, in an array of their own. */
-export function copyOf<Numbers extends Int32Array | Float64Array>(numbers: Numbers, length = numbers.length): Numbers {
-  return allocateOrRefuse(length, () => numbers.slice(0, length) as Numbers)
-}
+/** Arrays that serve one shard after another. Asking for one again overwrites what it held. */
+export class Scratch {
+  readonly #integers = new Map<string, Int32Array>()
+  readonly #reals: Float64Array[] = []
 
-/** Copies the cells and values of some rows to the start of `target`. */
-export function copyRows({ cells, values }: Rows, target: Rows): void {
-  target.cells.set(cells)
-  for (const [column, given] of values.entries()) target.values[column].set(given)
-}
+  integers(name: string, length: number): Int32Array {
+    const integers = withRoom(this.#integers.get(name) ?? NO_INTEGERS, length)
+    this.#integers.set(name, integers)
+    return integers.subarray(0, length)
+  }
 
-/** The rows at some places, in new arrays. */
-export function gatherRows({ cells, values }: Rows, places: Int32Array): Rows {
-  return { cells: gatherIntegers(cells, places), values: values.map((given) => gatherValues(given, places)) }
-}
-
-export function scatterValues(values: Float64Array, places: Int32Array, target: Float64Array): void {
-  for (let row = 0; row < values.length; row++) target[places[row]] = values[row]
-}
-
-export function gatherIntegers(integers: Int32Array, places: Int32Array): Int32Array {
-  const gathered = withRoom(NO_INTEGERS, places.length)
-  for (let at = 0; at < places.length; at++) gathered[at] = integers[places[at]]
-  return gathered
-}
-
-export function gatherValues(values: Float64Array, places: Int32Array, room?: Float64Array): Float64Array {
-  const gathered = room ?? withRoom(NO_REALS, places.length)
-  for (let at = 0; at < places.length; at++) gathered[at] = values[places[at]]
-  return gathered
-}
-
-/**
- * Copies all the rows of some blocks into `target`, by their ids and otherwise in order. It sets `ends`, from zeros, to
- * where each id's rows end, and uses the target's ids as room to work in. The target must not overlap a block.
- */
-export function sortRows(blocks: readonly NumberedRows[], ends: Int32Array, target: NumberedRows): void {
-  for (const { ids } of blocks) countRows(ids, ends)
-  countsToStarts(ends)
-  const places = target.ids
-  for (const { ids, cells, values } of blocks) {
-    placeCells(ids, cells, ends, places, target.cells)
-    for (const [column, given] of values.entries()) scatterValues(given, places, target.values[column])
+  reals(column: number, length: number): Float64Array {
+    this.#reals[column] = withRoom(this.#reals[column] ?? newDoubles(0), length)
+    return this.#reals[column].subarray(0, length)
   }
 }
 
-function placeCells(
-  ids: Int32Array,
-  cells: Int32Array,
-  starts: Int32Array,
-  places: Int32Array,
-  target: Int32Array,
-): void {
-  for (let row = 0; row < ids.length; row++) {
-    const place = starts[ids[row]]++
-    places[row] = place
-    target[place] = cells[row]
-  }
+export function gatherIntegers(integers: Int32Array, places: Int32Array, target: Int32Array): Int32Array {
+  for (let at = 0; at < places.length; at++) target[at] = integers[places[at]]
+  return target
 }
 
-function countRows(ids: Int32Array, counts: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) counts[ids[row]]++
+export function gatherReals(reals: Float64Array, places: Int32Array, target: Float64Array): Float64Array {
+  for (let at = 0; at < places.length; at++) target[at] = reals[places[at]]
+  return target
 }
 
-function countsToStarts(counts: Int32Array): void {
-  for (let id = 0, start = 0; id < counts.length; id++) {
-    const count = counts[id]
-    counts[id] = start
-    start += count
-  }
+export function scatterReals(reals: Float64Array, places: Int32Array, target: Float64Array): Float64Array {
+  for (let at = 0; at < places.length; at++) target[places[at]] = reals[at]
+  return target
 }

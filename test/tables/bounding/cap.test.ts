@@ -1,106 +1,16 @@
-import * as arrow from 'apache-arrow'
+// specification.test.ts shows which rows are kept. These are the cap's real draws, its limits and its memory.
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { EntropyPool } from '../../../src/base/entropy.js'
-import { ABSENT } from '../../../src/columns/column.js'
-import { readBatch } from '../../../src/columns/records.js'
-import { unitsIn } from '../../../src/columns/units.js'
-import { Cap } from '../../../src/tables/bounding/cap.js'
-import { Choices } from '../../../src/tables/bounding/choices.js'
+import { SIZES } from '../../../src/tables/bounding/cap.js'
+import * as choices from '../../../src/tables/bounding/choices.js'
 import { insecureSeededEntropy } from '../../../src/testing.js'
 import { laplaceError } from '../../helpers/errors.js'
-import { seededRandom } from '../../helpers/strings.js'
 import { times } from '../cases.js'
+import { add, FORMS, groupBy, keptBy, newCap, SMALL } from './helpers.js'
 
 afterEach(() => {
   vi.restoreAllMocks()
   vi.unstubAllGlobals()
-})
-
-/** The caps that leave out rows with no unit. */
-const skipping = new WeakSet()
-
-function newCap({ skipsMissing = false, ...settings }, entropy = insecureSeededEntropy(1)) {
-  const pool = new EntropyPool(entropy)
-  const cap = new Cap({ maxCells: undefined, valueColumns: 0, pool, ...settings })
-  if (skipsMissing) skipping.add(cap)
-  return cap
-}
-
-function add(cap, user, cells, ...values) {
-  const rows = { cells: Int32Array.from(cells), values: values.map((column) => Float64Array.from(column)) }
-  cap.add(unitsIn(readBatch({ user }, ['user']), 'user', skipping.has(cap)), rows)
-}
-
-/** Each unit's rows, as [cell, ...values]. It spoils `isCapped`, as a reader may. */
-function keptBy(cap) {
-  const kept = []
-  for (const { cells, values, units } of cap.kept()) {
-    for (let unit = 0, start = 0; unit < units.ends.length; start = units.ends[unit++]) {
-      const rows = times(units.ends[unit] - start, (at) => [cells, ...values].map((column) => column[start + at]))
-      kept.push({ rows, isCapped: units.isCapped[unit] })
-    }
-    units.isCapped.fill(1)
-  }
-  return kept
-}
-
-function groupBy(items, keyOf) {
-  const groups = new Map()
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item])
-  return groups
-}
-
-const FORMS = [
-  (ids) => Int32Array.from(ids),
-  (ids) => ids.map(String),
-  (ids) => BigInt64Array.from(ids, BigInt),
-  (ids) => arrow.vectorFromArray(ids.map(String), new arrow.Utf8()),
-  (ids) => ids,
-  (ids) => arrow.vectorFromArray(ids.map(String)),
-  (ids) => ids.map(BigInt),
-]
-
-test.each([
-  ['a few rows', { maxRows: 3 }],
-  ['more rows', { maxRows: 5 }],
-  ['nothing', { maxRows: Infinity }],
-  ['cells and their rows', { maxRows: 2, maxCells: 3 }],
-  ['cells alone', { maxRows: Infinity, maxCells: 2 }],
-])('a cap on %s keeps just what it allows of each unit, whatever the batches and the form of its id', (_, limits) => {
-  const random = seededRandom('batches')
-  const cap = newCap({ ...limits, valueColumns: 2 })
-  const all = []
-  for (const [batch, size] of [1, 0, 50, 3000, 20, 35_000, 1000, 1, 9000, 2000].entries()) {
-    const rows = times(size, (at) => {
-      const user = random.below(4) ? random.below(1 + all.length / 8 + size / 8) - 99 : 7
-      return { user, cell: random.below(user === 7 ? 900 : 7) - 1, row: all.length + at }
-    })
-    const [users, cells, numbers] = ['user', 'cell', 'row'].map((name) => rows.map((row) => row[name]))
-    add(cap, FORMS[batch % FORMS.length](users), cells, users, numbers)
-    for (const row of rows) all.push(row)
-    if (size === 20 || size === 1000) keptBy(cap)
-  }
-  const offered = groupBy(
-    all.filter(({ cell }) => cell !== ABSENT),
-    ({ user }) => user,
-  )
-  const kept = keptBy(cap)
-  expect(kept.map(({ rows }) => rows[0][1]).sort()).toEqual([...offered.keys()].sort())
-  const groupOf = (cell) => (limits.maxCells ? cell : 0)
-  const wrong = kept.filter(({ rows, isCapped }) => {
-    const own = offered.get(rows[0][1])
-    const [had, has] = [groupBy(own, ({ cell }) => groupOf(cell)), groupBy(rows, ([cell]) => groupOf(cell))]
-    return !(
-      rows.every(([cell, user, row]) => user === own[0].user && all[row].user === user && all[row].cell === cell) &&
-      new Set(rows.map(([, , row]) => row)).size === rows.length &&
-      rows.filter(([cell], at) => at === 0 || groupOf(cell) !== groupOf(rows[at - 1][0])).length === has.size &&
-      has.size === Math.min(had.size, limits.maxCells ?? 1) &&
-      [...has].every(([group, { length }]) => length === Math.min(had.get(group).length, limits.maxRows)) &&
-      isCapped === Number(rows.length < own.length)
-    )
-  })
-  expect(wrong.slice(0, 3)).toEqual([])
-  expect(JSON.stringify(keptBy(cap))).toBe(JSON.stringify(kept))
 })
 
 describe.each([
@@ -108,8 +18,7 @@ describe.each([
   ['rows of one cell', { maxRows: 2, maxCells: 1 }, [0, 1, 2, 3, 4]],
   ['cells', { maxRows: 1, maxCells: 2 }, [0, 0, 1, 2, 0, 3, 1, 4, 2]],
 ])('a unit keeps every pair of its five %s equally often', (name, limits, items) => {
-  // Enough that they outgrow one shard with their second rows, and are sampled three times after that.
-  const users = Int32Array.from(times(20_000, Number))
+  const users = Int32Array.from(times(5000, Number))
   /** Within 5 standard deviations, for each of ten pairs: a false alarm in 6·10⁻⁶ of seeds. */
   function expectUniform(cap) {
     const pairs = groupBy(keptBy(cap), ({ rows }) =>
@@ -119,7 +28,7 @@ describe.each([
         .join(),
     )
     expect([...pairs.values()].map(([{ rows }]) => rows.length)).toEqual(times(10, () => 2))
-    for (const { length } of pairs.values()) expect(Math.abs(length - 2000)).toBeLessThan(212)
+    for (const { length } of pairs.values()) expect(Math.abs(length - 500)).toBeLessThan(106)
   }
 
   /** Each unit gets each of `some`, as a value and as a cell. */
@@ -130,18 +39,18 @@ describe.each([
       cap,
       some.flatMap(() => [...users]),
       cells,
-      values,
+      [values],
     )
   }
 
   test('in one batch', () => {
-    const cap = newCap({ ...limits, valueColumns: 1 })
+    const cap = newCap({ ...limits, valueColumns: 1 }, { ...SIZES, fewRows: 0 })
     addEach(cap, items)
     expectUniform(cap)
   })
 
   test('when sampled after every row', () => {
-    const cap = newCap({ ...limits, valueColumns: 1 })
+    const cap = newCap({ ...limits, valueColumns: 1 }, { ...SIZES, fewRows: 0 })
     for (const item of items) {
       addEach(cap, [item])
       keptBy(cap)
@@ -150,53 +59,58 @@ describe.each([
   })
 })
 
-describe.each([{ maxRows: 2 }, { maxRows: 5 }, { maxRows: 1, maxCells: 2 }])(
-  'a batch that throws leaves nothing behind: %o',
-  (limits) => {
-    const ids = (count, prefix) => times(count, (row) => (row % 2 ? `${prefix}-${row % 999}` : 7))
-    const cellsOf = (users) => users.map((_, row) => row % 5)
+test.each([30, 300])('the same %i rows are kept until the next batch', (length) => {
+  const cap = newCap({ maxRows: 2 }, SMALL)
+  const users = times(length, (row) => row % 3)
+  add(cap, users, users.keys())
+  expect(keptBy(cap)).toEqual(keptBy(cap))
+})
 
-    test.each([
-      ['in one shard', [100, 10], ids(2000, 'bad')],
-      ['as it outgrows one shard', [100, 10], ids(40_000, 'bad')],
-      ['with rows in the buffers', [40_000, 900], ids(2000, 'bad')],
-      ['having flushed a buffer', [40_000, 900], [...ids(2000, 900), ...ids(50_000, 'bad')]],
-      ['with keys too long for a buffer', [40_000, 900], [...ids(99, 'long'.repeat(40_000)), ...ids(3000, 'bad')]],
-    ])('%s', (_, sizes, bad) => {
-      // A batch may draw before it fails, after which only bits that repeat make the two caps choose alike.
-      const entropy = (bytes) => bytes.fill(0xff)
-      const [failed, clean] = times(2, () => newCap({ ...limits, valueColumns: 1 }, entropy))
-      const addToBoth = (users) => {
-        for (const cap of [failed, clean]) add(cap, users, cellsOf(users), users.keys())
-      }
-      for (const size of sizes) addToBoth(ids(size, size))
-      for (const last of [null, {}]) {
-        const users = [...bad, last]
-        const error = expect.objectContaining({ code: 'INVALID_VALUE', column: 'user', row: bad.length })
-        expect(() => add(failed, users, cellsOf(users), users.keys())).toThrow(error)
-      }
-      addToBoth([...ids(500, 'later'), ...bad.slice(0, 9)])
-      expect(JSON.stringify(keptBy(failed))).toBe(JSON.stringify(keptBy(clean)))
-    })
+test.each(Object.keys(FORMS))('a missing unit is refused by its row, as %s', (form) => {
+  const cap = newCap({ maxRows: 2 }, SMALL)
+  const users = times(99, (row) => (row === 77 ? null : row % 9))
+  const error = expect.objectContaining({ column: 'user', row: 77 })
+  expect(() => add(cap, FORMS[form](users), users.keys())).toThrow(error)
+  expect(keptBy(cap)).toEqual([])
+})
 
-    test('when entropy fails as waiting rows are sampled', () => {
-      let isBroken = false
-      const source = insecureSeededEntropy(1)
-      const cap = newCap(limits, (bytes) => (isBroken ? undefined : source(bytes)))
-      for (const users of [times(40_000, Number), times(900, (row) => -1 - row)]) add(cap, users, cellsOf(users))
-      isBroken = true
-      const users = ids(150_000, 'bad')
-      for (const form of [users, arrow.vectorFromArray(users.map(String))]) {
-        expect(() => add(cap, form, cellsOf(users))).toThrow(laplaceError('ENTROPY_FAILED'))
-      }
-      isBroken = false
-      const kept = keptBy(cap)
-      expect([kept.length, kept.filter(({ rows }) => rows.length !== 1).length]).toEqual([40_900, 0])
-    })
-  },
-)
+test('when entropy fails as earlier rows are sampled, the batch is refused and those are not lost', () => {
+  let isBroken = false
+  const source = insecureSeededEntropy(1)
+  const cap = newCap({ maxRows: 2 }, SMALL, (bytes) => (isBroken ? undefined : source(bytes)))
+  const users = times(500, (row) => row % 50)
+  add(cap, users, users.keys())
+  isBroken = true
+  expect(() => add(cap, ['new'], [0])).toThrow(laplaceError('ENTROPY_FAILED'))
+  isBroken = false
+  expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(times(50, () => 2))
+})
 
-test('a buffer keeps every word of an id', () => {
+test.each(['values', 'dictionary'])('the batch that passes the limit on units is the one refused, as %s', (form) => {
+  const cap = newCap({ maxRows: 1 }, { ...SMALL, mostUnits: 100 })
+  const addThrice = (from, to) => {
+    const users = times(3 * (to - from), (row) => `user-${from + (row % (to - from))}`)
+    add(cap, FORMS[form](users), users.keys())
+  }
+  addThrice(0, 20)
+  addThrice(10, 70)
+  expect(() => addThrice(60, 101)).toThrow(laplaceError('LIMIT_EXCEEDED', 'more than 100 units'))
+  addThrice(1000, 1030)
+  addThrice(0, 70)
+  expect(() => addThrice(70, 71)).toThrow(laplaceError('LIMIT_EXCEEDED', 'more than 100 units'))
+  expect(keptBy(cap)).toHaveLength(100)
+})
+
+test('the batch that passes the limit on rows is the one refused', () => {
+  const cap = newCap({ maxRows: Infinity }, { ...SMALL, mostRows: 100 })
+  const addRows = (count) => add(cap, times(count, Number), times(count, Number))
+  addRows(60)
+  expect(() => addRows(41)).toThrow(laplaceError('LIMIT_EXCEEDED', 'too many rows'))
+  addRows(40)
+  expect(keptBy(cap).flatMap(({ rows }) => rows)).toHaveLength(100)
+})
+
+test('a page keeps every word of an id', () => {
   const texts = times(50, (length) =>
     times(length + 1, (odd) => `${'a'.repeat(odd)}b`.padEnd(length, 'a').slice(0, length)),
   ).flat()
@@ -208,38 +122,6 @@ test('a buffer keeps every word of an id', () => {
     users.map(() => 0),
   )
   expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(texts.map(() => 2))
-})
-
-test('ids too long for a buffer are units like any other', () => {
-  const cap = newCap({ maxRows: 2, skipsMissing: true })
-  const long = times(2500, (row) => (row % 10 ? `${'x'.repeat(row % 1000 === 1 ? 140_000 : 4000)}${row % 100}` : null))
-  for (const users of [long, times(40_000, () => 1), long, long.slice(1, 3)])
-    add(
-      cap,
-      users,
-      users.map(() => 0),
-    )
-  expect(keptBy(cap).map(({ rows }) => rows.length)).toEqual(times(92, () => 2))
-})
-
-test.each([20_000, 40_000])('units in a dictionary that %i rows share are those of other batches', (size) => {
-  const cap = newCap({ maxRows: 2, valueColumns: 1, skipsMissing: true })
-  const some = times(300, (row) => row)
-  const ids = times(size, (row) => (row % 1000 === 999 ? null : row % 1000))
-  const vector = arrow.vectorFromArray(ids.map((id) => (id === null ? null : String(id))))
-  add(cap, some, some, some)
-  // Every row of the units from 900 on is outside the domain.
-  add(
-    cap,
-    vector.slice(0, 77).concat(vector.slice(77)),
-    ids.map((id) => (id >= 900 ? ABSENT : id)),
-    ids,
-  )
-  add(cap, some, some, some)
-  const kept = keptBy(cap).map(({ rows }) => rows.flat())
-  expect(kept.sort(([a], [b]) => a - b)).toEqual(times(900, (id) => [id, id, id, id]))
-  const error = expect.objectContaining({ column: 'user', row: 999 })
-  expect(() => add(newCap({ maxRows: 2 }), vector, ids.keys())).toThrow(error)
 })
 
 test('the same entropy keeps the same rows', () => {
@@ -276,32 +158,21 @@ test('a hundred rows pay for no large buffer, even under a huge cap', () => {
   expect(bytes).toBeLessThan(65_536 + 30_000)
 })
 
-test.each([{ maxRows: 2 }, { maxRows: 99 }, { maxRows: 1, maxCells: 99 }])(
-  'the random choices are wiped after use: %o',
-  (limits) => {
-    for (const requests of [Infinity, 2]) {
-      const source = insecureSeededEntropy(1)
-      const given = []
-      const cap = newCap({ ...limits, valueColumns: 1 }, (bytes) =>
-        given.push(bytes) > requests ? undefined : source(bytes),
-      )
-      const fills = vi.spyOn(EntropyPool.prototype, 'fill')
-      const rooms = vi.spyOn(Choices.prototype, 'room')
-      const users = times(70_000, (row) => row % 500)
-      const sampleAll = () => {
-        add(cap, users, users.keys(), users)
-        keptBy(cap)
-      }
-      if (requests === 2) expect(sampleAll).toThrow(laplaceError('ENTROPY_FAILED'))
-      else sampleAll()
-      const drawn = fills.mock.calls.map(([target]) => target)
-      expect(drawn.length).toBeGreaterThan(1)
-      const places = rooms.mock.results.map(({ value }) => value)
-      // The pool hands out each request from its start.
-      for (const array of [...drawn, given[0].subarray(0, 16), ...places]) {
-        expect(array.some((bits) => bits !== 0)).toBe(false)
-      }
-      vi.restoreAllMocks()
-    }
-  },
-)
+test.each([{ maxRows: 2 }, { maxRows: 1, maxCells: 9 }])('the random choices are wiped after use: %o', (limits) => {
+  for (const requests of [Infinity, 2]) {
+    const source = insecureSeededEntropy(1)
+    const given = []
+    const cap = newCap(limits, SMALL, (bytes) => (given.push(bytes) > requests ? undefined : source(bytes)))
+    const users = times(40_000, (row) => row % 500)
+    add(cap, users, users.keys())
+    const fills = vi.spyOn(EntropyPool.prototype, 'fill')
+    const chosen = vi.spyOn(choices, 'chooseSlots')
+    if (requests === 2) expect(() => keptBy(cap)).toThrow(laplaceError('ENTROPY_FAILED'))
+    else keptBy(cap)
+    const secrets = [fills, chosen].map(({ mock }) => mock.calls.map(([array]) => array))
+    expect(secrets.every(({ length }) => length > 1)).toBe(true)
+    // The pool hands out each request from its start.
+    for (const array of [...secrets.flat(), given[1].subarray(0, 16)]) expect(array.some(Boolean)).toBe(false)
+    vi.restoreAllMocks()
+  }
+})

@@ -1,113 +1,53 @@
 const CAP = 'test/tables/bounding/cap.test.ts'
-const CAPS = 'test/tables/bounding/caps.test.ts'
+const CHOICES = 'test/tables/bounding/choices.test.ts'
+const SPECIFICATION = 'test/tables/bounding/specification.test.ts'
 const SCALING = 'test/tables/measures/scale-steps.test.ts'
 const file = (name) => `src/tables/bounding/${name}.ts`
 
+const ON_ROWS = [SPECIFICATION, 'a cap on rows']
+const ON_CELLS = [SPECIFICATION, 'a cap on cells']
+const ONE_UNIT = [SPECIFICATION, 'an id is one unit']
+const WIPED = [CAP, 'wiped after use']
+
 export const FAULTS = [
+  // A unit that adds more than its cap.
+  ['a cap on rows one too high', file('samplers'), 'rowSampler(new Reservoirs(maxRows', '$& + 1', ...ON_ROWS],
+  ['a cap on cells one too high', file('samplers'), 'new Reservoirs(maxCells', '$& + 1', ...ON_CELLS],
   [
-    'a cap on a few rows one too high',
-    file('slots'),
-    'this.#cap = cap | 0',
-    'this.#cap = cap + 1',
-    CAP,
-    'a cap on a few rows',
-  ],
-  [
-    'a cap on rows one too high',
-    file('sample'),
-    'Math.min(maxRows,',
-    'Math.min(maxRows + 1,',
-    CAP,
-    'a cap on more rows',
-  ],
-  [
-    'a cap on cells one too high',
-    file('sample'),
-    'Math.min(maxCells,',
-    'Math.min(maxCells + 1,',
-    CAP,
-    'a cap on cells alone',
+    'a cap on the rows of a cell one too high',
+    file('samplers'),
+    '#rows = new Reservoirs(maxRows',
+    '$& + 1',
+    ...ON_CELLS,
   ],
   ['a total one step too high', 'src/tables/measures/scale-steps.ts', 'guess + whole', 'guess + whole + 1', SCALING],
+  ['a known cell offered again', file('samplers'), 'pair < known; pair++', 'pair < 0; pair++', ...ON_CELLS],
+  ['the rows of a dropped cell kept', file('reservoirs'), 'moves[row++] = dropped', 'moves[row++] = 0', ...ON_CELLS],
+
+  // One person taken for two, or two for one, so that a unit's rows depend on another's.
   [
-    'slots that favour late rows',
-    file('slots'),
-    'tries[row], count)',
-    'tries[row], earlier)',
-    CAP,
-    'five rows.*in one batch',
-  ],
-  ['slots that reject no bits', file('slots'), '(product & 0xffff) < count', 'false', CAPS, 'slots take the first try'],
-  [
-    'a first try that is never refused',
-    file('choices'),
-    '(product & 0xffff) >= 0x10000 % count',
-    'true',
-    CAPS,
-    'slots take the first try',
+    'a negative id in two shards, as a number and as text',
+    file('backlog'),
+    'shardOf(tag, unit, seed)',
+    'shardOf(0, unit, seed)',
+    ...ONE_UNIT,
   ],
   [
-    'a shuffle that moves every item',
-    file('choices'),
-    'at + this.below(end - at)',
-    'at + 1 + this.below(end - at - 1)',
-    CAPS,
-    'every run of draws',
+    'a negative id stored as two keys',
+    file('backlog'),
+    /words\[to\] = tag(?=\s+.*= unit)/,
+    'words[to] = 0',
+    ...ONE_UNIT,
   ],
   [
-    'a choice that favours late items',
-    file('choices'),
-    '(at - firstNew) + 1',
-    '(at - firstNew)',
-    CAPS,
-    'every run of draws',
+    'the entries of a dictionary sent to other shards',
+    file('dictionary'),
+    'backlog.layout, keys.seed',
+    'backlog.layout, keys.seed + 2',
+    ...ONE_UNIT,
   ],
-  ['a choice that rejects no bits', file('choices'), 'lower >= 0x10000 % count', 'true', CAPS, 'every 16-bit word'],
-  [
-    'earlier rows left out of the odds',
-    file('reservoirs'),
-    'earlier + (end - firstNew)',
-    'count',
-    CAPS,
-    'a cap of 5 holds',
-  ],
-  [
-    'the earlier rows of a cell forgotten',
-    file('cell-chooser'),
-    'rank < earlier ?',
-    'false ?',
-    CAP,
-    'five rows of one cell.*after every row',
-  ],
-  ['random bits not wiped', file('choices'), '[this.#halves, ', '[', CAP, 'wiped after use'],
-  ['the bits of rows not wiped', file('choices'), 'this.#tries, this.#room]', 'this.#room]', CAP, 'wiped after use'],
-  ['the chosen slots not wiped', file('choices'), ', this.#room]', ']', CAP, 'wiped after use'],
-  ['random bits left in the pool', file('choices'), 'this.#pool.wipeUsed()', '', CAP, 'wiped after use'],
-  ['the units of a failed batch kept', file('shards'), 'units.truncate(unitCount)', '', CAP, 'having flushed a buffer'],
-  [
-    'the waiting rows of a failed batch kept',
-    file('shards'),
-    'waiting.length = waitingCount',
-    '',
-    CAP,
-    'having flushed a buffer',
-  ],
-  [
-    'the slots of a failed batch kept',
-    file('shards'),
-    'shard.slots = slots?.copy()',
-    '',
-    CAP,
-    'having flushed a buffer',
-  ],
-  [
-    'the rows of a failed offer taken twice',
-    file('slots'),
-    'let row = this.#taken | 0',
-    'let row = 0',
-    CAPS,
-    'fails part way',
-  ],
+  ['the rows of a dictionary given to other units', file('shards'), 'key += own.length', '', ...ON_ROWS],
+  ['the cells of two units taken for one', file('samplers'), 'pairs[2 * pair] !== unit || ', '', ...ON_CELLS],
   [
     'texts told apart by hash alone',
     'src/columns/numbering/key-table.ts',
@@ -116,4 +56,20 @@ export const FAULTS = [
     'test/columns/key-table.test.ts',
     'texts with one hash',
   ],
+
+  // Rows that count though their batch failed, or count twice.
+  [
+    'the rows of a failed batch kept',
+    file('cap'),
+    'backlog = state.backlog.copy()',
+    'backlog = state.backlog',
+    ...ON_ROWS,
+  ],
+  ['rows offered again after a failed draw', file('shards'), 'backlog.clear(index)', '', ...ON_ROWS],
+
+  // Choices that can be guessed or read.
+  ['a choice that favours late rows', file('choices'), '(earlier + 1) | 0', 'earlier', CHOICES, 'every 16-bit word'],
+  ['random bits not wiped', file('choices'), 'bits.fill(0)', '', ...WIPED],
+  ['random bits left in the pool', file('choices'), 'pool.wipeUsed()', '', ...WIPED],
+  ['the chosen slots not wiped', file('reservoirs'), 'places.fill(0)', '', ...WIPED],
 ]
