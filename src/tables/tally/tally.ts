@@ -63,10 +63,14 @@ export class Tally implements Target {
     })
   }
 
-  /** The true cells so far, and what became of the rows. */
-  total(): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
+  /** The true cells so far, and what became of the rows. `watch` sees the rows that a cap keeps, if there is one. */
+  total(watch?: (rows: Rows) => void): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
     const cells = this.#store instanceof Cap ? this.#emptyCells() : this.#store
-    return { cells, diagnostics: this.#walkKept((rows) => cells.add(rows)) }
+    const diagnostics = this.#walkKept((rows) => {
+      watch?.(rows)
+      cells.add(rows)
+    })
+    return { cells, diagnostics }
   }
 
   diagnostics(): HistogramDiagnostics {
