@@ -23,6 +23,18 @@ const ENDS: usize = BLOCK + CAPACITY + 128
 export const OFFSETS: usize = ENDS + 4 * CAPACITY + 256
 export const FIELDS: usize = OFFSETS + 4 * CAPACITY + 64
 
+/** A dictionary for each of the first columns in use, which lasts from block to block. */
+export const DICTIONARIES: usize = FIELDS + CAPACITY + 64
+export const MOST_DICTIONARIES: i32 = 8
+export const DICTIONARY_SIZE: usize = 1 << 17
+const MOST_ENTRIES: i32 = 1 << 12
+const MOST_ENTRY_BYTES: i32 = 1 << 16
+const SLOT_BITS: i32 = 14
+/** The parts of a dictionary, after its count of entries: a hash table, where each entry starts, and their bytes. */
+const SLOTS: usize = 4
+export const ENTRY_OFFSETS: usize = SLOTS + (2 << SLOT_BITS)
+export const ENTRY_BYTES: usize = ENTRY_OFFSETS + 4 * (MOST_ENTRIES + 1)
+
 let hasHighBytes = false
 let hasCarriageReturns = false
 let hasQuotes = false
@@ -117,16 +129,16 @@ function listEnds(length: i32, separator: u8, quote: u8, width: i32): i32 {
     const c = v128.load(at, BLOCK + 32)
     const d = v128.load(at, BLOCK + 48)
     everyByte = v128.or(everyByte, v128.or(v128.or(a, b), v128.or(c, d)))
-    const feeds = bitsOf(a, b, c, d, lineFeeds)
-    let ends = bitsOf(a, b, c, d, separators) | feeds
+    const feeds = inline.always(bitsOf(a, b, c, d, lineFeeds))
+    let ends = inline.always(bitsOf(a, b, c, d, separators)) | feeds
     const rare = v128.or(
-      v128.or(eitherIn(a, quotes, returns), eitherIn(b, quotes, returns)),
-      v128.or(eitherIn(c, quotes, returns), eitherIn(d, quotes, returns)),
+      v128.or(inline.always(eitherIn(a, quotes, returns)), inline.always(eitherIn(b, quotes, returns))),
+      v128.or(inline.always(eitherIn(c, quotes, returns)), inline.always(eitherIn(d, quotes, returns))),
     )
     if (v128.any_true(rare) || (wasInside | wasClose | wasReturn) !== 0) {
-      const marks = bitsOf(a, b, c, d, quotes)
-      const carriageReturns = bitsOf(a, b, c, d, returns)
-      const inside = runningParity(marks) ^ wasInside
+      const marks = inline.always(bitsOf(a, b, c, d, quotes))
+      const carriageReturns = inline.always(bitsOf(a, b, c, d, returns))
+      const inside = inline.always(runningParity(marks)) ^ wasInside
       const opens = marks & inside
       const closes = marks & ~inside
       const afterClose = (closes << 1) | wasClose
@@ -147,8 +159,9 @@ function listEnds(length: i32, separator: u8, quote: u8, width: i32): i32 {
     lines += i32(popcnt(feeds))
     const next = to + 4 * usize(popcnt(ends))
     // Listing eight whether or not they are there saves a branch that the processor would often guess wrongly.
-    ends = listFour(listFour(ends, at, to), at, to + 16)
-    for (to += 32; ends !== 0; to += 16) ends = listFour(ends, at, to)
+    ends = inline.always(listFour(ends, at, to))
+    ends = inline.always(listFour(ends, at, to + 16))
+    for (to += 32; ends !== 0; to += 16) ends = inline.always(listFour(ends, at, to))
     to = next
   }
   hasHighBytes = i8x16.bitmask(everyByte) !== 0
@@ -181,21 +194,29 @@ function maySpellName(start: i32, end: i32, nameLength: i32): bool {
   return inField === fieldEnd && inName === nameEnd
 }
 
-/** Copies one column of the block that was split to `FIELDS`, with its quotes undone, and gives its length in bytes. */
-export function gather(place: i32, width: i32, rows: i32): i32 {
+/** Where the field whose end is listed at `ends` starts, inside any quotes. */
+function startOf(ends: usize, mayBeQuoted: bool): i32 {
+  const start = load<i32>(ends - 4) + 1
+  return mayBeQuoted ? start + i32(load<u8>(start, BLOCK) === QUOTE) : start
+}
+
+/** Where it ends, before any closing quote or CR. */
+function endOf(ends: usize, mayBeQuoted: bool, mayEndInReturn: bool): i32 {
+  const start = load<i32>(ends - 4) + 1
+  let end = load<i32>(ends)
+  if (mayEndInReturn) end -= i32(end > start) & i32(load<u8>(end, BLOCK - 1) === CR)
+  return mayBeQuoted ? end - i32(load<u8>(start, BLOCK) === QUOTE) : end
+}
+
+/** Copies one column of the block that was split to `FIELDS`, with its quotes undone. */
+export function gather(place: i32, width: i32, rows: i32): void {
   const mayEndInReturn = hasCarriageReturns && place === width - 1
   const mayBeQuoted = hasQuotes
   const mayHoldQuotes = hasDoubledQuotes
   let length = 0
   for (let row = 0, ends = ENDS + 4 * place; row < rows; row++, ends += 4 * width) {
-    let start = load<i32>(ends - 4) + 1
-    let end = load<i32>(ends)
-    if (mayEndInReturn) end -= i32(end > start) & i32(load<u8>(end, BLOCK - 1) === CR)
-    if (mayBeQuoted) {
-      const padding = i32(load<u8>(start, BLOCK) === QUOTE)
-      start += padding
-      end -= padding
-    }
+    const start = inline.always(startOf(ends, mayBeQuoted))
+    const end = inline.always(endOf(ends, mayBeQuoted, mayEndInReturn))
     store<i32>(4 * row, length, OFFSETS)
     if (mayHoldQuotes) {
       for (let at = start; at < end; at += 1 + i32(load<u8>(at, BLOCK) === QUOTE)) {
@@ -209,5 +230,64 @@ export function gather(place: i32, width: i32, rows: i32): i32 {
     length += end - start
   }
   store<i32>(4 * rows, length, OFFSETS)
-  return length
+}
+
+/** What `encode` gives if this block needs `gather`, and if every block from now on does. */
+const NOT_NOW: i32 = -1
+export const FULL: i32 = -2
+
+/**
+ * Lists in `OFFSETS` which entry of a dictionary each field of one column is, adding those that are new, and gives the
+ * number of entries. The hash only finds candidates: fields are told apart by their bytes.
+ */
+export function encode(place: i32, width: i32, rows: i32, dictionary: usize, seed: i32): i32 {
+  if (hasDoubledQuotes) return NOT_NOW
+  const mayEndInReturn = hasCarriageReturns && place === width - 1
+  const mayBeQuoted = hasQuotes
+  let count = load<i32>(dictionary)
+  for (let row = 0, ends = ENDS + 4 * place; row < rows; row++, ends += 4 * width) {
+    const start = inline.always(startOf(ends, mayBeQuoted))
+    const length = inline.always(endOf(ends, mayBeQuoted, mayEndInReturn)) - start
+    const field = BLOCK + start
+    let entry: i32
+    for (let slot = inline.always(slotOf(field, length, seed)); ; slot = (slot + 1) & ((1 << SLOT_BITS) - 1)) {
+      entry = i32(load<u16>(dictionary + 2 * slot, SLOTS)) - 1
+      if (entry < 0) {
+        const used = load<i32>(dictionary + 4 * count, ENTRY_OFFSETS)
+        if (count === MOST_ENTRIES || used + length > MOST_ENTRY_BYTES) return FULL
+        for (let at = 0; at < length; at += 8) store<u64>(dictionary + used + at, load<u64>(field + at), ENTRY_BYTES)
+        entry = count++
+        store<i32>(dictionary + 4 * count, used + length, ENTRY_OFFSETS)
+        store<u16>(dictionary + 2 * slot, count, SLOTS)
+        break
+      }
+      const from = load<i32>(dictionary + 4 * entry, ENTRY_OFFSETS)
+      const isAsLong = load<i32>(dictionary + 4 * entry, ENTRY_OFFSETS + 4) - from === length
+      if (isAsLong && inline.always(areSame(field, dictionary + ENTRY_BYTES + from, length))) break
+    }
+    store<i32>(4 * row, entry, OFFSETS)
+  }
+  store<i32>(dictionary, count)
+  return count
+}
+
+/** The lowest `count` bytes of a word, from none to all eight. */
+function lowBytes(word: u64, count: i32): u64 {
+  return word & (((u64(1) << (4 * count)) << (4 * count)) - 1)
+}
+
+function slotOf(field: usize, length: i32, seed: i32): i32 {
+  const factor: u64 = 0x9e3779b97f4a7c15
+  let hash = u64(seed)
+  let at = 0
+  for (; at + 8 < length; at += 8) hash = rotl<u64>((hash ^ load<u64>(field + at)) * factor, 32)
+  hash = (hash ^ inline.always(lowBytes(load<u64>(field + at), length - at))) * factor
+  return i32((rotl<u64>(hash, 32) * factor) >> (64 - SLOT_BITS))
+}
+
+function areSame(one: usize, other: usize, length: i32): bool {
+  let difference: u64 = 0
+  let at = 0
+  for (; at + 8 < length; at += 8) difference |= load<u64>(one + at) ^ load<u64>(other + at)
+  return (difference | inline.always(lowBytes(load<u64>(one + at) ^ load<u64>(other + at), length - at))) === 0
 }

@@ -5,7 +5,7 @@ const SOURCE = 'assembly/splitter.ts'
 const COMPILED = 'build/splitter.wasm'
 const EMBEDDED = 'src/read/delimited/splitter.generated.ts'
 /** Covers the layout at the top of the source. */
-const PAGES = 81
+const PAGES = 97
 const FLAGS = `--runtime stub --enable simd --optimizeLevel 3 --noAssert --initialMemory ${PAGES} --maximumMemory ${PAGES}`
 
 /** Compiles the reader's splitter and embeds it in a source file, unless nothing has changed. */

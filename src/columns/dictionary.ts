@@ -34,7 +34,58 @@ export function mapRows<Out extends Int32Array | Float64Array>(
 
 /** Whether it is quicker to look each of a chunk's entries up once than each of its rows. */
 export function isRepetitive({ rows, entries, indices }: Chunk): boolean {
-  return indices !== undefined && 4 * entries.length <= rows
+  return indices !== undefined && 2 * entries.length <= rows
+}
+
+/** In `EntryIds`, for an entry that no row has held yet. No id is so low. */
+const UNKNOWN = -(2 ** 30)
+
+/** The id of each entry of a dictionary, which is found when a row first holds it. */
+export class EntryIds {
+  readonly #ids: Int32Array
+
+  constructor(length: number) {
+    this.#ids = new Int32Array(length).fill(UNKNOWN)
+  }
+
+  /**
+   * Sets `out` to each row's id, and to `ABSENT` for a null or where `among` is. `find` is given the new entries, in the
+   * order of their first rows. If it returns false or throws, they stay new.
+   */
+  fill(
+    { indices }: Chunk,
+    out: Int32Array,
+    among: Int32Array | undefined,
+    find: (entries: Int32Array, ids: Int32Array) => boolean,
+  ): boolean {
+    const [ids, held] = [this.#ids, indices as Int32Array]
+    if (copyKnown(ids, held, out, among)) return true
+    const [isListed, fresh] = [new Uint8Array(ids.length), new Int32Array(ids.length)]
+    let count = 0
+    for (let row = 0; row < held.length; row++) {
+      if (out[row] !== UNKNOWN || isListed[held[row]]) continue
+      isListed[held[row]] = 1
+      fresh[count++] = held[row]
+    }
+    const [entries, found] = [fresh.subarray(0, count), new Int32Array(count)]
+    const isWhole = find(entries, found)
+    for (let at = 0; at < entries.length; at++) ids[entries[at]] = found[at]
+    copyKnown(ids, held, out, among)
+    if (!isWhole) for (const entry of entries) ids[entry] = UNKNOWN
+    return isWhole
+  }
+}
+
+/** Returns false if some are `UNKNOWN`. */
+function copyKnown(ids: Int32Array, indices: Int32Array, out: Int32Array, among: Int32Array | undefined): boolean {
+  let isWhole = true
+  for (let row = 0; row < indices.length; row++) {
+    const entry = indices[row]
+    const id = entry >>> 0 >= ids.length || (among !== undefined && among[row] === ABSENT) ? ABSENT : ids[entry]
+    if (id === UNKNOWN) isWhole = false
+    out[row] = id
+  }
+  return isWhole
 }
 
 /** A chunk of the listed rows of another, with a null for each `NULL`. It shares the other's entries. */

@@ -33,8 +33,11 @@ export function batchOf(rows: number, columns: ReadonlyMap<string, Column>, firs
         columnOf(name),
         rows,
         clock,
-        (chunk) => timeReaderOf(chunk, clock.epoch),
-        (row, form) => fault(name, row, `is ${whyNoTime(form, clock, spellOption)}`),
+        {
+        readerOf: (chunk) => timeReaderOf(chunk, clock.epoch),
+        isLiteral: true,
+        refuse: (row, form) => fault(name, row, `is ${whyNoTime(form, clock, spellOption)}`),
+        }
       ),
     fault,
   }

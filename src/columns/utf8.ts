@@ -17,3 +17,13 @@ export function validUtf8(bytes: Uint8Array): string | undefined {
     return undefined
   }
 }
+
+/** Whether bytes are valid. ASCII is cleared a word at a time, with no string made. */
+export function isUtf8(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+  let seen = 0
+  let at = 0
+  for (; at + 8 <= bytes.length; at += 8) seen |= view.getInt32(at, true) | view.getInt32(at + 4, true)
+  for (; at < bytes.length; at++) seen |= bytes[at]
+  return (seen & 0x80808080) === 0 || validUtf8(bytes) !== undefined
+}

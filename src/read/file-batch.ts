@@ -2,7 +2,7 @@
 import { LaplaceError } from '../base/errors.js'
 import type { Batch, KeyList } from '../columns/batch.js'
 import { type Clock, hoursIn } from '../columns/clock.js'
-import { ABSENT, type Column, isFloat32 } from '../columns/column.js'
+import { ABSENT, type Column, isFloat32, NULL } from '../columns/column.js'
 import { mapRows, pickRows } from '../columns/dictionary.js'
 import type { Refuse } from '../columns/numbers.js'
 import type { Need } from '../columns/target.js'
@@ -98,10 +98,13 @@ export class FileBatch implements Batch {
 
   hours(name: string, clock: Clock): Int32Array {
     const fields = this.#fieldsOf(name)
-    const { epoch, assumeUtc } = this.#context.request.settings
+    const { epoch, assumeUtc, timeFormat, missingMarkers } = this.#context.request.settings
     const own = { ...clock, epoch: clock.epoch ?? epoch, assumeUtc: clock.assumeUtc || Boolean(assumeUtc) }
-    const refuse = (row: number, form: number): Error => this.fault(name, row, fields.whyNoTime(form, own))
-    return hoursIn([fields.chunk], this.rows, own, () => fields.timeReader(own.epoch), refuse)
+    return hoursIn([fields.chunk], this.rows, own, {
+      readerOf: () => fields.timeReader(own.epoch),
+      isLiteral: !timeFormat && !missingMarkers.some((marker) => /\d-\d/.test(marker)),
+      refuse: (row, form) => this.fault(name, row, fields.whyNoTime(form, own)),
+    })
   }
 
   readonly rematch = (name: string, list: KeyList, ids: Int32Array | Float64Array): void => {
@@ -127,11 +130,14 @@ export class FileBatch implements Batch {
     const known = this.#numbers.get(name)
     if (known) return known
     const fields = this.#fieldsOf(name)
-    const numbers = mapRows(fields.chunk, new Float64Array(this.rows), Number.NaN, (entry, row) => {
-      const number = fields.numberAt(entry)
-      if (number === NOT_A_NUMBER) throw this.fault(name, row, fields.whyNoNumber(entry))
-      return number
-    })
+    const numbers = fields.plainNumbers()
+    const { indices } = fields.chunk
+    for (let row = nextNaN(numbers, 0); row < numbers.length; row = nextNaN(numbers, row + 1)) {
+      const entry = indices ? indices[row] : row
+      if (entry === NULL) continue
+      numbers[row] = fields.numberAt(entry)
+      if (numbers[row] === NOT_A_NUMBER) throw this.fault(name, row, fields.whyNoNumber(entry))
+    }
     this.#numbers.set(name, numbers)
     return numbers
   }
@@ -167,4 +173,10 @@ export class FileBatch implements Batch {
 
 function placesIn({ positionName, name }: BatchContext['file']): (position: number) => string {
   return (position) => `${positionName} ${position} of ${name}`
+}
+
+function nextNaN(numbers: Float64Array, start: number): number {
+  let row = start
+  while (row < numbers.length && !Number.isNaN(numbers[row])) row++
+  return row
 }

@@ -44,6 +44,17 @@ test.for([
   await expect(dayAndHour(text, options)).rejects.toThrow('not a time')
 })
 
+test('a marker or a format gives its own meaning even to ISO 8601', async () => {
+  const rows = Array.from({ length: 5000 }, (_, row) => `2026-04-03 17:05:00.${row}`)
+  const months = async (options) => {
+    const target = noiseless({ rowIsUnit: true, by: { at: { time: 'month', from: '2026-03', to: '2026-05' } } })
+    await readInto(target, csvOf(rows), options)
+    return [...target.release().values]
+  }
+  expect(await months({ missingMarkers: [rows[4999]] })).toEqual([0, 4999])
+  expect(await months({ timeFormat: '%Y-%d-%m %H:%M:%S.%f' })).toEqual([5000, 0])
+})
+
 describe('a condition on a time picks the same rows in every format', async () => {
   const TIMES = ['2026-05-06T03:59:59Z', '2026-05-06T06:00:00+02:00', '2026-05-06T12:00:00Z', '2026-05-07T00:00:00Z']
   const { run } = await openDuckdb()

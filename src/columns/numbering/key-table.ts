@@ -1,7 +1,7 @@
 import { LaplaceError } from '../../base/errors.js'
 import { withRoom } from '../../base/growth.js'
-import { ABSENT, type Column, entryAt } from '../column.js'
-import { isRepetitive, mapRows } from '../dictionary.js'
+import { ABSENT, type Chunk, type Column } from '../column.js'
+import { EntryIds, isRepetitive } from '../dictionary.js'
 import { packChunk } from './pack-column.js'
 import { BAD_KEY, hashOf, isInteger, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
 
@@ -40,6 +40,8 @@ export class KeyTable {
   #texts: Int32Array = NO_WORDS
   #textsUsed = 0
   #sought: PackedKeys | undefined
+  /** One dictionary may serve many batches. */
+  #dictionaries: WeakMap<object, { mayAdd: boolean; size: number; ids: EntryIds }> | undefined
   /** The word at which the next of the packed keys starts. */
   #at = 0
 
@@ -84,20 +86,9 @@ export class KeyTable {
   findAll(column: Column, ids: Int32Array, mayAdd: boolean, among?: Int32Array): number {
     let first = 0
     for (const chunk of column) {
-      const keys = this.#emptyKeys()
-      let areKeys = true
-      if (isRepetitive(chunk)) {
-        const idAt = (entry: number): number => {
-          const id = this.idOf(entryAt(chunk, entry), mayAdd)
-          areKeys &&= id !== NOT_A_KEY
-          return id
-        }
-        mapRows(chunk, ids.subarray(first), ABSENT, idAt, among?.subarray(first))
-      } else {
-        areKeys = packChunk(chunk, first, among, keys, (start, end) =>
-          this.findPacked(keys.words, ids, start, end, mayAdd),
-        )
-      }
+      const areKeys = isRepetitive(chunk)
+        ? this.#findThroughDictionary(chunk, ids.subarray(first), mayAdd, among?.subarray(first))
+        : this.#findEach(chunk, first, ids, mayAdd, among)
       if (!areKeys) return ids.indexOf(NOT_A_KEY)
       first += chunk.rows
     }
@@ -142,11 +133,31 @@ export class KeyTable {
 
   /** Forgets every id from `size` on. Newest first, so no probe for an older entry ever crossed an emptied slot. */
   truncate(size: number): void {
+    this.#dictionaries = undefined
     while (this.size > size) {
       const id = --this.size
       this.#slots[this.#slotHolding(id, id + 1)] = 0
       if (this.#textStartOf(id) >= 0) this.#textsUsed = this.#textStartOf(id)
     }
+  }
+
+  #findEach(chunk: Chunk, first: number, ids: Int32Array, mayAdd: boolean, among?: Int32Array): boolean {
+    const keys = this.#emptyKeys()
+    return packChunk(chunk, first, among, keys, (start, end) => this.findPacked(keys.words, ids, start, end, mayAdd))
+  }
+
+  /** Looks up only the entries that these rows are the first to hold. */
+  #findThroughDictionary(chunk: Chunk, ids: Int32Array, mayAdd: boolean, among?: Int32Array): boolean {
+    this.#dictionaries ??= new WeakMap()
+    let known = this.#dictionaries.get(chunk.entries)
+    // A key that was absent may since have been added.
+    if (known === undefined || known.mayAdd !== mayAdd || (!mayAdd && known.size !== this.size)) {
+      known = { mayAdd, size: this.size, ids: new EntryIds(chunk.entries.length) }
+      this.#dictionaries.set(chunk.entries, known)
+    }
+    return known.ids.fill(chunk, ids, among, (entries, found) =>
+      this.#findEach({ ...chunk, rows: entries.length, indices: entries }, 0, found, mayAdd),
+    )
   }
 
   #emptyKeys(): PackedKeys {

@@ -53,9 +53,9 @@ class RowReader {
 
   async *parts(): AsyncGenerator<RawRows> {
     const { lines, header, request } = this
-    const split = this.mayBeTitle ? undefined : await splitterFor(header)
+    const split = this.mayBeTitle ? undefined : await splitterFor(header, this.places)
     for await (const block of lines.from(header.nextLine)) {
-      const plain = this.open === '' ? split?.(block, this.places) : undefined
+      const plain = this.open === '' ? split?.(block) : undefined
       if (plain) {
         if (!plain.isAscii) lines.check(block)
         const [first, lastLine] = [lines.line, block.slice(block.subarray(0, -1).lastIndexOf(10) + 1)]

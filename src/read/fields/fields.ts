@@ -3,12 +3,22 @@
 
 import type { TimeRules } from '../../columns/clock.js'
 import { type Chunk, entryAt, isFloat32 } from '../../columns/column.js'
-import { numberOf } from '../../columns/numbers.js'
+import { holdsNumbers, numberOf } from '../../columns/numbers.js'
 import type { Spell } from '../../columns/spelling.js'
 import { countingOf, type Epoch, Form } from '../../columns/time/time.js'
 import { readAscii, readTime, type TimeReader, timeReaderOf, whyNoTime } from '../../columns/time-reader.js'
 import { pathsIn } from '../names.js'
-import { AMBIGUOUS, type DecimalMark, MarkWatch, type NumberStyle, parseNumber, shortNumber } from './numbers.js'
+import {
+  AMBIGUOUS,
+  type DecimalMark,
+  finiteNumbers,
+  hasThreeDecimals,
+  MarkWatch,
+  type NumberStyle,
+  parseNumber,
+  shortNumber,
+  shortNumbers,
+} from './numbers.js'
 import { type TrimmedTexts, textOf, textReaderOf, trimmed } from './text.js'
 import { readFormatted, readSpelled } from './times.js'
 
@@ -16,7 +26,6 @@ import { readFormatted, readSpelled } from './times.js'
 export const NOT_A_NUMBER: number = Number.POSITIVE_INFINITY
 
 const MOST_PATHS_SUGGESTED = 3
-const POINT = 0x2e
 
 /** The options that bear on how a field is read. */
 export interface FieldSettings {
@@ -113,6 +122,20 @@ export class Fields {
     return markers.length > 0 && (this.#numericMarkers.includes(number) || this.isMissing(entry)) ? Number.NaN : number
   }
 
+  /** `numberAt` for each row, where that is plain to see. The other rows are left NaN. */
+  plainNumbers(): Float64Array {
+    const { chunk, texts } = this
+    const numbers = new Float64Array(chunk.rows)
+    if (texts) shortNumbers(texts, chunk.indices, numbers, this.#mark, this.#watchesPoints())
+    else if (chunk.type === 'values' && holdsNumbers(chunk.entries))
+      finiteNumbers(chunk.entries, chunk.indices, numbers)
+    else return numbers.fill(Number.NaN)
+    for (const marker of this.#numericMarkers) {
+      for (let row = 0; row < numbers.length; row++) if (numbers[row] === marker) numbers[row] = Number.NaN
+    }
+    return numbers
+  }
+
   /** The number that an entry stores or spells, with no thought for markers, or NaN, or `NOT_A_NUMBER`. */
   parsedAt(entry: number): number {
     const { texts } = this
@@ -120,8 +143,7 @@ export class Fields {
       const start = texts.starts[entry]
       const end = texts.ends[entry]
       const number = shortNumber(texts.bytes, start, end, this.#mark)
-      if (!Number.isNaN(number) && !(end - start > 4 && texts.bytes[end - 4] === POINT && this.#watchesPoints()))
-        return number
+      if (!Number.isNaN(number) && !(hasThreeDecimals(texts.bytes, start, end) && this.#watchesPoints())) return number
     }
     const value = this.valueAt(entry)
     if (typeof value === 'number') return Number.isFinite(value) ? value : Number.NaN

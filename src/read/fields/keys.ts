@@ -48,10 +48,14 @@ function withNulls(fields: Fields): Chunk {
   return { ...chunk, indices }
 }
 
-/** A chunk of what `spell` makes of each value, once that is trimmed and known not to be missing. */
+/**
+ * A chunk of what `spell` makes of each value, once that is trimmed and known not to be missing. It changes no text
+ * but one that ends in 0.
+ */
 function respelled(fields: Fields, refuse: Refuse, spell: (value: unknown) => unknown): Chunk {
   const { chunk } = fields
   const { markers } = fields.syntax
+  if (markers.length === 0 && arePlain(chunk.entries as ArrayLike<unknown>, spell)) return chunk
   const entries: unknown[] = []
   const indices = mapRows(chunk, new Int32Array(chunk.rows), NULL, (entry, row) => {
     const value = fields.valueAt(entry)
@@ -63,6 +67,21 @@ function respelled(fields: Fields, refuse: Refuse, spell: (value: unknown) => un
     return fields.isMissing(entry) ? NULL : entries.push(spell(value)) - 1
   })
   return { type: 'values', entries, rows: chunk.rows, indices }
+}
+
+/** Whether each value is a finite number, or text that is its own spelling, as nearly all in JSON are. */
+function arePlain(values: ArrayLike<unknown>, spell: (value: unknown) => unknown): boolean {
+  for (let entry = 0; entry < values.length; entry++) {
+    const value = values[entry]
+    if (typeof value !== 'string') {
+      if (!Number.isFinite(value)) return false
+      continue
+    }
+    const last = value.charCodeAt(value.length - 1)
+    const isTrim = (value.charCodeAt(0) > 0x20 && (value.charCodeAt(0) | last) < 0x80 && last > 0x20) || value.trim() === value
+    if (value === '' || !isTrim || (last === ZERO && spell(value) !== value)) return false
+  }
+  return true
 }
 
 /** The same as the pattern in `unitsOf`, on bytes. It gives `texts` itself if none has such a fraction. */

@@ -1,4 +1,5 @@
 // Numbers as programs and people write them. Each is read by itself: no other row has a say.
+import { type ByteStrings, NULL } from '../../columns/column.js'
 import { NUMERAL } from '../../columns/numbers.js'
 
 export type DecimalMark = '.' | ','
@@ -15,6 +16,7 @@ export const AMBIGUOUS = 'ambiguous'
 const ZERO = 48
 const POINT = 46
 const MINUS = 45
+const POWERS_OF_TEN = /* @__PURE__ */ Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`))
 const LONGEST_SPELLED = 400
 /** Groups are of three digits, or of two before the last, as in India. */
 const SPELLINGS: Record<DecimalMark, RegExp> = {
@@ -35,16 +37,42 @@ export function shortNumber(bytes: Uint8Array, start: number, end: number, mark:
   const first = bytes[start] === MINUS ? start + 1 : start
   if (first >= end || end - first > 15) return Number.NaN
   let digits = 0
-  let divisor = 0
+  let markAt = end
   for (let at = first; at < end; at++) {
     const digit = bytes[at] - ZERO
-    if (digit >>> 0 <= 9) {
-      digits = 10 * digits + digit
-      divisor *= 10
-    } else if (bytes[at] === mark && divisor === 0 && at > first) divisor = 1
+    if (digit >>> 0 <= 9) digits = 10 * digits + digit
+    else if (bytes[at] === mark && markAt === end && at > first) markAt = at + 1
     else return Number.NaN
   }
-  return (first > start ? -digits : digits) / (divisor || 1)
+  return (first > start ? -digits : digits) / POWERS_OF_TEN[end - markAt]
+}
+
+/** Whether a point stands where it could also set off thousands. */
+export function hasThreeDecimals(bytes: Uint8Array, start: number, end: number): boolean {
+  return end - start > 4 && bytes[end - 4] === POINT
+}
+
+/** Sets `out` to each row's `shortNumber`. With `doubtsPoints`, one that `hasThreeDecimals` is NaN. */
+export function shortNumbers(
+  { bytes, starts, ends }: ByteStrings,
+  indices: Int32Array | undefined,
+  out: Float64Array,
+  mark: number,
+  doubtsPoints: boolean,
+): void {
+  for (let row = 0; row < out.length; row++) {
+    const entry = indices === undefined ? row : indices[row]
+    const isOdd = entry === NULL || (doubtsPoints && hasThreeDecimals(bytes, starts[entry], ends[entry]))
+    out[row] = isOdd ? Number.NaN : shortNumber(bytes, starts[entry], ends[entry], mark)
+  }
+}
+
+/** Sets `out` to each row's stored number, or to NaN unless that is finite. */
+export function finiteNumbers(values: ArrayLike<number>, indices: Int32Array | undefined, out: Float64Array): void {
+  for (let row = 0; row < out.length; row++) {
+    const entry = indices === undefined ? row : indices[row]
+    out[row] = entry !== NULL && Number.isFinite(values[entry]) ? values[entry] : Number.NaN
+  }
 }
 
 /** A number as people write it, or NaN. */

@@ -1,4 +1,5 @@
 // JSON objects, one a line or one an item of an array.
+import { type ShapeReader, shapeReaderOf } from './shape.js'
 import { parseJson } from '../../base/json.js'
 import { chunkOf } from '../../columns/column.js'
 import { invalidFile, pastLimit } from '../errors.js'
@@ -34,6 +35,7 @@ export function readJson(
   const paths = wanted.map(stepsOf)
   const seen = wanted.map(() => false)
   let firstRecord: object | undefined
+  let readShaped: ShapeReader | undefined
 
   /** A name with a dot in it is tried as it stands, and then as a path. */
   function valueIn(record: object, column: number): unknown {
@@ -52,6 +54,23 @@ export function readJson(
     )
   }
 
+  function addParsed(text: string, position: number, columns: readonly unknown[][]): object {
+    const record = parseRecord(text, position)
+    if (!firstRecord && !findsTotals) {
+      readShaped = shapeReaderOf(record, text, (one) => wanted.map((_, column) => valueIn(one, column)))
+    }
+    firstRecord ??= record
+    for (let column = 0; column < wanted.length; column++) {
+      let value = valueIn(record, column)
+      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+        value = valueIn(JSON.parse(withSafeNumbers(text)), column)
+      }
+      seen[column] ||= value !== undefined
+      columns[column].push(value)
+    }
+    return record
+  }
+
   function rowsOf({ texts, first }: RecordTexts): RawRows {
     const columns: unknown[][] = wanted.map(() => [])
     const positions: number[] = []
@@ -59,17 +78,10 @@ export function readJson(
     for (let at = 0; at < texts.length; at++) {
       const text = texts[at].trim()
       if (text === '' || (!firstRecord && /^(#|\/\/)/.test(text))) continue
-      const record = parseRecord(text, first + at)
-      firstRecord ??= record
-      for (let column = 0; column < wanted.length; column++) {
-        let value = valueIn(record, column)
-        if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-          value = valueIn(JSON.parse(withSafeNumbers(text)), column)
-        }
-        seen[column] ||= value !== undefined
-        columns[column].push(value)
+      if (!readShaped?.(text, columns)) {
+        const record = addParsed(text, first + at, columns)
+        if (findsTotals) totals.push(...totalsOf(record, '', positions.length))
       }
-      if (findsTotals) totals.push(...totalsOf(record, '', positions.length))
       positions.push(first + at)
     }
     return { rows: positions.length, columns: columns.map(chunkOf), totals, positionOf: (row) => positions[row] }

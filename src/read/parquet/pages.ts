@@ -103,12 +103,20 @@ function partsOf(
 
 /** How many rows have a value and, unless all do, which value each has. */
 function presentIn(levels: Uint8Array, rows: number, depth: number): { count: number; indices?: Int32Array } {
-  if (depth === 0) return { count: rows }
+  if (depth === 0 || isOneRun(levels, rows, depth)) return { count: rows }
   const indices = new Int32Array(rows)
   readRleBitPackedHybrid(readerOf(levels), 32 - Math.clz32(depth), indices, levels.length)
   let count = 0
   for (let row = 0; row < rows; row++) indices[row] = indices[row] === depth ? count++ : NULL
   return count === rows ? { count } : { count, indices }
+}
+
+/** Whether the levels are one run of `level`: twice its length, seven bits a byte, and then the level. */
+function isOneRun(levels: Uint8Array, rows: number, level: number): boolean {
+  let at = 0
+  let rest = 2 * rows
+  for (; rest >= 0x80; rest >>>= 7) if (levels[at++] !== ((rest & 0x7f) | 0x80)) return false
+  return levels[at] === rest && levels[at + 1] === level
 }
 
 function indicesIn(bytes: Uint8Array, count: number, size: number): Int32Array {

@@ -5,7 +5,7 @@ import { type ByteStrings, byteStringsOf, type Entries, entryAt } from '../../co
 import { DAY, textOfDay, textOfMonth } from '../../columns/time/calendar.js'
 import { storedTimesOf } from '../../columns/time/stored.js'
 import { Form } from '../../columns/time/time.js'
-import { validUtf8 } from '../../columns/utf8.js'
+import { isUtf8, validUtf8 } from '../../columns/utf8.js'
 import { invalidFile } from '../errors.js'
 import { hexOf } from '../fields/text.js'
 import type { Route } from './routes.js'
@@ -126,8 +126,7 @@ function areValid({ length, bytes, starts, ends }: ByteStrings): boolean {
   if (length === 0) return true
   let longest = 0
   for (let entry = 0; entry < length; entry++) longest |= ends[entry] - starts[entry]
-  if (longest < 0x80 && (longest === 0 || starts[0] > 0))
-    return validUtf8(bytes.subarray(starts[0], ends[length - 1])) !== undefined
+  if (longest < 0x80 && (longest === 0 || starts[0] > 0)) return isUtf8(bytes.subarray(starts[0], ends[length - 1]))
   for (let entry = 0; entry < length; entry++) {
     let seen = 0
     for (let at = starts[entry]; at < ends[entry]; at++) seen |= bytes[at]
