@@ -277,7 +277,7 @@ function lowBytes(word: u64, count: i32): u64 {
 }
 
 function slotOf(field: usize, length: i32, seed: i32): i32 {
-  const factor: u64 = 0x9e3779b97f4a7c15
+  const factor = (u64(0x9e3779b9) << 32) | 0x7f4a7c15
   let hash = u64(seed)
   let at = 0
   for (; at + 8 < length; at += 8) hash = rotl<u64>((hash ^ load<u64>(field + at)) * factor, 32)

@@ -1,10 +1,11 @@
 // Reads a column of times as what the clocks of a zone showed.
-import { readStored, type StoredTimes } from './time/stored.js'
-import { UsualIsoReader } from './time/usual-iso.js'
+
 import { ABSENT, type ByteStrings, type Chunk, type Column, forEachChunk } from './column.js'
 import { isRepetitive, mapRows } from './dictionary.js'
 import { DAY, END_SECOND, FIRST_SECOND, HOUR } from './time/calendar.js'
+import { readStored, type StoredTimes } from './time/stored.js'
 import { type Epoch, Form, newTime } from './time/time.js'
+import { UsualIsoReader } from './time/usual-iso.js'
 import { isUtc, type ZoneOffsets } from './time/zone.js'
 import type { TimeReader } from './time-reader.js'
 

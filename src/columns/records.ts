@@ -29,16 +29,11 @@ export function batchOf(rows: number, columns: ReadonlyMap<string, Column>, firs
     numbers: (name, among) => numbersIn(columnOf(name), rows, among, (row, problem) => fault(name, row, problem)),
     binned: (name) => binnedIn(columnOf(name), rows, (row, problem) => fault(name, row, problem)),
     hours: (name, clock) =>
-      hoursIn(
-        columnOf(name),
-        rows,
-        clock,
-        {
+      hoursIn(columnOf(name), rows, clock, {
         readerOf: (chunk) => timeReaderOf(chunk, clock.epoch),
         isLiteral: true,
         refuse: (row, form) => fault(name, row, `is ${whyNoTime(form, clock, spellOption)}`),
-        }
-      ),
+      }),
     fault,
   }
 }

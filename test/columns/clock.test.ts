@@ -9,7 +9,9 @@ const ending = fc.constantFrom('', 'Z', '.5', '.123456789Z', '.Z', 'z', '+01:00'
 /** A time, as often as not with one character changed. */
 const text = fc
   .tuple(time, ending, fc.nat(40), fc.constantFrom(...'0123569:-/ TtZ;é'))
-  .map(([date, end, at, odd]) => [...date.toISOString().slice(0, 19), ...end].map((one, place) => (place === at ? odd : one)).join(''))
+  .map(([date, end, at, odd]) =>
+    [...date.toISOString().slice(0, 19), ...end].map((one, place) => (place === at ? odd : one)).join(''),
+  )
 
 test.for([
   ['UTC', false],

@@ -122,3 +122,33 @@ function chunksOf(values, type) {
   const vector = arrow.vectorFromArray(values, type)
   return readBatch({ x: vector.slice(0, 3).concat(vector.slice(3)) }, ['x']).keys('x')
 }
+
+test('pairs are numbered in a large table as they are one at a time', () => {
+  const [firsts, seconds] = [0, 1].map(() => Int32Array.from(column, () => random.below(400) - 1))
+  const table = new KeyTable(ROWS, '')
+  const expected = seconds.map((second, row) =>
+    firsts[row] < 0 || second < 0 ? ABSENT : table.idOfPair(firsts[row], second, true),
+  )
+  new KeyTable(ROWS, '').findPairs(firsts, seconds, true)
+  expect(seconds.join()).toBe(expected.join())
+})
+
+test("what is known of a dictionary's entries never outlasts a change in the table", () => {
+  const chunk = { type: 'values', entries: ['a', 'b', {}], rows: 6, indices: Int32Array.of(1, 1, 0, -1, 0, 1) }
+  const table = new KeyTable(9, '')
+  const idsOf = (mayAdd) => {
+    const ids = new Int32Array(6)
+    expect(table.findAll([chunk], ids, mayAdd)).toBe(-1)
+    return [ids[2], ids[0]]
+  }
+  expect(idsOf(false)).toEqual([ABSENT, ABSENT])
+  table.idOf('a', true)
+  expect([idsOf(false), idsOf(true)]).toEqual([
+    [0, ABSENT],
+    [0, 1],
+  ])
+  table.truncate(0)
+  expect(idsOf(true)).toEqual([1, 0])
+  const bad = { ...chunk, indices: Int32Array.of(1, 1, 2, 0, 2, 1) }
+  for (const _ of [1, 2]) expect(table.findAll([bad], new Int32Array(6), true)).toBe(2)
+})

@@ -191,7 +191,7 @@ describe('bad records', () => {
     [[{ key: 'a', user: 1, x: 1 }, null], 'INVALID_INPUT', 'Row 1'],
     [[[{ key: 'a', user: 1, x: 1 }]], 'INVALID_INPUT', 'Row 0 must be an object, but it is an array'],
     [null, 'INVALID_INPUT', 'but got null'],
-    [new Map(), 'INVALID_INPUT', 'but got a Map'],
+    [new Map(), 'INVALID_INPUT', 'one batch of records'],
     [{ ...fresh, x: detached }, 'DETACHED_BUFFER', '"x"'],
     [{ ...fresh, key: ['new', {}] }, 'INVALID_VALUE', 'key[1] is an object'],
     [{ ...fresh, key: ['new', 2 ** 53] }, 'INVALID_VALUE', 'key[1] is an integer too large'],

@@ -63,7 +63,7 @@ describe('files as people save them', () => {
 
   test('a header of two rows is joined, and either part will do', async () => {
     const input = '# note\nHome;Number of\ncity;visits\nOslo;5\n'
-    const flags = `noise --sensitivity 1 ${EXACT} --header-rows 2`
+    const flags = `noise --keys-are-public --sensitivity 1 ${EXACT} --header-rows 2`
     expect(await cells([flags, ['--by', 'home city', '--column', 'Number of visits']], { input })).toEqual({ Oslo: 5 })
     expect(await cells([flags, '--by Home --column visits'], { input })).toEqual({ Oslo: 5 })
     const alias = [flags, '--by Home --column visits', ['--where', 'Number of>1']]

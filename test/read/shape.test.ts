@@ -10,8 +10,29 @@ const PATHS = [['b', '1', 'c'], ['absent'], ['a.('], ['__proto__'], ['b', '0', '
 const valuesIn = (record) => PATHS.map((path) => follow(record, path))
 
 const token = fc.oneof(
-  { weight: 12, arbitrary: fc.oneof(fc.string({ unit: 'binary', maxLength: 3 }), fc.string(), fc.integer(), fc.constantFrom(true, null, 0.5)).map((value) => JSON.stringify(value)) },
-  fc.constantFrom('-0', '1E+2', '1e999', '9007199254740993', '01', '1.', '+1', 'NaN', '"\\x"', '"\t"', '"\\u00e9"', '"\\u00"', '[]', '1,"a.(":2', ''),
+  {
+    weight: 12,
+    arbitrary: fc
+      .oneof(fc.string({ unit: 'binary', maxLength: 3 }), fc.string(), fc.integer(), fc.constantFrom(true, null, 0.5))
+      .map((value) => JSON.stringify(value)),
+  },
+  fc.constantFrom(
+    '-0',
+    '1E+2',
+    '1e999',
+    '9007199254740993',
+    '01',
+    '1.',
+    '+1',
+    'NaN',
+    '"\\x"',
+    '"\t"',
+    '"\\u00e9"',
+    '"\\u00"',
+    '[]',
+    '1,"a.(":2',
+    '',
+  ),
   fc.string({ unit: fc.constantFrom(...'"\\,:{}1a'), maxLength: 5 }),
 )
 

@@ -4,6 +4,7 @@ import { ABSENT, type Chunk, type Column } from '../column.js'
 import { EntryIds, isRepetitive } from '../dictionary.js'
 import { packChunk } from './pack-column.js'
 import { BAD_KEY, hashOf, isInteger, NO_KEY, PackedKeys, sizeOf, TEXT, unpackText } from './packed-keys.js'
+import { PREFETCHED_KEYS, Prefetcher } from './prefetch.js'
 
 /** The most keys or tuples, whether listed in one dimension or found in the data. */
 export const MOST_KEYS: number = 2 ** 24
@@ -40,6 +41,7 @@ export class KeyTable {
   #texts: Int32Array = NO_WORDS
   #textsUsed = 0
   #sought: PackedKeys | undefined
+  #prefetcher: Prefetcher | undefined
   /** One dictionary may serve many batches. */
   #dictionaries: WeakMap<object, { mayAdd: boolean; size: number; ids: EntryIds }> | undefined
   /** The word at which the next of the packed keys starts. */
@@ -100,9 +102,32 @@ export class KeyTable {
    * `NOT_A_KEY`, and returns false.
    */
   findPacked(words: Int32Array, ids: Int32Array, start: number, end: number, mayAdd: boolean): boolean {
-    if (end - start > SWEPT_KEYS && 4 * (end - start) > this.size) ids[start] = this.#sweep()
-    else if (this.size > CACHED_KEYS) this.#prefetch(words, ids, start, end)
     this.#at = 0
+    const isSwept = end - start > SWEPT_KEYS && 4 * (end - start) > this.size
+    if (isSwept) ids[start] = this.#sweep()
+    if (isSwept || this.size <= CACHED_KEYS) return this.#findRun(words, ids, start, end, mayAdd)
+    for (let row = start; row < end; row += PREFETCHED_KEYS) {
+      const count = Math.min(PREFETCHED_KEYS, end - row)
+      this.#prefetch(words, count)
+      if (!this.#findRun(words, ids, row, row + count, mayAdd)) return false
+    }
+    return true
+  }
+
+  /** Replaces each of `seconds` by the id of its pair, or by `ABSENT` where either of the two is. */
+  findPairs(firsts: Int32Array, seconds: Int32Array, mayAdd: boolean): void {
+    for (let start = 0; start < seconds.length; start += PREFETCHED_KEYS) {
+      const end = Math.min(start + PREFETCHED_KEYS, seconds.length)
+      if (this.size > CACHED_KEYS) this.#prefetchPairs(firsts, seconds, start, end)
+      for (let row = start; row < end; row++) {
+        const isAbsent = firsts[row] === ABSENT || seconds[row] === ABSENT
+        seconds[row] = isAbsent ? ABSENT : this.idOfPair(firsts[row], seconds[row], mayAdd)
+      }
+    }
+  }
+
+  /** As `findPacked`, from the key at `#at`. */
+  #findRun(words: Int32Array, ids: Int32Array, start: number, end: number, mayAdd: boolean): boolean {
     for (let row = start; row < end; row++) {
       if (words[this.#at] < TEXT) row = this.#findIntegers(words, ids, row, end, mayAdd)
       if (row < end && words[this.#at] >= TEXT) row = this.#findTexts(words, ids, row, end, mayAdd)
@@ -254,22 +279,25 @@ export class KeyTable {
     )
   }
 
-  /**
-   * Reads what the lookups will, into `ids`. A lookup waits for up to three misses of the cache in turn, but in a loop
-   * with no branch the processor waits for many at once. No result depends on this.
-   */
-  #prefetch(words: Int32Array, ids: Int32Array, start: number, end: number): void {
-    const slots = this.#slots
-    const entries = this.#entries
-    const texts = this.#texts
-    for (let row = start, at = 0; row < end; row++, at += sizeOf(words[at])) {
-      ids[row] = (words[at] < TEXT ? hashOf(words[at], words[at + 1], this.#seed) : words[at + 1]) & (slots.length - 1)
+  /** Brings into the cache what the next `count` packed keys will need. */
+  #prefetch(words: Int32Array, count: number): void {
+    this.#prefetcher ??= new Prefetcher()
+    const { hashes, firsts } = this.#prefetcher
+    for (let key = 0, at = this.#at; key < count; key++, at += sizeOf(words[at])) {
+      hashes[key] = words[at] < TEXT ? hashOf(words[at], words[at + 1], this.#seed) : words[at + 1]
+      firsts[key] = words[at + 1]
     }
-    for (let row = start; row < end; row++) ids[row] = slots[ids[row]] - 1
-    // An empty slot stands in for id 0, and an integer for the first text.
-    for (let row = start; row < end; row++) ids[row] = entries[2 * (ids[row] & ~(ids[row] >> 31)) + 1] - TEXT
-    if (this.#textsUsed === 0) return
-    for (let row = start; row < end; row++) ids[row] = texts[ids[row] & ~(ids[row] >> 31)]
+    this.#prefetcher.run(count, this.#slots, this.#entries, this.#texts)
+  }
+
+  #prefetchPairs(firsts: Int32Array, seconds: Int32Array, start: number, end: number): void {
+    this.#prefetcher ??= new Prefetcher()
+    const prefetcher = this.#prefetcher
+    for (let row = start; row < end; row++) {
+      prefetcher.hashes[row - start] = hashOf(seconds[row], firsts[row], this.#seed)
+      prefetcher.firsts[row - start] = firsts[row]
+    }
+    prefetcher.run(end - start, this.#slots, this.#entries, NO_WORDS)
   }
 
   #addText(slot: number, words: Int32Array, at: number): number {

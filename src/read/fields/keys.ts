@@ -78,7 +78,8 @@ function arePlain(values: ArrayLike<unknown>, spell: (value: unknown) => unknown
       continue
     }
     const last = value.charCodeAt(value.length - 1)
-    const isTrim = (value.charCodeAt(0) > 0x20 && (value.charCodeAt(0) | last) < 0x80 && last > 0x20) || value.trim() === value
+    const isTrim =
+      (value.charCodeAt(0) > 0x20 && (value.charCodeAt(0) | last) < 0x80 && last > 0x20) || value.trim() === value
     if (value === '' || !isTrim || (last === ZERO && spell(value) !== value)) return false
   }
   return true

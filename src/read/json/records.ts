@@ -1,5 +1,5 @@
 // JSON objects, one a line or one an item of an array.
-import { type ShapeReader, shapeReaderOf } from './shape.js'
+
 import { parseJson } from '../../base/json.js'
 import { chunkOf } from '../../columns/column.js'
 import { invalidFile, pastLimit } from '../errors.js'
@@ -7,6 +7,7 @@ import { describeColumns, follow, missingColumn, pathsIn, stepsOf } from '../nam
 import type { RawFile, RawRows, Request, TotalLabel } from '../raw.js'
 import { type Lines, occurrences } from '../text.js'
 import { looksLikeTotal } from '../totals.js'
+import { type ShapeReader, shapeReaderOf } from './shape.js'
 
 const MAX_DEPTH = 64
 /** A string, closed or not, or else a number. */

@@ -18,7 +18,11 @@ const LONGEST_TEXT = 2 ** 14
 export type ShapeReader = (text: string, columns: readonly unknown[][]) => boolean
 
 /** `valuesIn` gives the columns in use of any record. Undefined if one of those is a list or an object in this one. */
-export function shapeReaderOf(record: object, text: string, valuesIn: (record: object) => unknown[]): ShapeReader | undefined {
+export function shapeReaderOf(
+  record: object,
+  text: string,
+  valuesIn: (record: object) => unknown[],
+): ShapeReader | undefined {
   if (text.length > LONGEST_TEXT) return undefined
   let scalars = 0
   const numbered = (value: unknown): unknown => {
