@@ -44,3 +44,9 @@ test('the manual lists the versions that are tested', () => {
     TypeScript: `5.7 and ${major(typescript)}`,
   })
 })
+
+test('every script that needs the build or a tool of the tests sets itself up', () => {
+  const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'))
+  const others = Object.keys(scripts).filter((name) => !scripts[name].startsWith('node scripts/setup.js'))
+  expect(others).toEqual(['build', 'lint', 'format'])
+})

@@ -1,5 +1,6 @@
 // `npm run test:package`: installs the package outside the checkout, and uses it as its users would.
 import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
 import {
   cpSync,
   existsSync,
@@ -8,6 +9,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -44,7 +46,7 @@ async function check(name: string, body: () => unknown): Promise<void> {
   }
 }
 
-async function checkInstall(kind: string, project: string): Promise<void> {
+async function checkRuns(kind: string, project: string): Promise<void> {
   await check(`${kind}: Node releases a histogram`, () => checkRelease(JSON.parse(run(project, 'node', 'print.js'))))
   await check(`${kind}: require and import give the same names`, () => {
     for (const { entry, required, imported } of JSON.parse(run(project, 'node', 'entries.cjs'))) {
@@ -63,9 +65,25 @@ async function checkInstall(kind: string, project: string): Promise<void> {
       ['pet,value', 'cat,1', 'dog,2'],
     )
   })
+}
+
+/** The SHA-256 of each file that was installed. */
+function installedFiles(project: string): Record<string, string> {
   const installed = join(project, 'node_modules/laplace-dp')
-  await check(`${kind}: the manual has no dead links`, () => assert.deepEqual(deadLinks(installed), []))
-  await check(`${kind}: the loader's licence and notice are there`, () => {
+  const paths = readdirSync(installed, { recursive: true, encoding: 'utf8' })
+  const hashOf = (path) =>
+    createHash('sha256')
+      .update(readFileSync(join(installed, path)))
+      .digest('hex')
+  return Object.fromEntries(
+    paths.filter((path) => statSync(join(installed, path)).isFile()).map((path) => [path, hashOf(path)]),
+  )
+}
+
+async function checkContents(project: string): Promise<void> {
+  const installed = join(project, 'node_modules/laplace-dp')
+  await check('the manual has no dead links', () => assert.deepEqual(deadLinks(installed), []))
+  await check("the loader's licence and notice are there", () => {
     const text = (name) => readFileSync(join(installed, `dist/${name}.assemblyscript-loader`), 'utf8')
     assert.match(text('LICENSE'), /Apache License/)
     assert.match(text('NOTICE'), /contributions to AssemblyScript/)
@@ -76,7 +94,7 @@ async function checkInstall(kind: string, project: string): Promise<void> {
       ['nodenext', 'nodenext', 'types.ts', 'types.cts'],
       ['bundler', 'esnext', 'types.ts'],
     ]) {
-      await check(`${kind}: ${compiler} checks the types under ${resolution}`, () => {
+      await check(`${compiler} checks the types under ${resolution}`, () => {
         const settings = [
           '--noEmit',
           '--strict',
@@ -92,7 +110,7 @@ async function checkInstall(kind: string, project: string): Promise<void> {
     }
   }
   for (const [bundler, args] of Object.entries(BUNDLERS)) {
-    await check(`${kind}: what ${bundler} builds runs in Chromium`, () => {
+    await check(`what ${bundler} builds runs in Chromium`, () => {
       run(project, tool(bundler), ...args)
       return checkBuiltSite(join(project, 'out', bundler))
     })
@@ -136,7 +154,7 @@ function checkOldPeers(tarball: string): void {
 try {
   console.log(`Packing and installing in ${root}`)
   const blocks = npmBlocks()
-  const [packed, tried] = [join(root, 'laplace-dp'), join(root, 'second-clone')]
+  const packed = join(root, 'laplace-dp')
   snapshot(repository)
   clone(repository, packed)
   await check('a clone keeps its line ends', () => {
@@ -154,13 +172,17 @@ try {
     makeProject(project)
     runAsWritten(blocks[kind], project)
     addConsumer(project)
-    await checkInstall(kind, project)
+    await checkRuns(kind, project)
   }
+  await check('git installs the very files of the tarball', () =>
+    assert.deepEqual(installedFiles(join(root, 'git')), installedFiles(join(root, 'tarball'))),
+  )
+  await checkContents(join(root, 'tarball'))
   await check('it installs beside old peers, and refuses an old DuckDB only on use', () => checkOldPeers(tarball))
   await checkRuntimes(join(root, 'tarball'))
-  clone(repository, tried)
+  // Packing has shown that a fresh clone sets itself up, which every script does in the same way.
   for (const block of blocks.others) {
-    await check(`the README's block on line ${block.line} runs`, () => runWatched(block, tried))
+    await check(`the README's block on line ${block.line} runs`, () => runWatched(block, packed))
   }
 } finally {
   rmSync(root, { recursive: true, force: true })

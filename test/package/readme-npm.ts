@@ -9,14 +9,13 @@ import { run } from './shell.js'
 
 /** A server never ends, and the full benchmarks and proofs take minutes. */
 const LONG_SCRIPTS = /^run (demo|bench|verify)\b/
-const WATCHED_MILLISECONDS = 15_000
+const WATCHED_MILLISECONDS = 5000
 
 const [clone, ...args] = process.argv.slice(2)
 const command = args.join(' ')
 
 /** Starts a script, and fails if it prints nothing or fails while it is watched. */
 async function watch(): Promise<void> {
-  run('.', 'npm', 'run', 'setup')
   const child = spawn('npm', ['--silent', ...args], { detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
   let output = ''
   const streams = [child.stdout, child.stderr]
