@@ -1,5 +1,5 @@
 // The one suite that every engine passes. An engine is `{ dialect, schema, run, numbers(count) }`, where `numbers`
-// is a relation with the bigints from 0 to count − 1 in a column `i`.
+// is a relation with the bigints from 0 to count − 1 in a column `i`. One that `isSlow` tries fewer combinations.
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { histogram, privacyBudget } from '../../src/index.js'
@@ -294,7 +294,8 @@ export function defineCases(engine) {
       withHeavy = await load(engine, types, [...heavy.slice(0, 150), ...rows, ...heavy.slice(150)])
     })
 
-    test.each(COMBINATIONS)(
+    // A fifth of them still holds each cap, each measure and each domain.
+    test.each(COMBINATIONS.filter((_, at) => !engine.isSlow || at % 5 === 0 || at === COMBINATIONS.length - 1))(
       '%s: equal within the cap, and a heavy unit moves it by the sensitivity at most',
       async (_, options) => {
         const without = await agreed(light, options)

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest'
 import { inDatabase } from '../noise-matrix/engines.js'
-import { defineMatrix, SAMPLE } from '../noise-matrix/matrix.js'
+import { defineMatrix, ROWS } from '../noise-matrix/matrix.js'
 import { defineCases } from '../sql/cases.js'
 import { defineKeyCases } from '../sql/key-cases.js'
 import { defineReportCases } from '../sql/report-cases.js'
 import { allRows, cellsInEngine, cellsInMemory, countsOf, load, stored } from '../sql/tables.js'
+import { defineMeaningCases } from '../tables/meaning-cases.js'
 import { trinoRunner } from './client.js'
 
 const server = process.env.TRINO_SERVER
@@ -14,6 +15,7 @@ const schema = `cases_${Date.now()}`
 const engine = {
   dialect: 'trino',
   schema,
+  isSlow: true,
   run: trinoRunner(server, schema),
   // Customers are numbered from 1 to 150,000, and both nodes generate some of them.
   numbers: (count) => `(SELECT custkey - 1 AS i FROM tpch.sf1.customer WHERE custkey <= ${count})`,
@@ -24,9 +26,20 @@ await allRows(engine, `CREATE SCHEMA ${schema}`)
 defineCases(engine)
 defineKeyCases(engine)
 defineReportCases(engine)
+defineMeaningCases(engine, 2)
+
+// The cases above show that Trino's true cells are those of memory, and the noise is the same code. Trino takes about a
+// second to plan a query, so the matrix runs only a row or two for each cap.
+const SAMPLE = [
+  'count, unknown keys, maxCells',
+  'clipped sum, public keys, maxContributions',
+  'report distinct, unknown keys, maxContributions',
+  'report count of other, public keys, rowIsUnit',
+].map((name) => ROWS.find((row) => row.name === name) ?? expect.unreachable(`The matrix has no row "${name}".`))
 defineMatrix(inDatabase(engine), SAMPLE)
 
-describe('in Trino alone', () => {
+// One of these looks up the latest query, so nothing may run beside them.
+describe('in Trino alone', { concurrent: false }, () => {
   test("a unit's rows are capped together when both nodes read some of them", async () => {
     const orders = await allRows(engine, 'SELECT custkey, orderpriority, totalprice FROM tpch.tiny.orders')
     const [custkey, orderpriority, totalprice] = [0, 1, 2].map((at) => orders.map((row) => row[at]))

@@ -65,7 +65,7 @@ export async function withCluster(
       // The tables are tiny, so a second driver on a node would only be one more to set up.
       'task.concurrency': 1,
       // By default every query's plan and statistics stay in memory for 15 minutes.
-      'query.min-expire-age': '10s',
+      'query.min-expire-age': '1m',
       'query.max-history': 20,
     }
     nodes.push(
