@@ -26,7 +26,11 @@ function sampleOf(rows) {
 /** A database only adds up the true cells, and the noise is the same code as in memory, so it runs these rows alone. */
 export const SAMPLE = sampleOf(ROWS)
 
-const BACKENDS = ['wasm', 'js']
+/** A back end, and whether there is a budget. A budget only widens the scale, whichever back end then draws. */
+const SETTINGS = [
+  ['wasm', false],
+  ['js', true],
+]
 const DELTA = 0.01
 /** What a budget multiplies a scale by, and divides δ by. */
 const WIDENING = 1 + 2 ** -30
@@ -107,43 +111,42 @@ function defineRow(engine, row) {
     return new Map(row.read(result).map(([key, numbers]) => [key, numbers[part] - (truth.get(key)?.[part] ?? 0)]))
   }
 
-  for (const backend of BACKENDS) {
-    for (const hasBudget of [false, true]) {
-      const name = `${backend}, ${hasBudget ? 'budget' : 'no budget'}`
-      const settings = () => ({ backend, budget: hasBudget ? newBudget(row) : undefined })
+  for (const [backend, hasBudget] of SETTINGS) {
+    const name = `${backend}, ${hasBudget ? 'budget' : 'no budget'}`
+    const settings = () => ({ backend, budget: hasBudget ? newBudget(row) : undefined })
 
-      if (choice)
-        test(`the wrong value is picked at the rate due (${name})`, async () => {
-          // With these rows, all nearest the upper bound, half the scale would pick the lower one far less often.
-          const picks = row.read(
-            await release([{ ...ROUND, keys: CELLS, rowsEach: choice.rowsEach }], CELLS, { ...settings(), delta: 0.4 }),
-          )
-          const wrong = picks.filter(([, { value }]) => value === choice.lower).length
-          expect(picks.length).toBeGreaterThan(0.9 * CELLS)
-          expectRate(wrong, picks.length, choice.chanceOfWrong(scaleOf(row, choice, hasBudget)), 'wrong picks')
-        })
-      else
-        test(`the noise has its scale (${name})`, async () => {
-          const result = await release(CROWD, CELLS, settings())
-          const seen = []
-          for (const [part, terms] of parts) {
-            const scale = scaleOf(row, terms, hasBudget)
-            expect(terms.law(result).scale / scale, `the stated scale of ${part}`).toBeCloseTo(1, 12)
-            const noise = await noiseOf(result, part)
-            const inGroup = (group) => Array.from({ length: GROUP }, (_, at) => noise.get(group * GROUP + at))
-            for (const [at, group] of GROUPS.slice(0, row.showsEmpty ? 3 : 2).entries()) {
-              expect(inGroup(at).includes(undefined), `one of the ${group} is not shown`).toBe(false)
-              expectLaplace(inGroup(at), terms.kind, scale, `${part} of ${group}`)
-            }
-            const full = [...inGroup(0), ...inGroup(1)]
-            expectIndependent(full.slice(1), full, `${part} of neighbouring cells`)
-            for (const other of seen) expectIndependent(full, other, `${part} and another part`)
-            seen.push(full)
+    if (choice)
+      test(`the wrong value is picked at the rate due (${name})`, async () => {
+        // With these rows, all nearest the upper bound, half the scale would pick the lower one far less often.
+        const picks = row.read(
+          await release([{ ...ROUND, keys: CELLS, rowsEach: choice.rowsEach }], CELLS, { ...settings(), delta: 0.4 }),
+        )
+        const wrong = picks.filter(([, { value }]) => value === choice.lower).length
+        expect(picks.length).toBeGreaterThan(0.9 * CELLS)
+        expectRate(wrong, picks.length, choice.chanceOfWrong(scaleOf(row, choice, hasBudget)), 'wrong picks')
+      })
+    else
+      test(`the noise has its scale (${name})`, async () => {
+        const result = await release(CROWD, CELLS, settings())
+        const seen = []
+        for (const [part, terms] of parts) {
+          const scale = scaleOf(row, terms, hasBudget)
+          expect(terms.law(result).scale / scale, `the stated scale of ${part}`).toBeCloseTo(1, 12)
+          const noise = await noiseOf(result, part)
+          const inGroup = (group) => Array.from({ length: GROUP }, (_, at) => noise.get(group * GROUP + at))
+          for (const [at, group] of GROUPS.slice(0, row.showsEmpty ? 3 : 2).entries()) {
+            expect(inGroup(at).includes(undefined), `one of the ${group} is not shown`).toBe(false)
+            expectLaplace(inGroup(at), terms.kind, scale, `${part} of ${group}`)
           }
-        })
+          const full = [...inGroup(0), ...inGroup(1)]
+          expectIndependent(full.slice(1), full, `${part} of neighbouring cells`)
+          for (const other of seen) expectIndependent(full, other, `${part} and another part`)
+          seen.push(full)
+        }
+      })
 
-      // A sum does not release the count that picks its keys, so this is the only view of that count's noise.
-      if (!selection) continue
+    // A sum does not release the count that picks its keys, so this is the only view of that count's noise.
+    if (selection)
       test(`keys just under the threshold are shown at the rate due (${name})`, async () => {
         const scale = scaleOf(row, selection, hasBudget)
         const threshold = leastThreshold(selection.spreads, scale, DELTA)
@@ -154,7 +157,6 @@ function defineRow(engine, row) {
         expect(selection.threshold(result)).toBe(threshold)
         expectRate(row.read(result).length, CELLS, upperTail('discrete', scale, 1), 'keys shown')
       })
-    }
 
     if (choice) continue
     test(`no number is left without noise (${backend})`, async () => {

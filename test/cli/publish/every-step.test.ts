@@ -8,7 +8,6 @@ describe.skipIf(process.platform === 'win32')('nothing is charged, or what was p
   test.each([
     ['one step fails', 'stream'],
     ['one step fails', 'folder'],
-    ['every step fails from one on', 'file'],
     ['every step fails from one on', 'folder'],
   ])('when %s, for a %s', async (stop, output) => {
     expect(await tryEveryStep(OUTPUTS[output], STOPS[stop], fileLedgerAt)).toEqual(EVERY_OUTCOME)

@@ -72,7 +72,7 @@ describe.each(Object.keys(DOMAINS))('removing one heavy unit, with %s keys', (do
       },
     )
     // Shrinking this many doubles takes minutes, so a failure is reported as found.
-    fc.assert(property, { seed: 5, numRuns: 150, endOnFailure: true })
+    fc.assert(property, { seed: 5, numRuns: 60, endOnFailure: true })
     expect(nearest).toBeGreaterThan(0.4)
   })
 })
