@@ -16,21 +16,23 @@ const PIECES = [
   '#', '# ', '//', 'sep=;', '\ufeff', '{"town":"Oslo"}', '1,5', '\\', '"},{"', ']', 'town,user,n\nOslo,a,1\nOslo,b,1\n',
   `\nuser town\n${'x Oslo\n'.repeat(120)}`,
 ]
-/** Two lone quotes do the most harm, so they come often. */
-const hostile = fc.oneof(
-  {
-    weight: 3,
-    arbitrary: fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('')),
-  },
-  fc.constantFrom('"a', 'a"', 'a'),
-)
+const hostile = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(''))
 const others = fc
   .array(fc.tuple(fc.constantFrom(...TOWNS), fc.constantFrom('ok', '', '1,5', 'a;b')), { minLength: 3, maxLength: 6 })
   .map((rows) => rows.map(([town, note], at) => ({ user: `u${at}`, town, note, n: '5' })))
+/** A row that opens a quote in any field, and a later one that closes it in any. */
+const strayQuotes = fc.tuple(fc.nat(2), fc.nat(2), fc.nat(2), fc.nat(3)).map(([opens, closes, at, gap]) => [
+  [at, ...['a', 'a', 'a'].with(opens, '"a')],
+  [at + gap + 1, ...['a', 'a', 'a'].with(closes, 'a"')],
+])
 /** Its rows, and where each goes. Half go first. */
+const anyRows = fc.array(fc.tuple(fc.oneof(fc.constant(0), fc.nat(6)), hostile, hostile, hostile), {
+  minLength: 1,
+  maxLength: 2,
+})
 const unit = fc.tuple(
   fc.oneof(fc.constantFrom(...NAMES), hostile),
-  fc.array(fc.tuple(fc.oneof(fc.constant(0), fc.nat(6)), hostile, hostile, hostile), { minLength: 1, maxLength: 2 }),
+  fc.oneof({ weight: 3, arbitrary: anyRows }, strayQuotes),
 )
 
 /** The true cells, or undefined if the run stops. */

@@ -55,7 +55,7 @@ test('a survey, with bins and a marker for missing values', async (context) => {
   expect(await release(income, '--where PINCP!=N')).toEqual(closeTo({ '': aggregates[1] }))
   expect(await release('--row-is-unit')).toEqual({ '': truth.dataRows })
   expect(await release('--row-is-unit --where PINCP=N')).toEqual({ '': truth.rowsWithPincpN })
-  expect(await release('--row-is-unit --where PINCP<0')).toEqual({ '': truth.rowsWithNegativePincp })
+  expect(await release('--row-is-unit --where PINCP<0 --missing-marker N')).toEqual({ '': truth.rowsWithNegativePincp })
 })
 
 test.for([
