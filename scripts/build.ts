@@ -54,7 +54,7 @@ const oneMainChunk: Plugin = {
     bundler.initialOptions.logOverride = { 'ignored-bare-import': 'silent' }
     bundler.onResolve({ filter: /^main-entry$/ }, () => ({ path: resolve('src/index.ts') }))
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      /^(testing|analysis|read|write|files|cli|node|sql|budget[\\/]ledger)\b/.test(relative('src', path))
+      /^(testing|evaluate|analysis|read|write|files|cli|node|sql|budget[\\/]ledger)\b/.test(relative('src', path))
         ? { contents: `${readFileSync(path, 'utf8')}\nimport 'main-entry'`, loader: 'ts' }
         : undefined,
     )

@@ -3,6 +3,8 @@ import { invalidOption } from './base/options.js'
 
 export { checkBudgetStore } from './budget/check-store.js'
 export { memoryStore } from './budget/stores/memory.js'
+export { evaluate } from './evaluate/evaluate.js'
+export type { ErrorSize, EvaluateOptions, MeasureErrors, StandIn, TableErrors, Trial } from './evaluate/types.js'
 
 /**
  * A repeatable `entropy` source for tests. **It gives no privacy**: whoever guesses the seed can remove the noise.

@@ -18,6 +18,7 @@ const LAYERS = [
   'index',
   'write',
   'files',
+  'evaluate',
   'analysis',
   'sql',
   'node',

@@ -6,6 +6,7 @@ import { defineAccuracy } from './accuracy.js'
 import { defineChooseBounds } from './choose/bounds.js'
 import { defineChooseCap } from './choose/cap.js'
 import { exitStatusOf } from './errors.js'
+import { defineEvaluate } from './evaluate/command.js'
 import { addExamples } from './flags.js'
 import { defineHistogram } from './histogram/command.js'
 import { defineLedger } from './ledger/command.js'
@@ -67,6 +68,7 @@ function program(session: Session, args: readonly string[]): Command {
   defineChooseCap(root.command('choose-cap'), session)
   defineChooseBounds(root.command('choose-bounds'), session)
   defineAccuracy(root.command('accuracy'), session)
+  defineEvaluate(root.command('evaluate'), session)
   defineLedger(root.command('ledger'), session)
   return root
 }

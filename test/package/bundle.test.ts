@@ -5,9 +5,9 @@ import { buildSync } from 'esbuild'
 import { expect, test } from 'vitest'
 
 /** Bundles an import of one name from the built package, and finds the folders of src/ that its code comes from. */
-function bundleOf(name) {
+function bundleOf(name, entry = 'laplace-dp') {
   const { outputFiles, warnings } = buildSync({
-    stdin: { contents: `export { ${name} } from 'laplace-dp'`, resolveDir: process.cwd() },
+    stdin: { contents: `export { ${name} } from '${entry}'`, resolveDir: process.cwd() },
     outfile: 'bundle.js',
     bundle: true,
     minify: true,
@@ -53,4 +53,11 @@ test.each(['discreteLaplaceMechanism', 'laplaceMechanism'])(
 
 test('the same search finds histogram code where it is used', () => {
   expect(bundleOf('histogram').folders).toContain('tables')
+})
+
+test('a bundle of insecureSeededEntropy has nothing of evaluate', () => {
+  const { folders, gzippedBytes } = bundleOf('insecureSeededEntropy', 'laplace-dp/testing')
+  expect([...folders].filter((folder) => ['evaluate', 'tables', 'write'].includes(folder as string))).toEqual([])
+  expect(gzippedBytes).toBeLessThan(3000)
+  expect(bundleOf('evaluate', 'laplace-dp/testing').folders).toContain('evaluate')
 })

@@ -19,6 +19,8 @@ export interface Point {
 
 export interface Series {
   readonly name: string
+  /** Which colour and dashes it has, if not those of its place in the list. */
+  readonly look?: number
   /** In order. */
   readonly points: readonly Point[]
 }
@@ -66,27 +68,27 @@ export function bar({ value, interval }: Omit<Point, 'at'>, range: Interval): Ma
 
 export function lineChart(chart: LineChart): Markup {
   const { description, places, hasZero } = chart
-  const series = chart.series.slice(0, MOST_LINES)
+  const series = chart.series.slice(0, MOST_LINES).map((one, look) => ({ look, ...one }))
   const levels = levelsOver(rangeOf([...series.flatMap(({ points }) => points.flatMap(endsOf)), hasZero ? 0 : NaN]))
   const x = (place: number): number => (places > 1 ? percentOf(place, { lower: 0, upper: places - 1 }) : 50)
   const y = (value: number): number => percentOf(-value, { lower: -levels[0], upper: -levels[levels.length - 1] })
   const pathOf = (points: readonly Point[], height: (point: Point) => number): string =>
     points.map((point) => `${x(point.at)} ${y(height(point))}`).join('L')
 
-  const bands = series.map(({ points }, index) => {
+  const bands = series.map(({ points, look }) => {
     const shapes = unbroken(points.filter(({ interval }) => interval)).map((run) => {
       const top = pathOf(run, ({ interval }) => (interval as Interval).upper)
       return `M${top}L${pathOf([...run].reverse(), ({ interval }) => (interval as Interval).lower)}Z`
     })
-    return shapes.length > 0 && html`<path class="band s${index}" d="${shapes.join('')}"/>`
+    return shapes.length > 0 && html`<path class="band s${look}" d="${shapes.join('')}"/>`
   })
-  const lines = series.map(({ points }, index) => {
+  const lines = series.map(({ points, look }) => {
     const runs = unbroken(points)
     const dotted = places <= MOST_DOTTED ? points : runs.filter((run) => run.length === 1).flat()
     // A line of no length with round ends is a dot, which stays round however the chart is stretched.
     const dots = dotted.map(({ at, value }) => `M${x(at)} ${y(value)}h0`).join('')
     const path = runs.map((run) => `M${pathOf(run, ({ value }) => value)}`).join('')
-    return html`<path class="line s${index}" d="${path}"/><path class="dots s${index}" d="${dots}"/>`
+    return html`<path class="line s${look}" d="${path}"/><path class="dots s${look}" d="${dots}"/>`
   })
   const grid = levels.map((level) => html`<path class="${level === 0 ? 'zero' : 'grid'}" d="M0 ${y(level)}H100"/>`)
   const ticks = ticksOf(chart).map((place, index) => {
@@ -97,8 +99,8 @@ export function lineChart(chart: LineChart): Markup {
     return html`<g class="${isMinor ? 'minor' : 'major'}"><line x1="${at}%" x2="${at}%" y2="5"/>${label}</g>`
   })
   const legend = series.map(
-    ({ name }, index) =>
-      html`<li><svg aria-hidden="true"><path class="line s${index}" d="M2 5H30"/></svg>${cut(name, LONGEST_NAME)}</li>`,
+    ({ name, look }) =>
+      html`<li><svg aria-hidden="true"><path class="line s${look}" d="M2 5H30"/></svg>${cut(name, LONGEST_NAME)}</li>`,
   )
   return html`${series.length > 1 && html`<ul class="legend">${legend}</ul>`}
 <div class="chart" role="img" aria-label="${description}">
