@@ -6,11 +6,11 @@ import { memoryStore } from 'laplace-dp/testing'
 import { estimatesOf, startCollector } from './on-device/collector.js'
 import { ANSWERS, noise, noisyReport, REPORT, send } from './on-device/device.js'
 
-const { url, server, tally } = await startCollector()
-
 if (process.argv.includes('--serve')) {
+  const { url } = await startCollector()
   console.log(`Answer at ${url} and see the sums at ${url}totals`)
 } else {
+  const { url, server, tally } = await startCollector(0)
   const truth = [300, 450, 220, 30]
   for (const [answer, devices] of truth.entries()) {
     // A browser keeps its budget in IndexedDB. A simulated device has a store of its own in memory.

@@ -3,12 +3,18 @@ import type { Drawn } from '../shared/messages.js'
 import { needsBounds, type Settings } from '../shared/settings.js'
 import { byId, element, formatNumber, place, rowHeader, show } from './dom.js'
 
-/** Fractions are shown to three figures, and whole parts in full. */
-export function formatValue(value: number): string {
-  return formatNumber(value, Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 })
+const LONG_KEY = 16
+const LONG_FIGURE = 8
+
+/** Shows three figures or the whole part, and more where rounding would be as large as `error`. */
+export function formatValue(value: number, error = 0): string {
+  const decimalsOf = (size: number, figures: number): number =>
+    size > 0 && Number.isFinite(size) ? figures - 1 - Math.floor(Math.log10(size)) : 0
+  const decimals = Math.max(0, decimalsOf(Math.abs(value), 3), decimalsOf(error, 1))
+  return formatNumber(value, { maximumFractionDigits: Math.min(decimals, 20) })
 }
 
-export function drawChart({ bars, error = 0, threshold }: Drawn, { statistic, columns }: Settings): void {
+export function drawChart({ bars, error = 0, step, threshold }: Drawn, { statistic, columns }: Settings): void {
   // The threshold is on a count, so it has no place on the axis of any other figure.
   const line = needsBounds(statistic) ? undefined : threshold
   // The ends allow for usual noise, so that they seldom move when it is drawn again.
@@ -19,15 +25,18 @@ export function drawChart({ bars, error = 0, threshold }: Drawn, { statistic, co
     band?.lower ?? released,
     band?.upper ?? released,
   ])
-  const least = Math.min(0, ...ends)
-  const span = Math.max(0, line ?? 0, ...ends) - least || 1
+  const finite = ends.filter(Number.isFinite)
+  const least = Math.min(0, ...finite)
+  const span = Math.max(0, line ?? 0, ...finite) - least || 1
   const mark = (className: string, from: number, to: number): HTMLElement =>
     place(element('span', className), (from - least) / span, (to - least) / span)
 
   const rows = bars.map(({ key, truth, released, band }) => {
+    const fineness = band ? (band.upper - band.lower) / 2 : step
+    const isNumber = released !== undefined && !Number.isNaN(released)
     const track = element('div', 'track', mark('zero', 0, 0))
     if (band) track.append(mark('band', band.lower, band.upper))
-    if (released !== undefined) track.append(mark('released', 0, released))
+    if (isNumber) track.append(mark('released', 0, released))
     if (truth !== undefined) track.append(mark('true', 0, truth))
     if (line !== undefined) track.append(mark('threshold', line, line))
     return element(
@@ -35,18 +44,19 @@ export function drawChart({ bars, error = 0, threshold }: Drawn, { statistic, co
       '',
       rowHeader(key),
       element('td', 'plot', track),
-      element('td', 'number quiet', truth === undefined ? 'no rows' : formatValue(truth)),
-      released === undefined
-        ? element('td', 'number withheld', 'withheld')
-        : element('td', 'number strong', formatValue(released)),
+      element('td', 'number quiet', truth === undefined ? 'no rows' : formatValue(truth, fineness)),
+      isNumber
+        ? element('td', 'number strong', formatValue(released, fineness))
+        : element('td', 'number withheld', released === undefined ? 'withheld' : 'too few'),
     )
   })
   show('key-name', columns.key)
   byId('bars').replaceChildren(...rows)
-  byId('bars').parentElement?.classList.toggle(
-    'long-keys',
-    bars.some(({ key }) => key.length > 16),
-  )
+  const figures = [...byId('bars').querySelectorAll('.number')].map(({ textContent }) => textContent?.length ?? 0)
+  const { classList } = byId('chart')
+  classList.toggle('long-keys', Math.max(...bars.map(({ key }) => key.length)) > LONG_KEY)
+  classList.toggle('long-figures', Math.max(...figures) > LONG_FIGURE)
+  byId('chart').style.setProperty('--figure', String(Math.max(...figures)))
   byId('threshold-legend').hidden = line === undefined
   byId('band-legend').hidden = statistic === 'median'
 }

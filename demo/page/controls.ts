@@ -52,7 +52,9 @@ export function checkSettings(settings: Settings): void {
     throw new Error('Give a lowest and a highest value, the first below the second, or choose them privately.')
   }
   if (statistic === 'counted' && publicKeys.length === 0) {
-    throw new Error('A table that is already counted needs public keys. List every key that could have been counted.')
+    throw new Error(
+      'A table that is already counted needs its “Groups to publish”. List every group that could have been counted.',
+    )
   }
 }
 
@@ -93,7 +95,14 @@ export function useColumns({ names }: Opened, publicKeys: ReadonlyMap<string, re
   keys.value = typedKeys.get(keyChoice.value) ?? ''
   for (const number of [cap, lower, upper]) number.value = number.defaultValue
   statisticChoice.value = 'count'
-  show('choice', '')
+}
+
+/** Turns to a table that is already counted. Its column of counts cannot be the one to group by as well. */
+export function useCounts(column = valueChoice.value): void {
+  const other = [...keyChoice.options].find(({ value }) => value !== column)
+  if (keyChoice.value === column && other) setControl('column', other.value)
+  setControl('value', column)
+  setControl('statistic', 'counted')
 }
 
 /** Sets a control, by its id, as if the user had. */
@@ -109,7 +118,6 @@ export function startControls(onChange: () => void): void {
   keyChoice.addEventListener('input', () => {
     keys.value = typedKeys.get(keyChoice.value) ?? ''
   })
-  unitChoice.addEventListener('input', () => show('choice', ''))
   keys.addEventListener('input', () => typedKeys.set(keyChoice.value, keys.value))
   for (const control of [slider, statisticChoice, keyChoice, valueChoice, unitChoice, keys, cap, lower, upper]) {
     control.addEventListener('input', onChange)

@@ -38,14 +38,24 @@ export function setEnabled(id: string, isEnabled: boolean): void {
   byId(id).ariaDisabled = isEnabled ? null : 'true'
 }
 
-export function onPress(id: string, action: () => unknown): void {
-  byId(id).onclick = () => {
-    if (!byId(id).ariaDisabled) action()
+/** The second click of a double click is no press: by then, another button may have taken the place of the first. */
+function whenPressed(target: HTMLElement, action: () => unknown): HTMLElement {
+  target.onclick = ({ detail: clicks }) => {
+    if (!target.ariaDisabled && clicks < 2) action()
   }
+  return target
 }
 
-export function download(name: string, contents: Blob): void {
-  const href = URL.createObjectURL(contents)
-  Object.assign(document.createElement('a'), { href, download: name }).click()
+export function onPress(id: string, action: () => unknown): void {
+  whenPressed(byId(id), action)
+}
+
+export function button(label: string, action: () => unknown): HTMLElement {
+  return whenPressed(Object.assign(element('button', '', label), { type: 'button' }), action)
+}
+
+export function download(file: File): void {
+  const href = URL.createObjectURL(file)
+  Object.assign(document.createElement('a'), { href, download: file.name }).click()
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }

@@ -1,11 +1,14 @@
 // Opens a file, and joins the controls of the first view to its session.
 import type { Opened } from '../shared/messages.js'
+import { fieldsOf } from '../shared/problem.js'
 import { FileBudget } from './budget.js'
 import { startControls, useColumns } from './controls.js'
 import { byId, download, onPress, show } from './dom.js'
-import { readReading, resetReading, showFirstRows, showProgress, startFileView } from './file-view.js'
-import { inPlainWords } from './plain-words.js'
+import { showFirstRows, showProgress, startFileView } from './file-view.js'
+import { showProblem } from './problem-view.js'
 import { askAbout, startQuestions } from './questions.js'
+import { readReading, resetReading, showFound, startReadingControls } from './reading-controls.js'
+import { showKeptReleases } from './releases-view.js'
 import { SAMPLE_KEYS, sampleFile } from './sample.js'
 import { CHOICE_EPSILON, Session } from './session.js'
 import { FileWorker } from './worker-client.js'
@@ -34,15 +37,16 @@ async function read(): Promise<void> {
   const own = new FileWorker(showProgress)
   worker = own
   byId('release-view').ariaBusy = 'true'
-  byId('downloads').hidden = true
   byId('save-sample').hidden = file !== sample
   show('file-name', file.name)
   show('rows', '')
+  for (const id of ['file-problem', 'release-problem', 'budget-problem', 'choice-problem']) showProblem(id)
   showProgress()
   try {
     const [opened, budget] = await Promise.all([own.ask('open', file, readReading()), FileBudget.open(file.name)])
     if (worker !== own) return
     showFirstRows(opened)
+    showFound(opened)
     fillControls(opened)
     byId('workbench').hidden = false
     session = new Session(own, opened, budget)
@@ -50,7 +54,9 @@ async function read(): Promise<void> {
   } catch (error) {
     if (worker !== own) return
     showFirstRows()
-    show('file-problem', `${file.name} was not loaded. ${inPlainWords((error as Error).message)}`)
+    showFound(undefined)
+    showProgress()
+    showProblem('file-problem', fieldsOf(error))
     byId('workbench').hidden = byId('reproduce').hidden = true
     byId('release-view').ariaBusy = null
   }
@@ -68,22 +74,24 @@ async function copy(id: string): Promise<void> {
   await navigator.clipboard?.writeText(byId(id).textContent ?? '').catch(() => {})
 }
 
-export function startReleaseView(): void {
+export async function startReleaseView(): Promise<void> {
   const preview = (): void => session?.preview()
   // Enter in a field would submit the form.
   byId('release-view').onsubmit = (event) => event.preventDefault()
-  startFileView(useFile, read)
+  startFileView(useFile)
+  startReadingControls(read)
   startControls(preview)
   startQuestions(preview)
   for (const id of ['choose-cap', 'choose-bounds']) show(id, `Choose privately, for ε = ${CHOICE_EPSILON}`)
   onPress('sample', () => useFile(sample))
-  onPress('save-sample', () => download(sample.name, sample))
-  onPress('again', preview)
+  onPress('save-sample', () => download(sample))
+  // Previews are free, so each of several quick clicks draws one.
+  byId('again').onclick = preview
   onPress('release', () => session?.release())
   onPress('choose-cap', () => session?.chooseCap())
   onPress('choose-bounds', () => session?.chooseBounds())
   onPress('renew', () => session?.renewBudget())
-  for (const format of ['csv', 'json'] as const) onPress(`download-${format}`, () => session?.download(format))
   for (const id of ['code', 'command']) onPress(`copy-${id}`, () => copy(id))
   useFile(sample)
+  await showKeptReleases()
 }

@@ -1,12 +1,11 @@
 // Shows one draw: its terms, what it left out, and the chart.
 import type { Drawn } from '../shared/messages.js'
-import { deltaOf, needsBounds, type Settings } from '../shared/settings.js'
+import { deltaOf, measureName, needsBounds, type Settings } from '../shared/settings.js'
 import { drawChart, formatValue } from './chart.js'
 import { byId, counted, element, formatNumber, show } from './dom.js'
-import { inPlainWords } from './plain-words.js'
 
 function notesOn(drawn: Drawn, { statistic }: Settings): string[] {
-  const { bars, keys, keysReleased, threshold, warnings } = drawn
+  const { bars, keys, keysReleased, threshold, step, warnings } = drawn
   const { rowsOverCap, rowsOutsideDomain, rowsMissing, valuesClipped } = drawn.diagnostics
   const effect = statistic === 'count' ? ', so released counts run low' : ''
   return [
@@ -18,9 +17,10 @@ function notesOn(drawn: Drawn, { statistic }: Settings): string[] {
     statistic === 'counted' &&
       'Rows with one key are added up. A row of totals, or a column of running totals, counts a person more than once: take it out, or raise the cap.',
     statistic === 'mean' &&
-      'A mean of few rows is mostly noise, and a download has no bands. Publish a count beside it.',
-    statistic === 'median' &&
-      'A median has no band. Its error is in rank: how many rows may lie between it and the middle one.',
+      'A mean of few rows is mostly noise. Where a group cannot be told from an empty one, it reads “too few”, and a download leaves it empty.',
+    step !== undefined &&
+      `A median has no band. It is off in two ways: by the rows that may lie between it and the middle one, and by up to ${formatValue(step / 2)}, ` +
+        `since values are rounded to steps of ${formatValue(step)}. A closer lowest and highest value give smaller steps.`,
     threshold !== undefined &&
       `A key could give someone away, so one is released only if its noisy count is ${formatNumber(threshold)} or more. ` +
         `That withholds ${formatNumber(keys - keysReleased)} of ${counted(keys, 'key')}. Listing the groups shows them all.`,
@@ -29,20 +29,31 @@ function notesOn(drawn: Drawn, { statistic }: Settings): string[] {
     rowsMissing > 0 && `Left out for a missing person or number: ${counted(rowsMissing, 'row')}.`,
     keys > bars.length &&
       `The chart has the ${bars.length} keys with the most rows, of ${formatNumber(keys)}. A download has all that are released.`,
-    ...warnings.map(inPlainWords),
+    ...warnings,
   ].filter((note) => note !== false)
 }
 
-function errorInWords({ error }: Drawn, { statistic }: Settings): string {
+function errorInWords({ error, step }: Drawn): string {
   if (error === undefined) return 'See each band'
-  return statistic === 'median' ? `± ${counted(Math.ceil(error), 'row')}` : `± ${formatValue(error)}`
+  if (step === undefined) return `± ${formatValue(error)}`
+  return `± ${counted(Math.ceil(error), 'row')}, in steps of ${formatValue(step)}`
+}
+
+/** What the list of releases says of one. */
+export function summaryOf(drawn: Drawn, settings: Settings, fileName: string): string {
+  const { keysReleased, error } = drawn
+  const { columns, epsilon } = settings
+  const figure = `${measureName(settings)}${columns.value === undefined ? '' : ` of “${columns.value}”`}`
+  const size = keysReleased > 0 ? counted(keysReleased, 'row') : 'no rows, as no key had enough'
+  const accuracy = error === undefined || keysReleased === 0 ? '' : ` Its 95% error is ${errorInWords(drawn)}.`
+  return `The ${figure} by “${columns.key}” in ${fileName} spent ε = ${epsilon}, and has ${size}.${accuracy}`
 }
 
 function whyEmpty({ keysReleased, threshold = 0 }: Drawn): string {
   if (keysReleased > 0) return ''
   return (
     `No key reached a noisy count of ${formatNumber(threshold)}, so a download would have no rows. ` +
-    'List public keys, group by a column with fewer keys, or raise ε.'
+    'List the groups to publish, group by a column with fewer keys, or raise ε.'
   )
 }
 
@@ -50,9 +61,11 @@ export function showResult(drawn: Drawn, settings: Settings, isReleased: boolean
   const delta = deltaOf(settings)
   const deltaInWords = delta > 0 ? [', ', element('span', 'unbroken', `δ = ${delta.toExponential()}`)] : []
   byId('guarantee').replaceChildren(`ε = ${settings.epsilon}`, ...deltaInWords)
-  show('error', errorInWords(drawn, settings))
+  show('error', errorInWords(drawn))
   show('backend', drawn.backend === 'wasm' ? 'WebAssembly' : 'JavaScript')
   show('stage', isReleased ? 'Released' : 'Preview')
+  byId('preview-hint').hidden = isReleased
+  byId('release-hint').hidden = !isReleased
   show('empty', whyEmpty(drawn))
   show('rows', counted(drawn.diagnostics.rows, 'row'))
   byId('notes').replaceChildren(...notesOn(drawn, settings).map((note) => element('li', '', note)))

@@ -1,24 +1,27 @@
 // One open file: its previews, which cost nothing, and its releases and private choices, which its budget pays for.
+// What is paid for is drawn first, so that a fault in the file costs nothing, and is shown only once the charge is stored.
 import { LaplaceError } from 'laplace-dp'
-import type { Drawn, Opened, Published } from '../shared/messages.js'
-import { deltaOf, measureName, type Settings } from '../shared/settings.js'
+import type { Drawn, Opened } from '../shared/messages.js'
+import { fieldsOf, type ProblemFields } from '../shared/problem.js'
+import { deltaOf, type Settings } from '../shared/settings.js'
 import type { FileBudget } from './budget.js'
 import { showBudget } from './budget-view.js'
 import { checkColumns, checkSettings, readSettings, setControl, showControls } from './controls.js'
-import { byId, counted, download, formatNumber, show } from './dom.js'
+import { byId, formatNumber, setEnabled, show } from './dom.js'
 import { showProgress } from './file-view.js'
-import { inPlainWords } from './plain-words.js'
+import { showProblem } from './problem-view.js'
 import { showQuestion } from './questions.js'
-import { showResult } from './result-view.js'
+import { addRelease } from './releases-view.js'
+import { showResult, summaryOf } from './result-view.js'
 import { codeFor, commandFor } from './snippets.js'
 import type { FileWorker } from './worker-client.js'
 
 /** What one private choice of the cap or of the bounds costs. */
 export const CHOICE_EPSILON = 0.2
 
-function wordsFor(error: unknown): string {
+function problemOf(error: unknown): ProblemFields {
   const isUsedUp = error instanceof LaplaceError && error.code === 'BUDGET_EXCEEDED'
-  return isUsedUp ? 'The budget has too little left, so nothing was spent.' : inPlainWords((error as Error).message)
+  return isUsedUp ? { message: 'The budget has too little left, so nothing was spent.' } : fieldsOf(error)
 }
 
 export class Session {
@@ -27,9 +30,10 @@ export class Session {
   /** The work in hand. Each piece waits for the last, so that a late preview cannot paint over a release. */
   private work: Promise<void> = Promise.resolve()
   private piecesInHand = 0
-  private isSpending = false
-  private published: Published | undefined
-  private publishedName = ''
+  /** Whether a release is under way or on show. Until the next preview, a second press spends nothing. */
+  private isReleased = false
+  /** The private choices that were paid for, by all that they depend on. Asking again spends nothing. */
+  private readonly choices = new Map<string, unknown>()
 
   constructor(
     private readonly worker: FileWorker,
@@ -46,7 +50,9 @@ export class Session {
     const settings = readSettings()
     showControls(settings)
     showQuestion(settings)
+    show('choice', '')
     show('release', `Release, and spend ε = ${settings.epsilon}`)
+    this.setReleased(false)
     if (this.isPreviewStale) return
     this.isPreviewStale = true
     this.inTurn('release-problem', async () => {
@@ -64,41 +70,58 @@ export class Session {
 
   /** The noise is drawn anew, so that nobody can pick a preview that lies close to the truth. */
   release(): void {
-    this.spend('budget-problem', async (settings) => {
-      checkSettings(settings)
-      await this.worker.ask('preview', settings)
-      await this.budget.spend(settings.epsilon, deltaOf(settings), 'release')
-      const published = await this.worker.ask('publish', settings)
-      this.published = published
-      // The time tells releases apart. No name comes from the file, whose name or first line may be private.
-      this.publishedName = `release-${settings.statistic}-${new Date().toISOString().replace(/[-:.]/g, '')}`
-      this.showDraw(published, settings, true)
-      const size = published.keysReleased > 0 ? counted(published.keysReleased, 'row') : 'no rows, as no key had enough'
-      show(
-        'published',
-        `Your last release, the ${measureName(settings)} by “${settings.columns.key}” at ε = ${settings.epsilon}, has ${size}.`,
-      )
-      byId('downloads').hidden = false
+    if (this.isReleased) return
+    this.setReleased(true)
+    const settings = readSettings()
+    this.inTurn('budget-problem', async () => {
+      try {
+        checkAnswered(settings)
+        checkSettings(settings)
+        const published = await this.worker.ask('publish', settings)
+        await this.budget.spend(settings.epsilon, deltaOf(settings), 'release')
+        const summary = summaryOf(published, settings, this.opened.fileName)
+        await addRelease({
+          time: new Date().toISOString(),
+          statistic: settings.statistic,
+          summary,
+          json: published.json,
+        })
+        if (!this.isClosed) this.showDraw(published, settings, true)
+      } catch (error) {
+        this.setReleased(false)
+        throw error
+      }
     })
   }
 
   chooseCap(): void {
-    this.spend('choice', async (settings) => {
-      await this.payForChoice(settings, 'cap')
-      const cap = await this.worker.ask('chooseCap', settings, CHOICE_EPSILON)
+    const settings = readSettings()
+    const { columns, publicKeys, epsilon } = settings
+    this.inTurn('choice-problem', async () => {
+      const cap = await this.choose('cap', settings, [columns.key, columns.unit, publicKeys, epsilon], () =>
+        this.worker.ask('chooseCap', settings, CHOICE_EPSILON),
+      )
       setControl('cap', cap)
-      return `A cap of ${formatNumber(cap)} was chosen, for ε = ${CHOICE_EPSILON}.`
+      show('choice', `A cap of ${formatNumber(cap)} was chosen, for ε = ${CHOICE_EPSILON}.`)
     })
   }
 
   chooseBounds(): void {
-    this.spend('choice', async (settings) => {
-      await this.payForChoice(settings, 'bounds')
-      const bounds = await this.worker.ask('chooseBounds', settings, CHOICE_EPSILON)
-      if (!bounds) return 'There are too few people to say. Type values that you know without the data.'
+    const settings = readSettings()
+    this.inTurn('choice-problem', async () => {
+      const bounds = await this.choose('bounds', settings, [settings.columns, settings.publicKeys], () =>
+        this.worker.ask('chooseBounds', settings, CHOICE_EPSILON),
+      )
+      if (!bounds) {
+        const advice = 'Type values that you know without the data.'
+        return show(
+          'choice',
+          `There are too few people to say, and finding that out spent ε = ${CHOICE_EPSILON}. ${advice}`,
+        )
+      }
       setControl('lower', bounds.lower)
       setControl('upper', bounds.upper)
-      return `The lowest and the highest value were chosen, for ε = ${CHOICE_EPSILON}.`
+      show('choice', `The lowest and the highest value were chosen, for ε = ${CHOICE_EPSILON}.`)
     })
   }
 
@@ -107,45 +130,43 @@ export class Session {
     byId('release').focus()
   }
 
-  download(format: 'csv' | 'json'): void {
-    if (this.published) download(`${this.publishedName}.${format}`, this.published[format])
-  }
-
-  private async payForChoice(settings: Settings, label: string): Promise<void> {
+  private async choose<Choice>(
+    label: string,
+    settings: Settings,
+    dependsOn: unknown[],
+    draw: () => Promise<Choice>,
+  ): Promise<Choice> {
+    checkAnswered(settings)
     checkColumns(settings)
-    await this.worker.ask('check', settings)
-    await this.budget.spend(CHOICE_EPSILON, 0, label)
+    const subject = JSON.stringify([label, dependsOn])
+    if (!this.choices.has(subject)) {
+      const choice = await draw()
+      await this.budget.spend(CHOICE_EPSILON, 0, label)
+      this.choices.set(subject, choice)
+    }
+    return this.choices.get(subject) as Choice
   }
 
-  /** A second press, while the first is being served, spends nothing. */
-  private spend(messageId: string, action: (settings: Settings) => Promise<unknown>): void {
-    if (this.isSpending) return
-    this.isSpending = true
-    const settings = readSettings()
-    this.inTurn(messageId, async () => {
-      try {
-        if (showQuestion(settings)) throw new Error('First answer the question about what a row is.')
-        return await action(settings)
-      } finally {
-        this.isSpending = false
-      }
-    })
+  private setReleased(isReleased: boolean): void {
+    if (this.isClosed) return
+    this.isReleased = isReleased
+    setEnabled('release', !isReleased)
   }
 
-  /** Shows under `messageId` the error that `action` throws, or any text that it gives. */
-  private inTurn(messageId: string, action: () => Promise<unknown>): void {
+  /** Shows under `problemId` any error that `action` throws. The failure of an earlier press goes away. */
+  private inTurn(problemId: string, action: () => Promise<void>): void {
     this.piecesInHand++
     byId('release-view').ariaBusy = 'true'
     this.work = this.work.then(async () => {
       if (this.isClosed) return
-      const message = await action().catch(wordsFor)
+      const problem = await action().then(() => undefined, problemOf)
       if (this.isClosed) return
-      show('budget-problem', '')
-      show(messageId, typeof message === 'string' ? message : '')
+      for (const id of ['budget-problem', 'choice-problem']) showProblem(id)
+      showProblem(problemId, problem)
       showProgress()
       const settings = readSettings()
       await showBudget(this.budget, settings.epsilon, deltaOf(settings)).catch((error) =>
-        show('budget-problem', `${wordsFor(error)} Reload the page.`),
+        showProblem('budget-problem', { message: `${problemOf(error).message} Reload the page.` }),
       )
       if (--this.piecesInHand === 0 && !this.isClosed) byId('release-view').ariaBusy = null
     })
@@ -153,8 +174,12 @@ export class Session {
 
   private showDraw(drawn: Drawn, settings: Settings, isReleased: boolean): void {
     showResult(drawn, settings, isReleased)
-    show('code', codeFor(this.opened, settings, drawn.isPlain))
+    show('code', codeFor(this.opened, settings))
     show('command', commandFor(this.opened, settings))
     byId('result').hidden = byId('reproduce').hidden = false
   }
+}
+
+function checkAnswered(settings: Settings): void {
+  if (showQuestion(settings)) throw new Error('First answer the question about what a row is. Nothing was spent.')
 }

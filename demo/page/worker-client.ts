@@ -1,4 +1,5 @@
 import type { Jobs, Reply, Request } from '../shared/messages.js'
+import { Problem } from '../shared/problem.js'
 
 /** The bundle of demo/worker, which site.ts writes in. */
 declare const WORKER_SOURCE: string
@@ -19,7 +20,7 @@ export class FileWorker {
       if ('progress' in data) return onProgress(data.progress)
       const job = this.waiting.get(data.id)
       this.waiting.delete(data.id)
-      if ('failure' in data) job?.reject(new Error(data.failure))
+      if ('failure' in data) job?.reject(new Problem(data.failure))
       else job?.resolve(data.result as never)
     }
   }

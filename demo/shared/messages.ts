@@ -1,18 +1,9 @@
 // What the page and its worker say to each other.
 import type { ChosenBounds, HistogramDiagnostics, Interval } from 'laplace-dp'
-import type { DecimalMark } from '../../src/read/fields/numbers.js'
-import type { Settings as ReadSettings } from '../../src/read/options.js'
+import type { ReadOptions } from 'laplace-dp/files'
+import type { ProblemFields } from './problem.js'
+import type { Reading } from './reading.js'
 import type { Settings } from './settings.js'
-
-/** What the user said about how the file is written. The reader finds whatever is left out. */
-export interface Reading {
-  readonly separator?: string | undefined
-  readonly header?: number | 'none' | undefined
-  readonly decimal?: DecimalMark | undefined
-  readonly missingMarker?: string | undefined
-}
-
-export type Dialect = Pick<ReadSettings, 'separator' | 'headerLine' | 'columns' | 'encoding' | 'decimal'>
 
 /** The top of a file, as it was read. */
 export interface Opened {
@@ -20,18 +11,19 @@ export interface Opened {
   /** They are distinct, and none is empty. */
   readonly names: readonly string[]
   readonly firstRows: readonly (readonly string[])[]
-  /** It leaves nothing to be found again, so the command reads the file as the page does. */
-  readonly dialect: Dialect
-  readonly missingMarkers: readonly string[]
-  /** How many lines come before the first row. */
-  readonly linesAbove: number
+  /** They leave nothing to be found again, so the code and the command read the file as the page does. */
+  readonly options: ReadOptions
+  /** How many bytes come before the footer, if there is one. */
+  readonly end: number | undefined
+  /** Whether one of the first lines is the same as the header, and so is left out. */
+  readonly repeatsHeader: boolean
 }
 
 export interface Bar {
   readonly key: string
   /** Before any cap or clipping. A mean or a median of no rows has none. */
   readonly truth: number | undefined
-  /** Undefined where the key was withheld. */
+  /** Undefined where the key was withheld, and NaN for the mean of a group that may be empty. */
   readonly released: number | undefined
   /** A median has none, since its error is one of rank. */
   readonly band: Interval | undefined
@@ -45,24 +37,21 @@ export interface Drawn {
   readonly threshold: number | undefined
   /** In the value's own terms for a count or a sum, and in rows for a median. A mean has one for each key instead. */
   readonly error: number | undefined
+  /** The distance between the values that a median can take. */
+  readonly step: number | undefined
   readonly backend: 'wasm' | 'js'
   readonly diagnostics: HistogramDiagnostics
   readonly warnings: readonly string[]
-  /** Whether a plain CSV parser and `Number` read the columns in use as the reader did. */
-  readonly isPlain: boolean
 }
 
-/** A draw with the only two things that may be published. */
+/** A draw with the only thing that may be published, once it is paid for. */
 export interface Published extends Drawn {
-  readonly csv: Blob
-  readonly json: Blob
+  readonly json: string
 }
 
 /** What the worker does. All but `open` concern the file that was opened. */
 export interface Jobs {
   open(file: File, reading: Reading): Promise<Opened>
-  /** Reads the columns in use, so that a fault in them is found before any budget is spent. */
-  check(settings: Settings): Promise<void>
   preview(settings: Settings): Promise<Drawn>
   publish(settings: Settings): Promise<Published>
   chooseCap(settings: Settings, epsilon: number): Promise<number>
@@ -70,4 +59,4 @@ export interface Jobs {
 }
 
 export type Request = { id: number; job: keyof Jobs; parameters: unknown[] }
-export type Reply = { progress: number } | { id: number; result: unknown } | { id: number; failure: string }
+export type Reply = { progress: number } | { id: number; result: unknown } | { id: number; failure: ProblemFields }

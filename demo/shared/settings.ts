@@ -1,7 +1,6 @@
 // What the controls say, and the options of `tabulate` that they stand for. The worker, the code and the command all
 // take their options from here, so they cannot drift apart.
 import type { ReportOptions, TableMeasure } from 'laplace-dp'
-import { foldName } from '../../src/read/names.js'
 
 export const DELTA = 1e-6
 /** The chance that a band misses. */
@@ -34,10 +33,12 @@ export interface Settings {
 export const needsBounds = (statistic: Statistic): boolean => statistic !== 'count' && statistic !== 'counted'
 export const deltaOf = ({ publicKeys }: Settings): number => (publicKeys.length > 0 ? 0 : DELTA)
 
-/** The name of the released column, which must differ from the key's. */
-export function measureName({ statistic, columns }: Settings): string {
-  const name = statistic === 'counted' ? 'count' : statistic
-  return foldName(columns.key) === name ? `released ${name}` : name
+/** The name of the released column. */
+export const measureName = ({ statistic }: Settings): string => (statistic === 'counted' ? 'count' : statistic)
+
+export function dimensionsOf({ columns, publicKeys }: Settings): ReportOptions['dimensions'] {
+  const column = columns.key
+  return { key: publicKeys.length > 0 ? { column, keys: publicKeys } : { column, keys: 'unknown' } }
 }
 
 type Protection =
@@ -58,14 +59,14 @@ function measureOf({ statistic, columns: { value = '' }, lower, upper }: Setting
 }
 
 export function optionsOf(settings: Settings): ReportOptions {
-  const { epsilon, columns, publicKeys } = settings
+  const { epsilon, columns } = settings
   const delta = deltaOf(settings)
   return {
     epsilon,
     ...(delta > 0 && { delta }),
     ...protectionOf(settings),
     ...((columns.unit ?? columns.value) !== undefined && { missing: 'skip' }),
-    dimensions: { [columns.key]: delta > 0 ? 'unknown' : publicKeys },
-    tables: { result: { by: [columns.key], measures: { [measureName(settings)]: measureOf(settings) } } },
+    dimensions: dimensionsOf(settings),
+    tables: { result: { by: ['key'], measures: { [measureName(settings)]: measureOf(settings) } } },
   }
 }

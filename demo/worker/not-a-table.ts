@@ -23,11 +23,11 @@ export function whyNotATable(top: readonly string[]): string | undefined {
   const lines = top.filter((line) => line.trim() !== '').slice(0, JUDGED_LINES)
   if (lines.length === 0) return undefined
   if (MARKUP.test(lines[0])) {
-    return 'It is a web page or XML, not a table. If you saved it from a link, open the link and download the CSV itself.'
+    return 'The file is a web page or XML, not a table. If you saved it from a link, open the link and download the CSV itself.'
   }
-  if (lines[0].startsWith('%PDF-')) return 'It is a PDF, not a table. Export the data as CSV.'
-  if (lines.slice(0, 3).some((line) => line.includes('\0'))) return 'It is not text. Export the data as CSV.'
+  if (lines[0].startsWith('%PDF-')) return 'The file is a PDF, not a table. Export the data as CSV.'
+  if (lines.slice(0, 3).some((line) => line.includes('\0'))) return 'The file is not text. Export the data as CSV.'
   const isMostlySentences = 2 * lines.filter(isSentence).length > lines.length
   if (!isMostlySentences || [...SEPARATORS, SPACES].some((separator) => hasEvenRows(lines, separator))) return undefined
-  return 'It reads as prose, not as a table with a row for each record. If it is a table, choose its separator.'
+  return 'The file reads as prose, not as a table with a row for each record. If it is a table, choose its separator.'
 }

@@ -1,24 +1,18 @@
-// Reads the top of a file with the command's own reader, and settles how the rest is to be read.
-import { valueAt } from '../../src/columns/column.js'
-import { findHeader, type Header } from '../../src/read/delimited/header.js'
-import { filledWidth } from '../../src/read/delimited/parser.js'
-import { readDelimited } from '../../src/read/delimited/rows.js'
-import { type Input, withInput } from '../../src/read/input.js'
+// Settles how a file is to be read, or throws the question that must be answered first.
+import type { ReadOptions } from 'laplace-dp/files'
 import { foldName } from '../../src/read/names.js'
-import { contentsOf } from '../../src/read/open.js'
-import type { Request } from '../../src/read/raw.js'
-import { type Lines, markedEncoding } from '../../src/read/text.js'
-import type { Dialect, Opened, Reading } from '../shared/messages.js'
-import { dataFileOf, settingsOf } from './input.js'
+import type { Opened } from '../shared/messages.js'
+import type { Reading } from '../shared/reading.js'
+import { endBefore } from './footer.js'
+import { assumedHeader, checkUnlikeRows } from './header-doubt.js'
 import { whyNotATable } from './not-a-table.js'
+import { forTheCommand } from './plain-words.js'
+import { Source } from './source.js'
+import { Top } from './top.js'
 
-/** The columns in use are held in memory, so that ε can be moved without reading the file again. */
+/** Each preview reads the file again. */
 const MOST_BYTES = 256 * 2 ** 20
 const MOST_COLUMNS = 1000
-/** More than are shown, since the page's questions look at them too. */
-const FIRST_ROWS = 50
-
-export const forTheCommand = (what: string): Error => new Error(`It ${what}. The laplace-dp command reads such files.`)
 
 /** Gives a name by its place to a column that has none, or that has an earlier one's. */
 function distinctNames(names: readonly string[]): string[] {
@@ -31,62 +25,50 @@ function distinctNames(names: readonly string[]): string[] {
   })
 }
 
-function requestOf(dialect: Dialect): Request {
-  return { wanted: [], settings: settingsOf(dialect), findsTotals: false, isOneOfMany: false, warnings: new Set() }
-}
-
-/** The line is given to the reader, since the page shows the header and the user can move it. */
-function headerOf(text: Lines, given: Dialect): Header {
-  return findHeader(
-    text,
-    requestOf({ ...given, headerLine: given.headerLine ?? findHeader(text, requestOf(given)).line }),
-  )
-}
-
-function settle(input: Input, text: Lines, reading: Reading, given: Dialect): { dialect: Dialect; names: string[] } {
-  const header = headerOf(text, given)
-  const hasHeader = reading.header !== 'none'
-  const found = hasHeader ? header.names.slice(0, filledWidth(header.names)) : header.names.map(() => '')
-  if (found.length > MOST_COLUMNS) throw forTheCommand('has over a thousand columns')
-  const names = distinctNames(found)
-  const marked = markedEncoding(input.start)
-  const dialect = {
-    separator: header.separator,
-    headerLine: hasHeader ? header.line : undefined,
-    columns: names.some((name, place) => name !== found[place]) ? names : undefined,
-    encoding: marked === 'utf-8' ? undefined : marked,
-    decimal: reading.decimal,
-  }
-  return { dialect, names }
-}
-
-/** Throws an error that says what is wrong with the file, and quotes none of its values. */
-export async function openFile(file: File, reading: Reading): Promise<Opened> {
+export async function openFile(
+  file: File,
+  reading: Reading,
+  onProgress: (part: number) => void,
+): Promise<{ opened: Opened; source: Source }> {
   if (file.size > MOST_BYTES) throw forTheCommand(`is over ${MOST_BYTES / 2 ** 20} MiB`)
-  return withInput(dataFileOf(file), undefined, (input) => openInput(input, file.name, reading))
-}
+  const { header: givenLine, footer, ...given } = reading
+  const end = footer === undefined ? undefined : await endBefore(file, footer, given.encoding)
+  const body = file.slice(0, end)
 
-async function openInput(input: Input, fileName: string, reading: Reading): Promise<Opened> {
-  const { separator, header: line } = reading
-  const given = { separator, headerLine: line === 'none' ? 1 : line }
-  const contents = await contentsOf(input, settingsOf(given))
-  if (contents.format !== 'delimited') throw forTheCommand(contents.format === 'parquet' ? 'is Parquet' : 'is JSON')
-  const text = contents.lines
-  const cause = separator === undefined ? whyNotATable(text.top) : undefined
-  if (cause) throw new Error(cause)
+  return Top.read(body, given, async (top) => {
+    const cause = given.separator === undefined ? whyNotATable(top.lines) : undefined
+    if (cause) throw new Error(cause)
+    const hasHeader = givenLine !== 'none'
+    const header =
+      givenLine === undefined
+        ? await assumedHeader(top, new Source(body, given, onProgress), file, reading)
+        : top.headerOn(hasHeader ? givenLine : top.lines.findIndex((text) => /[^\s,;|]/.test(text)) + 1 || 1)
+    const found = hasHeader ? header.names : header.fields.map(() => '')
+    if (found.length > MOST_COLUMNS) throw forTheCommand('has over a thousand columns')
 
-  const { dialect, names } = settle(input, text, reading, given)
-  // A short row is shown with blanks. It is a fault only if it lacks a column in use.
-  const header = findHeader(text, requestOf(dialect))
-  const everyColumn = { ...header, places: [...names.keys()], leastFields: 0 }
-  const firstRows: string[][] = []
-  for await (const { rows, columns } of readDelimited(text, requestOf(dialect), everyColumn).parts) {
-    for (let row = 0; row < rows && firstRows.length < FIRST_ROWS; row++) {
-      firstRows.push(columns.map((column) => String(valueAt([column], row) ?? '').trim()))
+    const names = distinctNames(found)
+    const options: ReadOptions = {
+      ...given,
+      separator: header.separator,
+      headerLine: hasHeader ? header.line : undefined,
+      columns: names.some((name, place) => name !== found[place]) ? names : undefined,
+      // With no header, the reader does not go by a BOM.
+      encoding: top.marked === 'utf-8' ? undefined : (top.marked ?? given.encoding),
     }
-    if (firstRows.length === FIRST_ROWS) break
-  }
-  if (firstRows.length === 0) throw new Error('It has no rows below its header.')
-  const missingMarkers = reading.missingMarker ? [reading.missingMarker] : []
-  return { fileName, names, firstRows, dialect, missingMarkers, linesAbove: header.nextLine - 1 }
+    const rows = (await top.firstRows(options)).map((row) => row.slice(0, names.length))
+    if (rows.length === 0) throw new Error('The file has no rows below its header.')
+    if (givenLine === undefined) checkUnlikeRows(top, header, rows)
+
+    const dropsRepeats = options.columns === undefined && names.length > 1
+    const firstRows = rows.filter((row) => !dropsRepeats || row.some((field, place) => field !== names[place]))
+    const opened = {
+      fileName: file.name,
+      names,
+      firstRows,
+      options,
+      end,
+      repeatsHeader: firstRows.length < rows.length,
+    }
+    return { opened, source: new Source(body, options, onProgress) }
+  })
 }

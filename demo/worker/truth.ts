@@ -1,7 +1,7 @@
 // The true figures that the chart sets beside the released ones. They are secret, and no download holds them.
-import { composed } from '../../src/read/composed.js'
-import type { Statistic } from '../shared/settings.js'
-import type { Data } from './columns.js'
+import type { Settings, Statistic } from '../shared/settings.js'
+import { readRows } from './rows.js'
+import type { Source } from './source.js'
 
 export interface Truth {
   readonly rows: number
@@ -28,25 +28,32 @@ export const truthOfNoRows = (statistic: Statistic): Truth => ({
   value: figureOf(statistic, { rows: 0, sum: 0, values: undefined }),
 })
 
-let last: { data: WeakRef<Data>; statistic: Statistic; truths: Map<string, Truth> } | undefined
+/** The last truths of each file, which hold while only ε, the cap or the bounds change. */
+const remembered = new WeakMap<Source, { subject: string; truths: Map<string, Truth> }>()
 
 /** The truth for each key in the data, before any cap or clipping. */
-export function truthsOf(data: Data, statistic: Statistic): ReadonlyMap<string, Truth> {
-  if (last?.data.deref() === data && last.statistic === statistic) return last.truths
+export async function truthsOf(source: Source, settings: Settings): Promise<ReadonlyMap<string, Truth>> {
+  const { statistic, publicKeys } = settings
+  const columns = { ...settings.columns, unit: undefined }
+  // Listed keys change the reading only where a number may be spelled in two ways, such as 13 and 13.0.
+  const listed = publicKeys.filter((key) => /^-?\d[\d.,]*$/.test(key))
+  const subject = JSON.stringify([statistic, columns, listed])
+  const last = remembered.get(source)
+  if (last?.subject === subject) return last.truths
+
   const groups = new Map<string, Group>()
-  for (const { key: keys, value: values } of data.batches) {
-    for (const [row, field] of keys.entries()) {
+  await readRows(source, columns, listed, ({ keys, values }) => {
+    for (const [row, key] of keys.entries()) {
       const value = values?.[row] ?? 0
-      if (field === null || Number.isNaN(value)) continue
-      const key = composed(field)
+      if (key === null || Number.isNaN(value)) continue
       const group = groups.get(key) ?? { rows: 0, sum: 0, values: statistic === 'median' ? [] : undefined }
       if (group.rows++ === 0) groups.set(key, group)
       group.sum += value
       group.values?.push(value)
     }
-  }
+  })
   const truths = new Map<string, Truth>()
   for (const [key, group] of groups) truths.set(key, { rows: group.rows, value: figureOf(statistic, group) })
-  last = { data: new WeakRef(data), statistic, truths }
+  remembered.set(source, { subject, truths })
   return truths
 }

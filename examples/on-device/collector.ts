@@ -8,8 +8,11 @@ import { buildSync } from 'esbuild'
 import { sumOfNoise } from 'laplace-dp/analysis'
 import { ANSWERS, noise } from './device.js'
 
-const PAGE = `<!doctype html><html lang="en"><title>Survey</title><script type="module" src="page.js"></script>
+const PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Survey</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><script type="module" src="page.js"></script>
 <label>Which theme do you use? <select></select></label> <button>Send</button> <output></output>`
+/** A browser keeps storage apart for each port, so a new port would give every device a new budget. */
+const USUAL_PORT = 8750
 const MOST_BYTES = 1024
 /** An honest cell passes this once in 10¹² reports. It limits how far a dishonest report can move a total. */
 const LARGEST_CELL = 1 + noise.errorBound({ beta: 1e-12 })
@@ -48,7 +51,8 @@ function isReport(body: unknown): body is number[] {
   return Array.isArray(body) && body.length === ANSWERS.length && body.every(isCell)
 }
 
-export async function startCollector(): Promise<Collector> {
+/** Port 0 means any free one. */
+export async function startCollector(port: number = USUAL_PORT): Promise<Collector> {
   const entry = fileURLToPath(new URL('page.ts', import.meta.url))
   const [script] = buildSync({ entryPoints: [entry], bundle: true, format: 'esm', write: false }).outputFiles
   const tally = { reports: 0, totals: ANSWERS.map(() => 0) }
@@ -69,6 +73,6 @@ export async function startCollector(): Promise<Collector> {
     for (const [answer, cell] of report.entries()) tally.totals[answer] += cell
     reply(200, 'text/plain', 'counted')
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
+  await once(server.listen(port, '127.0.0.1'), 'listening')
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, server, tally }
 }

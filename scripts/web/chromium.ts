@@ -20,5 +20,5 @@ export function findChromium({ CHROMIUM_PATH, PATH = '' }: NodeJS.ProcessEnv = p
 export async function launchChromium(): Promise<Browser> {
   const executablePath = findChromium()
   if (executablePath === undefined) throw new Error(`This needs a browser, but ${NO_CHROMIUM}`)
-  return chromium.launch({ executablePath, args: ['--disable-quic'] })
+  return chromium.launch({ executablePath, args: ['--disable-quic', '--disable-gpu'] })
 }

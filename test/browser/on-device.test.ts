@@ -7,7 +7,7 @@ import { useChromium } from '../helpers/browser.js'
 const { newPage } = useChromium()
 
 async function collector() {
-  const started = await startCollector()
+  const started = await startCollector(0)
   onTestFinished(() => void started.server.close())
   return started
 }
@@ -40,6 +40,20 @@ test('browsers send noised reports until their daily budget is spent, and the se
   expect(await (await fetch(`${url}totals`)).json()).toMatchObject(
     totals.map((estimate) => ({ estimate, lower: estimate - margin, upper: estimate + margin })),
   )
+})
+
+test('a device keeps its budget when the server starts again, and the page fits a phone', async () => {
+  const page = await newPage({ viewport: { width: 320, height: 640 }, isMobile: true })
+  await page.clock.setFixedTime('2026-12-25T12:00:00Z')
+  for (const text of ['got only', 'got only', 'budget is spent']) {
+    const { url, server } = await startCollector()
+    try {
+      expect(await answer(page, url)).toContain(text)
+    } finally {
+      await new Promise((resolve) => server.close(resolve).closeAllConnections())
+    }
+  }
+  expect(await page.evaluate(() => innerWidth)).toBe(320)
 })
 
 test('where storage is denied, nothing is sent', async () => {

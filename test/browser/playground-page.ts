@@ -1,47 +1,122 @@
-// Drives the playground as a user does.
+// Drives the playground as a user does. A new page costs more than most tests, so they take turns on one.
 import { readFileSync } from 'node:fs'
+import { afterAll, afterEach, beforeEach } from 'vitest'
+import { buildSite } from '../../demo/site.js'
+import { launchChromium } from '../../scripts/web/chromium.js'
+import { serve } from '../../scripts/web/server.js'
+import { useChromium } from '../helpers/browser.js'
 
-const SELECTS = ['separator', 'header', 'decimal', 'statistic', 'value', 'column', 'unit']
+const DESKTOP = { width: 1200, height: 800 }
+
+export let page: import('playwright-core').Page
+export let url: string
+
+/** Each test starts on the sample, with nothing stored. An error that the page leaves uncaught fails the test. */
+export function usePlayground() {
+  // It skips the tests where there is no browser.
+  useChromium()
+  const errors = []
+  let started: ReturnType<typeof start> | undefined
+
+  async function start() {
+    const [files, browser] = await Promise.all([buildSite(), launchChromium()])
+    const site = await serve(new Map([...files, ['other.html', '<title>Elsewhere</title>']]))
+    const context = await browser.newContext({ viewport: DESKTOP, permissions: ['clipboard-read', 'clipboard-write'] })
+    context.setDefaultTimeout(30_000)
+    context.on('weberror', (failure) => errors.push(failure.error()))
+    page = await context.newPage()
+    url = site.url
+    return { browser, site, debug: await context.newCDPSession(page) }
+  }
+
+  beforeEach(async () => {
+    started ??= start()
+    const { debug } = await started
+    await debug.send('Storage.clearDataForOrigin', { origin: new URL(url).origin, storageTypes: 'indexeddb' })
+    if (page.viewportSize().width !== DESKTOP.width) await page.setViewportSize(DESKTOP)
+    await page.goto(url)
+    await settled()
+  })
+  afterEach(() => {
+    const [error] = errors.splice(0)
+    if (error) throw error
+  })
+  afterAll(async () => {
+    const { browser, site } = (await started) ?? {}
+    await browser?.close()
+    site?.close()
+  })
+}
 
 /** Waits until the worker has answered all that it was asked. */
-export const settled = (page) =>
-  page.locator('#release-view:not([aria-busy]) #file-name:not(:empty)').waitFor({ state: 'attached' })
+export const settled = () =>
+  page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const view = document.getElementById('release-view')
+        const check = () => view.ariaBusy || resolve()
+        new MutationObserver(check).observe(view, { attributeFilter: ['aria-busy'] })
+        check()
+      }),
+  )
 
-/** Makes each change, as a pair of a control's id and its value. */
-export async function set(page, changes) {
-  for (const [id, value] of Object.entries(changes)) {
-    if (id === 'epsilon') await page.press('#epsilon', value)
-    else if (SELECTS.includes(id)) await page.selectOption(`#${id}`, value)
-    else {
-      await page.fill(`#${id}`, value)
-      await page.locator(`#${id}`).blur()
-    }
-    await settled(page)
+export async function reload() {
+  await page.reload()
+  await settled()
+}
+
+/** Makes each change, as a pair of a control's id and its value or the label of its option. The control must be shown. */
+export async function set(changes) {
+  for (const change of Object.entries(changes)) {
+    await page.evaluate(([id, wanted]) => {
+      const control = document.getElementById(id)
+      const value = [...(control.options ?? [])].find(({ text }) => text === wanted)?.value ?? control[wanted] ?? wanted
+      control.value = value
+      if (!control.checkVisibility() || control.value !== value) throw new Error(`Cannot set ${id} to ${wanted}.`)
+      for (const type of ['input', 'change']) control.dispatchEvent(new Event(type))
+    }, change)
+    await settled()
   }
 }
 
-export async function press(page, name) {
-  await page.getByRole('button', { name }).click()
-  await settled(page)
+/** Presses the first button on show whose label starts so. */
+async function click(label) {
+  await page.evaluate((start) => {
+    const shown = [...document.querySelectorAll('button')].filter((button) => button.checkVisibility())
+    const button = shown.find(({ textContent }) => textContent.startsWith(start))
+    if (!button) throw new Error(`There is no “${start}” among: ${shown.map(({ textContent }) => textContent)}`)
+    button.click()
+  }, label)
 }
 
-export async function load(page, text, name = 'visits.csv') {
+export async function press(...labels) {
+  for (const label of labels) {
+    await click(label)
+    await settled()
+  }
+}
+
+export async function load(text, name = 'visits.csv') {
   await page.setInputFiles('#file', { name, mimeType: 'text/csv', buffer: Buffer.from(text) })
-  await settled(page)
+  await settled()
 }
 
-export async function download(page, name) {
-  const [file] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name }).click()])
-  return readFileSync(await file.path(), 'utf8')
+export async function download(label) {
+  const [file] = await Promise.all([page.waitForEvent('download'), click(label)])
+  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), 'utf8') }
 }
 
-export const cellsOf = (page, selector) =>
+/** The text of each element that is on show. */
+export const shown = (selector) =>
+  page.$$eval(selector, (all) => all.filter((one) => one.checkVisibility()).map(({ innerText }) => innerText))
+
+/** All the text that is on show in these elements. */
+export const textOf = async (selector) => (await shown(selector)).join('')
+
+export const cellsOf = (selector) =>
   page.$$eval(selector, (rows) => rows.map(({ cells }) => Array.from(cells, (cell) => cell.textContent)))
 
 /** The chart's rows: key, true figure and noisy figure. */
-export const chartOf = async (page) => (await cellsOf(page, '#bars tr')).map((cells) => cells.toSpliced(1, 1))
+export const chartOf = async () => (await cellsOf('#bars tr')).map((cells) => cells.toSpliced(1, 1))
 
-export const numberOf = (text) => Number(String(text).replace('−', '-').replaceAll(',', ''))
-
-/** Matches a number, or its text, that is less than `margin` from `value`. */
-export const near = (value, margin) => ({ asymmetricMatch: (text) => Math.abs(numberOf(text) - value) < margin })
+export const truthsOf = async () => Object.fromEntries(await chartOf())

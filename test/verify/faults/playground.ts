@@ -1,4 +1,5 @@
 const RELEASE = 'test/demo/release.test.ts'
+const READING = 'test/demo/reading.test.ts'
 
 export const FAULTS = [
   [
@@ -8,12 +9,13 @@ export const FAULTS = [
     'maxContributions: cap >> 1 }',
     RELEASE,
   ],
+  ["a file's name for a column in a download", 'demo/worker/release.ts', " || field === 'unit'", '', RELEASE],
   [
-    "a file's name for a column in a download",
-    'demo/worker/release.ts',
-    "const header = ['key',",
-    'const header = [settings.columns.key,',
-    RELEASE,
+    'a first row that is taken for the header with no question',
+    'demo/worker/header-doubt.ts',
+    'names.some(isLikeRows)',
+    'names.every(isLikeRows)',
+    READING,
   ],
-  ['keys that tie keep their order', 'demo/worker/key-order.ts', ' || (a < b ? -1 : 1)', '', RELEASE],
+  ['a row that is cut off with the footer', 'demo/worker/footer.ts', '.at(-lines)', '.at(-lines - 1)', READING],
 ]

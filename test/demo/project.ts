@@ -11,7 +11,6 @@ export function projectWith(fileName, contents) {
   const modules = join(cwd, 'node_modules')
   mkdirSync(modules)
   symlinkSync(resolve('.'), join(modules, 'laplace-dp'))
-  symlinkSync(resolve('node_modules/papaparse'), join(modules, 'papaparse'))
   writeFileSync(join(cwd, fileName), contents)
   const PATH = [dirname(process.execPath), process.env.PATH].join(delimiter)
   const env = { ...process.env, PATH, MAIN: resolve('dist/esm/cli/main.js') }
@@ -21,13 +20,4 @@ export function projectWith(fileName, contents) {
     shell: (command, flags = '') => run('bash', '-c', `laplace-dp() { node "$MAIN" "$@" ${flags}; }\n${command}`),
     files: () => readdirSync(cwd).sort(),
   }
-}
-
-/** All that a stored release says but its noisy values, with the file's names replaced by the download's. */
-export function termsOf(json, names = {}) {
-  const renamed = Object.entries(names).reduce(
-    (text, [job, name]) => text.replaceAll(JSON.stringify(name), `"${job}"`),
-    JSON.stringify(JSON.parse(json)),
-  )
-  return JSON.parse(renamed, (name, value) => (name === 'values' || name === 'parts' ? undefined : value))
 }
