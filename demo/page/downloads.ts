@@ -1,20 +1,21 @@
 // The files that a release can be saved as. None takes a name from the data file, whose first line may be private.
 import { parseRelease, type ReportResult } from 'laplace-dp'
-import { toCsv } from 'laplace-dp/files'
+import { toCsv, toHtml } from 'laplace-dp/files'
 import { BETA } from '../shared/settings.js'
 import type { Release } from './kept-releases.js'
 
-const TYPES = { csv: 'text/csv', json: 'application/json' } as const
+const TYPES = { csv: 'text/csv', html: 'text/html', json: 'application/json' } as const
 
 export type Format = keyof typeof TYPES
 
-function textOf({ json }: Release, format: Format): string {
+function textOf({ json }: Release, format: Format, title: string): string {
   if (format === 'json') return json
   const result = parseRelease(json) as ReportResult
-  return toCsv(result.tables.result, { intervals: BETA })
+  return format === 'html' ? toHtml(result, { title }) : toCsv(result.tables.result, { intervals: BETA })
 }
 
-export function fileOf(release: Release, format: Format): File {
+/** `title` heads the web page. */
+export function fileOf(release: Release, format: Format, title = ''): File {
   const name = `release-${release.statistic}-${release.time.replace(/[-:.]/g, '')}.${format}`
-  return new File([textOf(release, format)], name, { type: TYPES[format] })
+  return new File([textOf(release, format, title)], name, { type: TYPES[format] })
 }

@@ -15,15 +15,17 @@ import { FileWorker } from './worker-client.js'
 
 const sample = sampleFile()
 let file = sample
-let worker: FileWorker | undefined
+let worker = new FileWorker(showProgress)
+/** How many times a file has been opened. Only the latest is shown. */
+let openings = 0
 let session: Session | undefined
-/** What the controls were last filled from. They keep their settings if a file is read again with the same columns. */
-let filledFrom: { file: File; names: string } | undefined
+/** The names that the controls were filled from. They keep their settings if the file is read again with the same. */
+let filledFrom: string | undefined
 
 function fillControls(opened: Opened): void {
   const names = JSON.stringify(opened.names)
-  if (filledFrom?.file === file && filledFrom.names === names) return
-  filledFrom = { file, names }
+  if (filledFrom === names) return
+  filledFrom = names
   useColumns(opened, file === sample ? SAMPLE_KEYS : new Map())
   askAbout(opened, file === sample)
   // Nothing that was drawn of other columns may stay under this file's name.
@@ -32,10 +34,12 @@ function fillControls(opened: Opened): void {
 
 async function read(): Promise<void> {
   session?.close()
-  worker?.close()
   session = undefined
-  const own = new FileWorker(showProgress)
-  worker = own
+  if (!worker.isFree) {
+    worker.close()
+    worker = new FileWorker(showProgress)
+  }
+  const opening = ++openings
   byId('release-view').ariaBusy = 'true'
   byId('save-sample').hidden = file !== sample
   show('file-name', file.name)
@@ -43,16 +47,16 @@ async function read(): Promise<void> {
   for (const id of ['file-problem', 'release-problem', 'budget-problem', 'choice-problem']) showProblem(id)
   showProgress()
   try {
-    const [opened, budget] = await Promise.all([own.ask('open', file, readReading()), FileBudget.open(file.name)])
-    if (worker !== own) return
+    const [opened, budget] = await Promise.all([worker.ask('open', file, readReading()), FileBudget.open(file.name)])
+    if (opening !== openings) return
     showFirstRows(opened)
     showFound(opened)
     fillControls(opened)
     byId('workbench').hidden = false
-    session = new Session(own, opened, budget)
+    session = new Session(worker, opened, budget)
     session.preview()
   } catch (error) {
-    if (worker !== own) return
+    if (opening !== openings) return
     showFirstRows()
     showFound(undefined)
     showProgress()
@@ -64,6 +68,7 @@ async function read(): Promise<void> {
 
 function useFile(next: File): void {
   file = next
+  filledFrom = undefined
   resetReading()
   read()
 }

@@ -3,10 +3,15 @@ import { button, byId, download, element } from './dom.js'
 import { type Format, fileOf } from './downloads.js'
 import { forget, keep, keptReleases, type Release } from './kept-releases.js'
 
-const LABELS: Readonly<Record<Format, string>> = { csv: 'Download CSV', json: 'Download JSON' }
+const LABELS: Readonly<Record<Format, string>> = {
+  csv: 'Download CSV',
+  html: 'Download web page',
+  json: 'Download JSON',
+}
 const NOT_KEPT = 'This browser could not store it. Download it before you leave or reload the page.'
 
 const list = byId('release-list')
+const title = byId<HTMLInputElement>('title')
 
 async function remove(release: Release, item: HTMLElement): Promise<void> {
   if (!confirm('Remove this release from the browser? It cannot be made again, and its ε stays spent.')) return
@@ -19,7 +24,7 @@ async function remove(release: Release, item: HTMLElement): Promise<void> {
 function showRelease(release: Release): HTMLElement {
   const time = new Date(release.time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' })
   const buttons = Object.entries(LABELS).map(([format, label]) =>
-    button(label, () => download(fileOf(release, format as Format))),
+    button(label, () => download(fileOf(release, format as Format, title.value))),
   )
   const removal = button('Remove', () => remove(release, item))
   const item = element(

@@ -8,11 +8,12 @@ declare const WORKER_SOURCE: string
 // the page is opened from a folder.
 const workerUrl = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }))
 
-/** A worker that holds one file. */
+/** A worker that holds one file at a time. */
 export class FileWorker {
   private readonly worker = new Worker(workerUrl)
   private readonly waiting = new Map<number, { resolve(result: never): void; reject(error: Error): void }>()
   private lastId = 0
+  private hasStopped = false
 
   constructor(onProgress: (part: number) => void) {
     this.worker.onerror = () => this.failAll('The worker that reads the file stopped. It may have run out of memory.')
@@ -31,6 +32,11 @@ export class FileWorker {
     return new Promise((resolve, reject) => this.waiting.set(request.id, { resolve, reject })) as ReturnType<Jobs[Job]>
   }
 
+  /** Whether it can take another file at once. */
+  get isFree(): boolean {
+    return !this.hasStopped && this.waiting.size === 0
+  }
+
   /** Stops at once, even in the middle of a big file. */
   close(): void {
     this.worker.terminate()
@@ -38,6 +44,7 @@ export class FileWorker {
   }
 
   private failAll(message: string): void {
+    this.hasStopped = true
     for (const { reject } of this.waiting.values()) reject(new Error(message))
     this.waiting.clear()
   }

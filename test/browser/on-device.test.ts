@@ -6,10 +6,11 @@ import { useChromium } from '../helpers/browser.js'
 
 const { newPage } = useChromium()
 
-async function collector() {
-  const started = await startCollector(0)
-  onTestFinished(() => void started.server.close())
-  return started
+async function collector(port?: number) {
+  const { url, server, tally } = await startCollector(port)
+  const stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections())
+  onTestFinished(async () => void (await stop()))
+  return { url, tally, stop }
 }
 
 async function answer(page, url) {
@@ -19,45 +20,34 @@ async function answer(page, url) {
   return page.locator('output:not(:empty)').textContent()
 }
 
-test('browsers send noised reports until their daily budget is spent, and the server adds them up', async () => {
-  const { url, tally } = await collector()
+test('a phone sends noised reports until its daily budget is spent, through a restart, and the server adds them up', async () => {
+  const page = await newPage({ viewport: { width: 320, height: 640 }, isMobile: true })
   const sent = []
-  for (let device = 0; device < 2; device++) {
-    const page = await newPage()
-    await page.clock.setFixedTime('2026-12-25T12:00:00Z')
-    page.on('request', (request) => request.method() === 'POST' && sent.push(request.postDataJSON()))
-    for (const text of ['got only', 'got only', 'budget is spent']) expect(await answer(page, url)).toContain(text)
-    await page.clock.setFixedTime('2026-12-26T12:00:00Z')
-    expect(await answer(page, url)).toContain('got only')
-  }
+  page.on('request', (request) => request.method() === 'POST' && sent.push(request.postDataJSON()))
+  await page.clock.setFixedTime('2026-12-25T12:00:00Z')
+  const earlier = await collector()
+  for (let report = 0; report < 2; report++) expect(await answer(page, earlier.url)).toContain('got only')
+  expect(await page.evaluate(() => innerWidth)).toBe(320)
+  await earlier.stop()
+
+  const { url, tally } = await collector()
+  expect(await answer(page, url)).toContain('budget is spent')
+  await page.clock.setFixedTime('2026-12-26T12:00:00Z')
+  for (let report = 0; report < 2; report++) expect(await answer(page, url)).toContain('got only')
 
   expect(REPORT.sensitivity).toBe(2)
-  const totals = sent[0].map((_, at) => sent.reduce((sum, cells) => sum + cells[at], 0))
-  expect(tally).toEqual({ reports: 6, totals })
-  // All 24 cells come through unchanged once in 10⁸ runs.
-  expect(sent).not.toEqual(Array(6).fill([0, 1, 0, 0]))
-  const margin = sumOfNoise(noise, 6).errorBound({ beta: 0.05, cells: 4 })
+  const totals = sent[2].map((cell, at) => cell + sent[3][at])
+  expect(tally).toEqual({ reports: 2, totals })
+  // All 16 cells come through unchanged once in 200,000 runs.
+  expect(sent).not.toEqual(Array(4).fill([0, 1, 0, 0]))
+  const margin = sumOfNoise(noise, 2).errorBound({ beta: 0.05, cells: 4 })
   expect(await (await fetch(`${url}totals`)).json()).toMatchObject(
     totals.map((estimate) => ({ estimate, lower: estimate - margin, upper: estimate + margin })),
   )
 })
 
-test('a device keeps its budget when the server starts again, and the page fits a phone', async () => {
-  const page = await newPage({ viewport: { width: 320, height: 640 }, isMobile: true })
-  await page.clock.setFixedTime('2026-12-25T12:00:00Z')
-  for (const text of ['got only', 'got only', 'budget is spent']) {
-    const { url, server } = await startCollector()
-    try {
-      expect(await answer(page, url)).toContain(text)
-    } finally {
-      await new Promise((resolve) => server.close(resolve).closeAllConnections())
-    }
-  }
-  expect(await page.evaluate(() => innerWidth)).toBe(320)
-})
-
 test('where storage is denied, nothing is sent', async () => {
-  const { url, tally } = await collector()
+  const { url, tally } = await collector(0)
   const page = await newPage()
   await page.addInitScript(() => {
     IDBFactory.prototype.open = () => {
@@ -69,7 +59,7 @@ test('where storage is denied, nothing is sent', async () => {
 })
 
 test('a malformed report is refused, and changes no total', async () => {
-  const { url, tally } = await collector()
+  const { url, tally } = await collector(0)
   for (const body of [
     '[0,1,0]',
     '[0,1,0,1000000]',

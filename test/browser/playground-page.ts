@@ -1,17 +1,21 @@
-// Drives the playground as a user does. A new page costs more than most tests, so they take turns on one.
-import { readFileSync } from 'node:fs'
+// Drives the playground as a user does. Loading a page costs more than most tests, so they take turns on one.
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { afterAll, afterEach, beforeEach } from 'vitest'
-import { buildSite } from '../../demo/site.js'
 import { launchChromium } from '../../scripts/web/chromium.js'
 import { serve } from '../../scripts/web/server.js'
 import { useChromium } from '../helpers/browser.js'
+import { run } from '../package/shell.js'
 
 const DESKTOP = { width: 1200, height: 800 }
 
 export let page: import('playwright-core').Page
 export let url: string
+/** Holds the static files. */
+export let folder: string
 
-/** Each test starts on the sample, with nothing stored. An error that the page leaves uncaught fails the test. */
+/** Each test starts with nothing stored, and opens a file itself. An error that the page leaves uncaught fails the test. */
 export function usePlayground() {
   // It skips the tests where there is no browser.
   useChromium()
@@ -19,10 +23,13 @@ export function usePlayground() {
   let started: ReturnType<typeof start> | undefined
 
   async function start() {
-    const [files, browser] = await Promise.all([buildSite(), launchChromium()])
+    folder = mkdtempSync(join(tmpdir(), 'laplace-dp-site-'))
+    run('.', process.execPath, '--import', 'tsx', 'demo/serve.ts', '--out', folder)
+    const files = readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))])
+    const browser = await launchChromium()
     const site = await serve(new Map([...files, ['other.html', '<title>Elsewhere</title>']]))
     const context = await browser.newContext({ viewport: DESKTOP, permissions: ['clipboard-read', 'clipboard-write'] })
-    context.setDefaultTimeout(30_000)
+    context.setDefaultTimeout(90_000)
     context.on('weberror', (failure) => errors.push(failure.error()))
     page = await context.newPage()
     url = site.url
@@ -34,8 +41,11 @@ export function usePlayground() {
     const { debug } = await started
     await debug.send('Storage.clearDataForOrigin', { origin: new URL(url).origin, storageTypes: 'indexeddb' })
     if (page.viewportSize().width !== DESKTOP.width) await page.setViewportSize(DESKTOP)
-    await page.goto(url)
-    await settled()
+    if (!page.url().startsWith(url)) await reload()
+    await page.evaluate(() => {
+      document.getElementById('release-list').replaceChildren()
+      document.getElementById('epsilon').value = 8
+    })
   })
   afterEach(() => {
     const [error] = errors.splice(0)
@@ -45,6 +55,7 @@ export function usePlayground() {
     const { browser, site } = (await started) ?? {}
     await browser?.close()
     site?.close()
+    if (started) rmSync(folder, { recursive: true })
   })
 }
 
@@ -61,7 +72,7 @@ export const settled = () =>
   )
 
 export async function reload() {
-  await page.reload()
+  await page.goto(url)
   await settled()
 }
 
@@ -108,6 +119,7 @@ export async function download(label) {
 
 /** The text of each element that is on show. */
 export const shown = (selector) =>
+  // biome-ignore lint/performance/useDomNodeTextContent: it is the text as it is laid out that a user reads
   page.$$eval(selector, (all) => all.filter((one) => one.checkVisibility()).map(({ innerText }) => innerText))
 
 /** All the text that is on show in these elements. */

@@ -1,18 +1,17 @@
 // What needs a browser. test/demo has the many kinds of file, the noise, and the code and the command that are shown.
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import Papa from 'papaparse'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { toHtml } from '../../src/files.js'
 import { parseRelease } from '../../src/index.js'
 import { projectWith } from '../demo/project.js'
 import { lines, near, numberOf } from '../demo/worker.js'
-import { run } from '../package/shell.js'
 import {
   cellsOf,
   chartOf,
   download,
+  folder,
   load,
   page,
   press,
@@ -30,6 +29,7 @@ usePlayground()
 
 const RELEASE = 'Release, and spend'
 const ONE_ROW_EACH = 'Yes, one row each'
+const SAMPLE = 'Use the sample'
 const KEPT = '#release-list li'
 const rowsOf = (csv) => Papa.parse(csv, { skipEmptyLines: true, delimiter: ',' }).data
 const valuesOf = (selector) => page.$$eval(selector, (controls) => controls.map(({ value }) => value))
@@ -102,7 +102,7 @@ describe('reading a file', () => {
       globalThis.parts = new Set()
       // An observer runs only between tasks, so each part that it sees is a moment when the page was free.
       new MutationObserver(() => bar.hidden || parts.add(bar.value)).observe(bar, { attributes: true })
-      for (const method of ['arrayBuffer', 'slice', 'stream', 'text']) Blob.prototype[method] = undefined
+      for (const method of ['arrayBuffer', 'slice', 'stream', 'text']) File.prototype[method] = undefined
       const text = `value;user;note\n${`home;ann;${'x'.repeat(25_000)}\n`.repeat(100)}home;bob;\nhome;;\nother;bob;\n`
       const dataTransfer = new DataTransfer()
       dataTransfer.items.add(new File([text], 'dropped.csv'))
@@ -125,7 +125,6 @@ describe('reading a file', () => {
 
 describe('the questions', () => {
   test('nothing is spent on the mere default that each row is one person, and a mended error goes away', async () => {
-    expect(await shown('#ask-unit')).toEqual([])
     await load('user_id,time,score,amount\n1,9,a,5\n1,9,a,6\n')
     // The names alone pick the column to group by.
     expect(await textOf('#key-name')).toBe('score')
@@ -176,25 +175,27 @@ describe('the questions', () => {
 
 describe('the release', () => {
   test('by keyboard alone, the downloads hold just what the chart shows as released', async () => {
-    expect(await textOf('#backend')).toBe('WebAssembly')
+    await press(SAMPLE)
+    expect(await shown('#backend, .question')).toEqual(['WebAssembly'])
     expect(await textOf('#explanation')).toMatch(/ε \(epsilon\).*the smaller it is.*The band/)
     await page.evaluate(() => {
       globalThis.reached = []
       addEventListener('focusin', ({ target }) => reached.push(target.id || target.textContent))
+      document.getElementById('release-link').focus()
     })
     const tab = async (times) => {
       for (let time = 0; time < times; time++) await page.keyboard.press('Tab')
     }
-    await tab(17)
+    await tab(16)
     await page.keyboard.press('Home')
     await tab(1)
     await page.keyboard.press('Enter')
     await settled()
-    await tab(8)
+    await tab(10)
     expect((await page.evaluate(() => reached)).join(' ')).toBe(
       'release-link benchmark-link choose sample separator header footer encoding quotes decimal marker first ' +
-        'statistic column unit keys epsilon release again your releases Download CSV Download JSON Remove ' +
-        'save-sample copy-code copy-command',
+        'statistic column unit keys epsilon release again your releases title Download CSV Download web page ' +
+        'Download JSON Remove save-sample copy-code copy-command',
     )
     expect(await shown('#guarantee, #error, #stage, #spent')).toEqual([
       'ε = 0.01',
@@ -224,8 +225,8 @@ describe('the release', () => {
     expect(rowsOf(sample.text)).toHaveLength(1201)
   })
 
-  test('each is kept, under a name of its own, through another reading, another file and a reload', async () => {
-    await press(RELEASE)
+  test('each is kept, under a name of its own, through another reading, another file and a reload, with its web page', async () => {
+    await press(SAMPLE, RELEASE)
     const first = await download('Download CSV')
     expect(first.name).toMatch(/^release-count-\d{8}T\d{9}Z\.csv$/)
     await set({ decimal: 'Comma', marker: 'NA' })
@@ -240,10 +241,6 @@ describe('the release', () => {
     })
     await press(RELEASE)
     await page.locator(KEPT).nth(1).waitFor()
-    await reload()
-    await page.locator(KEPT).nth(1).waitFor()
-    expect(await textOf('#spent')).toBe('ε = 0.4 of 5 spent')
-    expect(await shown(KEPT)).toEqual(Array(2).fill(expect.stringMatching(/count by “transport”.*error is ± 15\./)))
     expect((await download('Download CSV')).name).not.toBe(first.name)
 
     page.once('dialog', (dialog) => dialog.accept())
@@ -251,10 +248,17 @@ describe('the release', () => {
     await page.locator(KEPT).nth(1).waitFor({ state: 'detached' })
     await reload()
     await page.locator(KEPT).waitFor()
+    expect(await textOf('#spent')).toBe('ε = 0.4 of 5 spent')
+    expect(await shown(KEPT)).toEqual([expect.stringMatching(/count by “transport”.*error is ± 15\./)])
     expect(await download('Download CSV')).toEqual(first)
+    await set({ title: 'Trips & <b>' })
+    const { name, text } = await download('Download web page')
+    expect(name).toBe(first.name.replace('.csv', '.html'))
+    expect(text).toBe(toHtml(parseRelease((await download('Download JSON')).text), { title: 'Trips & <b>' }))
   })
 
   test('a second click that comes after the first was served spends nothing', async () => {
+    await press(SAMPLE)
     await set({ unit: 'Each household', statistic: 'sum' })
     for (const [id, spent] of [
       ['choose-cap', 0.2],
@@ -306,12 +310,13 @@ describe('the release', () => {
   })
 
   test('an empty release is explained before anything is spent, and again above its download', async () => {
-    expect(await textOf('#empty')).toBe('')
     // Each key is released with probability under δ.
     await load('city\nOslo\nBern\n')
     expect(await textOf('#empty')).toMatch(/^No key reached .* would have no rows\. List the groups/)
     await press(ONE_ROW_EACH, RELEASE)
     expect(await textOf(KEPT)).toContain('spent ε = 0.2, and has no rows')
+    await set({ keys: 'Oslo' })
+    expect(await textOf('#empty')).toBe('')
   })
 
   test('a median states the step of its grid, and a mean of no rows is no figure', async () => {
@@ -347,13 +352,13 @@ describe('the release', () => {
 })
 
 describe('the budget', () => {
-  test('outlasts a reload, refuses what does not fit, and can be started again with the old total in sight', async () => {
+  test('refuses what does not fit, and can be started again with the old total in sight', async () => {
+    await press(SAMPLE)
     await set({ epsilon: 'max' })
     await press(RELEASE)
-    await reload()
     expect(await textOf('#spent')).toBe('ε = 5 of 5 spent')
     expect(await textOf('#storage')).toContain('cleared storage, starts afresh')
-    await set({ unit: 'Each household' })
+    await set({ unit: 'Each household', epsilon: '8' })
     await press('Choose privately')
     expect(await shown('#choice, #choice-problem')).toEqual(['', expect.stringContaining('too little left')])
     await press(RELEASE)
@@ -362,30 +367,16 @@ describe('the budget', () => {
 
     await press('Start a new budget')
     expect(await textOf('.problem')).toBe('')
-    await press(RELEASE, 'Use the sample')
+    await press(RELEASE, SAMPLE)
     expect(await shown('#spent, #renew')).toEqual(['ε = 0.2 of 5 spent, and ε = 5 in earlier budgets'])
     await load('city\nOslo\n')
     expect(await textOf('#spent')).toBe('ε = 0 of 5 spent')
-  })
-
-  test('is kept in the page, which says so, where storage is denied', async () => {
-    const script = await page.addInitScript(() => {
-      IDBFactory.prototype.open = () => {
-        throw new DOMException('Access is denied.', 'SecurityError')
-      }
-    })
-    onTestFinished(() => script.dispose())
-    await reload()
-    expect(await shown('#no-storage, #storage')).toEqual([expect.stringContaining('denies the page storage')])
-    await press(RELEASE, 'Use the sample')
-    expect(await textOf(KEPT)).toContain('Download it before you leave')
-    expect((await download('Download CSV')).text).toContain('Ferry')
-    expect(await textOf('#spent')).toBe('ε = 0.2 of 5 spent')
   })
 })
 
 describe('the page', () => {
   test('after Back, the controls match what is drawn', async () => {
+    await press(SAMPLE)
     await set({ separator: 'Comma', epsilon: 'max', statistic: 'sum', column: 'district', unit: 'Each household' })
     await page.goto(`${url}other.html`)
     await page.goBack()
@@ -430,6 +421,7 @@ describe('the page', () => {
 
   test('stops the benchmark, and runs it again to the ratio of the kernel to JavaScript', async () => {
     await page.click('#benchmark-link')
+    onTestFinished(() => page.click('#release-link'))
     const [worker] = await Promise.all([page.waitForEvent('worker'), page.click('#run')])
     await Promise.all([worker.waitForEvent('close'), press('Stop')])
     expect(await shown('#progress, #benchmark-problem, #timings')).toEqual(['Stopped.', '', ''])
@@ -438,7 +430,8 @@ describe('the page', () => {
     await page.evaluate(() => {
       const { postMessage } = Worker.prototype
       Worker.prototype.postMessage = function (request) {
-        postMessage.call(this, { ...request, length: 2 ** 18, rounds: 1 })
+        Worker.prototype.postMessage = postMessage
+        this.postMessage({ ...request, length: 2 ** 18, rounds: 1 })
       }
     })
     await press('Run the benchmark')
@@ -454,13 +447,21 @@ describe('the page', () => {
     expect(await textOf('#benchmark-view')).not.toMatch(/Array|into out|floor|scale/)
   })
 
-  test('works when opened from the folder that --out writes', async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'laplace-dp-site-'))
-    onTestFinished(() => rmSync(folder, { recursive: true }))
-    run('.', process.execPath, '--import', 'tsx', 'demo/serve.ts', '--out', folder)
+  test('works from a folder, and where storage is denied says that the budget and releases last only as long as it', async () => {
+    const script = await page.addInitScript(() => {
+      IDBFactory.prototype.open = () => {
+        throw new DOMException('Access is denied.', 'SecurityError')
+      }
+    })
+    onTestFinished(() => script.dispose())
     await page.goto(pathToFileURL(join(folder, 'index.html')).href)
     await settled()
-    expect(await chartOf()).toHaveLength(10)
+    expect(await shown('#no-storage, #storage')).toEqual([expect.stringContaining('denies the page storage')])
+    await press(RELEASE, SAMPLE)
+    expect(await textOf(KEPT)).toContain('Download it before you leave')
+    expect((await download('Download CSV')).text).toContain('Ferry')
+    expect(await textOf('#spent')).toBe('ε = 0.2 of 5 spent')
+
     await page.click('#benchmark-link')
     await page.click('#run')
     expect(await textOf('#benchmark-problem')).toContain('Serve the page over HTTP')

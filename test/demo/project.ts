@@ -16,8 +16,9 @@ export function projectWith(fileName, contents) {
   const env = { ...process.env, PATH, MAIN: resolve('dist/esm/cli/main.js') }
   const run = (program, ...words) => execFileSync(program, words, { cwd, env, encoding: 'utf8', stdio: 'pipe' })
   return {
+    path: join(cwd, fileName),
     node: (code) => run(process.execPath, '--input-type=module', '--eval', code),
-    shell: (command, flags = '') => run('bash', '-c', `laplace-dp() { node "$MAIN" "$@" ${flags}; }\n${command}`),
+    shell: (command) => run('bash', '-c', `laplace-dp() { node "$MAIN" "$@"; }\n${command}`),
     files: () => readdirSync(cwd).sort(),
   }
 }

@@ -35,7 +35,7 @@ test.each(['count', 'sum', 'mean', 'median', 'counted'])(
     const { publish } = await open(`${FILE}${lines(50, (at) => `k0,p${at},1`)}`, {}, 'secret.csv')
     for (const publicKeys of statistic === 'counted' ? [['k0']] : [['k0'], []]) {
       const published = await publish(settingsOf({ statistic, columns, publicKeys }))
-      for (const format of ['csv', 'json']) {
+      for (const format of ['csv', 'html', 'json']) {
         const text = await textOf(published, format)
         expect(text).toContain('k0')
         expect(text).not.toContain('secret')

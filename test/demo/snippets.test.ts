@@ -3,6 +3,9 @@ import { describe, expect, test } from 'vitest'
 import { fileOf } from '../../demo/page/downloads.js'
 import { codeFor, commandFor } from '../../demo/page/snippets.js'
 import { ONE_COLUMN } from '../../demo/shared/reading.js'
+import { optionsOf } from '../../demo/shared/settings.js'
+import { readInto, toCsv } from '../../src/files.js'
+import { tabulate } from '../../src/index.js'
 import { projectWith } from './project.js'
 import { near, open, settingsOf } from './worker.js'
 
@@ -43,13 +46,18 @@ describe.skipIf(process.platform === 'win32')('the code and the command', () => 
     const csv = await fileOf({ time: '', statistic, json }, 'csv').text()
     expect(figuresOf(csv)).toEqual([['key', statistic], ...released])
 
+    // Starting Node is slow, so here the code runs in this process, and the command for one statistic.
     const project = projectWith(fileName, file)
-    const printed = project.node(`${codeFor(opened, settings)}\nconsole.log('\\f', JSON.stringify(report.release()))`)
-    const [table, stored] = printed.split('\f')
-    expect([rowsOf(table)[0], ...figuresOf(table).slice(1)]).toEqual([rowsOf(csv)[0], ...released])
-    expect(termsOf(stored, names)).toEqual(termsOf(json))
-    const command = commandFor(opened, settings).replace(' --intervals 0.05', '')
-    expect(termsOf(project.shell(command, '--format json'), names)).toEqual(termsOf(json))
+    const code = codeFor({ ...opened, fileName: project.path }, settings).replace(/^import .*\n/gm, '')
+    const printed = []
+    const scope = { tabulate, readInto, toCsv, process: { stdout: { write: (text) => printed.push(text) } } }
+    const run = new Function(...Object.keys(scope), `return (async () => { ${code}\nreturn report.release() })()`)
+    expect(termsOf(JSON.stringify(await run(...Object.values(scope))), names)).toEqual(termsOf(json))
+    expect([rowsOf(printed[0])[0], ...figuresOf(printed[0]).slice(1)]).toEqual([rowsOf(csv)[0], ...released])
+    const command = commandFor(opened, settings)
+    expect(JSON.parse(command.split('\n').slice(2, -1).join(''))).toEqual(optionsOf(settings))
+    if (statistic !== 'median') return
+    expect(project.shell(command)).toBe(csv)
     expect(project.files()).toEqual([fileName, 'node_modules'])
   })
 
