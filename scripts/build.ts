@@ -68,8 +68,13 @@ const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 
  * bundler drop it with the rest of its module.
  */
 function withPureConstants(code: string): string {
-  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? | << |\$\{|\.\.\.).*|\[\n(?: {2}.*\n)+\]);$/gm
+  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? | << |\$\{|\.\.\.).*|[[{]\n(?: {2}.*\n)+[\]}]|\{ .* \});$/gm
   return code.replace(computedConstant, 'var $1 = /* @__PURE__ */ (() => ($2))();')
+}
+
+/** No chunk does anything as it loads, and a user's bundler warns of an import that is only there in case it did. */
+function withoutBareImports(code: string): string {
+  return code.replace(/^import "\..*\.js";\n/gm, '')
 }
 
 /** Writes a module for each entry, and chunks for what they share. */
@@ -85,7 +90,9 @@ async function buildSplit(entries: string[], options: BuildOptions): Promise<Met
     ...options,
     metafile: true,
   })
-  for (const path of Object.keys(metafile.outputs)) writeFileSync(path, withPureConstants(readFileSync(path, 'utf8')))
+  for (const path of Object.keys(metafile.outputs)) {
+    writeFileSync(path, withPureConstants(withoutBareImports(readFileSync(path, 'utf8'))))
+  }
   return metafile
 }
 

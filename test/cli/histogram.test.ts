@@ -267,7 +267,7 @@ test.for([
 })
 
 test('--other takes the rows that have none of the keys', async () => {
-  const input = 'shop,age\na,5\nz,5\n,\n'
+  const input = 'shop,age,note\na,5,\nz,5,\n,,x\n'
   const run = (flags) => command(['histogram --epsilon 1e9 --row-is-unit', flags], { input })
   expect((await run('--by shop --keys shop=a, --other shop=Other')).stdout).toBe('shop,value\na,1\nOther,2\n')
   expect((await run('--by age --edges age=0,9 --other AGE=None')).stdout).toBe('age,value\n0,2\nNone,1\n')

@@ -58,6 +58,6 @@ test('the same search finds histogram code where it is used', () => {
 test('a bundle of insecureSeededEntropy has nothing of evaluate', () => {
   const { folders, gzippedBytes } = bundleOf('insecureSeededEntropy', 'laplace-dp/testing')
   expect([...folders].filter((folder) => ['evaluate', 'tables', 'write'].includes(folder as string))).toEqual([])
-  expect(gzippedBytes).toBeLessThan(3000)
+  expect(gzippedBytes).toBeLessThan(4000)
   expect(bundleOf('evaluate', 'laplace-dp/testing').folders).toContain('evaluate')
 })

@@ -16,11 +16,11 @@ test("a unit's total is clipped in each cell where it has a row, across batches"
   expect(made.diagnostics()).toMatchObject({ rowsKept: 7, unitsCapped: 1 })
 })
 
-test('under maxPerCell the total is that of the rows kept, and coarser tables add the cells up', () => {
+test('under maxPerCell the total is that of all the rows in a kept cell, and coarser tables add the cells up', () => {
   const tables = { all: { by: [], measures: { sum: { kind: 'sum', ...sum } } } }
   const report = noiselessReport({ unit: 'user', maxCells: 2, maxPerCell: 2, dimensions: options.by, tables })
   report.add({ user: [1, 1, 1, 1], key: ['a', 'a', 'a', 'b'], x: [3, 3, 3, 50] })
-  expect([...report.release().tables.all.measures.sum.values]).toEqual(near([6 + 10]))
+  expect([...report.release().tables.all.measures.sum.values]).toEqual(near([9 + 10]))
 })
 
 test('a total is exact in any order, however its values cancel', () => {
