@@ -68,7 +68,8 @@ const common: BuildOptions = { target: 'es2022', platform: 'neutral', logLevel: 
  * bundler drop it with the rest of its module.
  */
 function withPureConstants(code: string): string {
-  const computedConstant = /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? | << |\$\{|\.\.\.).*|[[{]\n(?: {2}.*\n)+[\]}]|\{ .* \});$/gm
+  const computedConstant =
+    /^var ([A-Z][A-Z\d_]*) = (.*(?: [-+*/]\*? | << |\$\{|\.\.\.).*|[[{]\n(?: {2}.*\n)+[\]}]|\{ .* \});$/gm
   return code.replace(computedConstant, 'var $1 = /* @__PURE__ */ (() => ($2))();')
 }
 

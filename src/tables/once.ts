@@ -4,6 +4,7 @@ import type { HistogramRecords } from '../columns/records.js'
 import { addAll, checkNotStream } from '../columns/streams.js'
 import { Intake, type Target, withFill } from '../columns/target.js'
 import type { Plan } from './plan/plan.js'
+import { picksRows } from './plan/table.js'
 import { charge, chargeAndNoise, isNoisedInPlace } from './release/noising.js'
 import type { NoisyTable } from './release/noisy-table.js'
 import { frozenWith } from './release/report.js'
@@ -117,11 +118,20 @@ export function releaseOnce<Facts extends object, Result>(
     release(tally, pay, lose) {
       const { cells, diagnostics } = tally.total()
       last = diagnostics
-      const tables = chargeAndNoise(plan, cells, () => {
-        pay()
-        if (losesCounts) lose()
-      })
-      return resultOf(tables)
+      let isPaid = false
+      try {
+        const tables = chargeAndNoise(plan, cells, () => {
+          pay()
+          isPaid = true
+          if (losesCounts) lose()
+        })
+        return resultOf(tables)
+      } catch (error) {
+        // Where the noise picks the rows, a lack of memory may follow from the draw, so a free retry would select among draws.
+        const isFromSource = error instanceof LaplaceError && error.code === 'ENTROPY_FAILED'
+        if (isPaid && !isFromSource && plan.tables.some(picksRows)) lose()
+        throw error
+      }
     },
   })
   return frozenWith(facts, { ...methods, diagnostics: () => state()?.diagnostics() ?? { ...last } }) as Facts &

@@ -169,11 +169,11 @@ export class Staging {
     return this.files.length === 1 ? this.files[0] : this.path
   }
 
-  /** Takes the disk for each file by filling it with zeros, which the release then overwrites. */
-  async reserve(room: readonly number[]): Promise<void> {
+  /** Takes the disk for each file by filling it with zeros, which the release then overwrites. `noteBytes` is for an id and a label. */
+  async reserve(room: readonly number[], noteBytes: number): Promise<void> {
     const zeros = Buffer.alloc(ZEROS_AT_ONCE)
     const paths = [...this.files, join(this.path, SPARE_ROOM)]
-    for (const [at, bytes] of [...room, SPARE_BYTES + SPARE_BYTES_A_FILE * room.length].entries()) {
+    for (const [at, bytes] of [...room, SPARE_BYTES + noteBytes + SPARE_BYTES_A_FILE * room.length].entries()) {
       const file = await open(paths[at], 'r+')
       try {
         for (let left = bytes; left > 0; )

@@ -66,7 +66,7 @@ export async function publishCharged(
   const staging = await Staging.create(places, namesFor(destination, flags))
   return holding(staging, stderr, async () => {
     const room = data.room()
-    await staging.reserve(room).catch((error) => {
+    await staging.reserve(room, Buffer.byteLength(JSON.stringify([id, label]))).catch((error) => {
       const bytes = figure(room.reduce((total, one) => total + one))
       const note = `A release that is charged first takes the most room that it can need, here ${bytes} bytes.`
       throw withNote(ioError(`write to ${destination.inWords}`, error), `${note} Nothing was charged.`)

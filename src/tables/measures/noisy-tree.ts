@@ -35,7 +35,8 @@ export function noisyTree(tree: CountTree, share: Share): NoisyTree {
     part,
     errorBound(bin, beta, estimates) {
       largest ??= bin === undefined ? tree.largestVariance() : undefined
-      // The sum of the squares of the nodes' coefficients. No coefficient is above 1 in size.
+      // The sum of the squares of the nodes' coefficients. No coefficient is above 1 in size: each node is a resistor
+      // between two edges of bins, and the coefficients are a current of 1 from the first edge, which has no cycle.
       const squares = bin === undefined ? (largest as number) : tree.varianceAt(bin)
       const error = { variance: squares * variance, squaredScales: squares * scale ** 2, largestScale: scale }
       return linearErrorBound(error, beta, estimates)

@@ -119,11 +119,13 @@ export function poolCounts(dimensions: readonly Dimension[], counts: readonly Po
 /** Each is rounded down, so that together they are at most the pool. */
 function shareOut(counts: readonly PooledCount[], { groups }: Overlap, cells: readonly number[]): number[] {
   const pool = counts.reduce((sum, { share }) => addDown(sum, share.epsilon), 0)
+  const measuresAll = (epsilons: readonly number[]): boolean =>
+    groups.every(({ tables }) => tables.some((at) => epsilons[at] > 0))
   if (counts[0].share.stored) {
     const stored = counts.map(({ share }) => share.stored?.epsilon as number)
     const spent = stored.reduce((sum, epsilon) => sum + epsilon, 0)
-    const isMeasured = groups.every(({ tables }) => tables.some((at) => stored[at] > 0))
-    if (stored.every((epsilon) => epsilon >= 0) && Math.abs(spent / pool - 1) < 1e-12 && isMeasured) return stored
+    if (stored.every((epsilon) => epsilon >= 0) && Math.abs(spent / pool - 1) < 1e-12 && measuresAll(stored))
+      return stored
     throw conflict('the epsilons of its consistent counts are not a way to share their pool.')
   }
   const shares = bestShares(
@@ -132,15 +134,20 @@ function shareOut(counts: readonly PooledCount[], { groups }: Overlap, cells: re
     counts.map(({ weight }) => weight),
   )
   const whole = shares.reduce((sum, share) => addUp(sum, share), 0)
-  return shares.map((share) => divideDown(multiplyDown(pool, share), whole))
+  const epsilons = shares.map((share) => divideDown(multiplyDown(pool, share), whole))
+  if (measuresAll(epsilons)) return epsilons
+  throw conflict(
+    'The weights of the consistent counts are so far apart that a table gets no epsilon. Bring them closer.',
+  )
 }
 
 /** Tables over dimensions that have nothing to do with each other. It is undefined for any others. */
 function asMarginals(tables: readonly PooledCount['table'][], cells: readonly number[]): Overlap | undefined {
   const axes: Axis[] = []
+  const nameOf = ({ dimension }: Axis): string => JSON.stringify(dimension.columns)
   const shapes = tables.map((table) =>
     table.axes.map((axis) => {
-      const known = axes.findIndex(({ dimension }) => String(dimension.columns) === String(axis.dimension.columns))
+      const known = axes.findIndex((other) => nameOf(other) === nameOf(axis))
       return known >= 0 ? known : axes.push(axis) - 1
     }),
   )

@@ -185,3 +185,39 @@ test.each([
 ])('tables by %j overlap in a way that no fit covers', (bys) => {
   expect(() => tabulate(planOf(bys))).toThrow(laplaceError('INVALID_OPTION', 'cannot fit'))
 })
+
+test('a dimension whose name has a comma is not taken for tuples of those columns', () => {
+  const dimensions = {
+    'p,q': ['x', 'y'],
+    pair: {
+      columns: ['p', 'q'],
+      tuples: [
+        ['a', 'b'],
+        ['c', 'd'],
+      ],
+    },
+  }
+  const tables = { one: { by: ['p,q'] }, two: { by: ['pair'] } }
+  const report = tabulate({ epsilon: 1e4, rowIsUnit: true, outside: 'skip', consistent: true, dimensions, tables })
+  const { one, two } = report.add({ 'p,q': ['x', 'x', 'x'], p: ['c', 'c', 'a'], q: ['d', 'd', 'b'] }).release().tables
+  expect(
+    [one, two].map(({ measures }) => Array.from(measures.count.values, (value) => Math.abs(Math.round(value)))),
+  ).toEqual([
+    [3, 0],
+    [1, 2],
+  ])
+})
+
+test('weights that leave a table unmeasured are refused', () => {
+  const weighted = (by, weight) => ({ by: [by], measures: { n: { kind: 'count', weight } } })
+  const plan = {
+    epsilon: 1,
+    rowIsUnit: true,
+    outside: 'skip',
+    consistent: true,
+    dimensions: { a: DIMENSIONS.a, b: DIMENSIONS.b },
+  }
+  expect(() => tabulate({ ...plan, tables: { a: weighted('a', 10), b: weighted('b', 5e-324) } })).toThrow(
+    laplaceError('INVALID_OPTION', /so far apart/),
+  )
+})

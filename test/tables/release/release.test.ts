@@ -97,6 +97,23 @@ test('running out of memory for a result of a known size costs nothing, and lose
   expect(made.release().values[0]).toBeCloseTo(1, 5)
 })
 
+test('running out of memory for the rows that the noise picked is charged, and cannot be tried again', () => {
+  const budget = privacyBudget({ epsilon: 1e9 })
+  const key = Array.from({ length: 777 }, (_, at) => at)
+  const made = noiseless({ by: { key: { count: 1000 } }, rowIsUnit: true, hideBelow: 1, budget }).add({ key })
+  const Doubles = Float64Array
+  globalThis.Float64Array = new Proxy(Doubles, {
+    construct: (_, given) => (given[0] === 777 ? new Doubles(-1) : new Doubles(...given)),
+  })
+  try {
+    expect(() => made.release()).toThrow(laplaceError('LIMIT_EXCEEDED'))
+  } finally {
+    globalThis.Float64Array = Doubles
+  }
+  expect(budget.epsilonSpent).toBe(1e9)
+  expect(() => made.release()).toThrow(laplaceError('ALREADY_RELEASED', 'failed part way'))
+})
+
 test('hideBelow leaves cells out of the rows and the JSON, and keeps one that equals it', () => {
   const result = noiseless({ ...twoKeys, hideBelow: 2 })
     .add({ key: ['a', 'b', 'b'] })
