@@ -12,7 +12,7 @@ import { Refusals } from './refusals.js'
 import { Chain, carried, doubleLiteral, firstOf, identifier, type Outputs } from './syntax.js'
 
 /** In DuckDB, an integer unit is a bigint instead. */
-export const UNIT: Label = { name: 'unit', type: 'bytes' }
+const UNIT: Label = { name: 'unit', type: 'bytes' }
 
 /**
  * A query, whose result is all text, since clients round 64-bit numbers. It has a row for each cell that holds a

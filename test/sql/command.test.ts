@@ -107,6 +107,18 @@ describe('Parquet', () => {
 })
 
 describe('the run', () => {
+  test('tells units of every length apart, in more rows than a chunk holds', async () => {
+    const spellings = [(n) => n, (n) => -n, (n) => 2n ** 62n + BigInt(n), (n) => `é${n}`, (n) => `${n}é`]
+    for (let length = 4; length <= 18; length++) spellings.push((n) => `${n}`.padStart(length, 'u'))
+    const units = spellings.flatMap((spell) => Array.from({ length: 300 }, (_, n) => spell(n + 1)))
+    const lines = units.map((unit, at) => `${unit},${at % 2 ? 3 : ''}\n`).join('')
+    const path = scratch().file('a.csv', `u,x\n${lines.repeat(2)}`)
+    const cap = '--unit u --max-contributions 1'
+    expect(await agreed(path, cap)).toEqual({ '': units.length })
+    const sums = await agreed(path, cap, '--sum x --lower 0 --upper 3 --skip-missing')
+    expect(sums['']).toBeCloseTo(1.5 * units.length, 2)
+  })
+
   test('warns of unmatched keys, and counts them under --diagnostics alone', async () => {
     const args = [
       DUCKDB,

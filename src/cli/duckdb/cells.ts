@@ -5,7 +5,7 @@ import { unitsIn } from '../../columns/units.js'
 import { namesOf } from '../../sql/caps.js'
 import type { Label } from '../../sql/dialect.js'
 import { duckdb } from '../../sql/duckdb.js'
-import { capAndAddUp, UNIT, valueNamesOf } from '../../sql/query.js'
+import { capAndAddUp, valueNamesOf } from '../../sql/query.js'
 import { Refusals } from '../../sql/refusals.js'
 import { Chain, carried } from '../../sql/syntax.js'
 import { collectCells, type FetchedCells } from '../../sql/true-cells.js'
@@ -13,7 +13,7 @@ import type { Plan } from '../../tables/plan/plan.js'
 import { RowFinder } from '../../tables/tally/row-finder.js'
 import type { Read } from '../input/source.js'
 import { withDatabase } from './database.js'
-import { ROWS_TABLE, RowTable } from './rows.js'
+import { ROWS_VIEW, RowTable, UNIT_LABELS } from './rows.js'
 
 /** The true cells of a plan whose `unit` is a column, and what became of the rows before the cap. Both are secret. */
 export function cappedCells(
@@ -29,9 +29,9 @@ export function cappedCells(
   const labelsOf = (cells: Int32Array): Int32Array[] =>
     domain.isDense ? [cells] : axes.map((axis) => finder.cells.numbers.codesOf(axis, cells))
   // The query comes first, so that one that is too large is refused before any data is read.
-  const chain = new Chain(ROWS_TABLE)
-  chain.step('in_domain', carried([UNIT.name, ...namesOf(cell), ...values]))
-  const query = capAndAddUp(plan, { chain, dialect: duckdb, unit: [UNIT], cell, values }, new Refusals(duckdb))
+  const chain = new Chain(ROWS_VIEW)
+  chain.step('in_domain', carried([...namesOf([...UNIT_LABELS, ...cell]), ...values]))
+  const query = capAndAddUp(plan, { chain, dialect: duckdb, unit: UNIT_LABELS, cell, values }, new Refusals(duckdb))
 
   return withDatabase(async (database) => {
     const table = await RowTable.create(database, namesOf(cell), values)

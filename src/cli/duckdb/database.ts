@@ -3,14 +3,17 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { DuckDBAppender } from '@duckdb/node-api'
 import { onExit } from 'signal-exit'
 import { LaplaceError, messageOf } from '../../base/errors.js'
 import { ioError, missingPackage } from '../errors.js'
+import { Appender } from './appender.js'
+
+export type ColumnType = 'INTEGER' | 'DOUBLE' | 'BLOB'
 
 export interface Database {
   /** Makes an empty table. Each column is a name and a type. */
-  createTable(name: string, columns: readonly string[]): Promise<DuckDBAppender>
+  createTable(name: string, columns: readonly (readonly [string, ColumnType])[]): Promise<Appender>
+  run(sql: string): Promise<unknown>
   /** A result, some rows at a time. */
   pages(sql: string): AsyncIterable<unknown[][]>
 }
@@ -45,9 +48,11 @@ export async function withDatabase<Result>(work: (database: Database) => Promise
     try {
       return await work({
         async createTable(name, columns) {
-          await connection.run(`CREATE TABLE ${name} (${columns.join(', ')})`)
-          return connection.createAppender(name)
+          await connection.run(`CREATE TABLE ${name} (${columns.map((column) => column.join(' '))})`)
+          const chunk = duckdb.DuckDBDataChunk.create(columns.map(([, type]) => duckdb[type]))
+          return new Appender(await connection.createAppender(name), chunk)
         },
+        run: (sql) => connection.run(sql),
         async *pages(sql) {
           const result = await connection.run(sql)
           for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {

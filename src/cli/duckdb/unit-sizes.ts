@@ -1,15 +1,15 @@
 // --engine duckdb: how many units have each number of rows. It is secret.
 import type { Batch } from '../../columns/batch.js'
 import { unitsIn } from '../../columns/units.js'
-import { UNIT } from '../../sql/query.js'
+import { namesOf } from '../../sql/caps.js'
 import type { CapRule } from '../../tables/choose/cap.js'
 import type { UnitSizes } from '../../tables/choose/unit-sizes.js'
 import { CellFinder } from '../../tables/keys/cell-finder.js'
 import type { Read } from '../input/source.js'
 import { withDatabase } from './database.js'
-import { ROWS_TABLE, RowTable } from './rows.js'
+import { ROWS_VIEW, RowTable, UNIT_LABELS } from './rows.js'
 
-const QUERY = `SELECT size, count(*) FROM (SELECT count(*) AS size FROM ${ROWS_TABLE} GROUP BY ${UNIT.name}) GROUP BY size`
+const QUERY = `SELECT size, count(*) FROM (SELECT count(*) AS size FROM ${ROWS_VIEW} GROUP BY ${namesOf(UNIT_LABELS)}) GROUP BY size`
 
 export function unitSizes({ unit, domain, skipsMissing }: CapRule, read: Read): Promise<UnitSizes> {
   return withDatabase(async (database) => {
