@@ -1,8 +1,8 @@
 // The names of a file's columns, and its first rows. `readInto` must be told the names and cannot list them, so this
 // calls the parts of the reader that it is made of.
 import type { ReadOptions } from 'laplace-dp/files'
+import { spellOption } from '../../src/base/options.js'
 import { valueAt } from '../../src/columns/column.js'
-import { spellOption } from '../../src/columns/spelling.js'
 import { findHeader } from '../../src/read/delimited/header.js'
 import { filledWidth } from '../../src/read/delimited/parser.js'
 import { readDelimited } from '../../src/read/delimited/rows.js'

@@ -4,5 +4,4 @@ export { type CountPosterior, countPosterior, type PosteriorOptions } from './po
 export { type NearestHistogramOptions, nearestHistogram } from './projection.js'
 export { type RatioOptions, ratioInterval } from './ratio.js'
 export type { AnalysisOptions, Cells, Law } from './released.js'
-export { type SumOptions, sumInterval } from './sum.js'
-export { type SumOfNoise, sumOfNoise } from './sum-of-noise.js'
+export { type SumOfNoise, type SumOptions, sumInterval, sumOfNoise } from './sum-of-noise.js'

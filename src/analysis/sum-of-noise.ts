@@ -1,10 +1,12 @@
+import { typedArrayName } from '../base/arrays.js'
 import { checkOptions, probability, wholeNumber } from '../base/options.js'
 import { powerOfTwo } from '../exact/dyadic.js'
 import { addUp } from '../exact/rounding.js'
 import { gridExponent } from '../exact/specification.js'
 import type { AccuracyOptions, Interval } from '../noise/accuracy.js'
-import { type Law, readLaw, readValue } from './released.js'
+import { type AnalysisOptions, type Cells, type Law, readCells, readLaw, readValue } from './released.js'
 import { sumErrorBound } from './sum-bound.js'
+import { compensatedSum } from './summation.js'
 
 /** The noise in a sum of released values, each with an independent draw of one law. */
 export interface SumOfNoise {
@@ -61,4 +63,30 @@ export function sumOfNoise(noise: Law, count: number): SumOfNoise {
     errorBound: (options: AccuracyOptions) => boundFor('errorBound', options),
     interval: interval as SumOfNoise['interval'],
   })
+}
+
+/** The options of `sumInterval`. */
+export interface SumOptions extends AnalysisOptions {
+  /** The greatest chance that the interval misses: 0.05 for 95% confidence. */
+  readonly beta: number
+}
+
+/**
+ * Holds the sum of the true cells with probability at least 1 − beta. It is centred on the sum of the released ones,
+ * and its width grows as the root of their number. Choose the cells without looking at their released values.
+ */
+export function sumInterval(released: Cells, options: SumOptions): Interval {
+  checkOptions('sumInterval', options, ['noise', 'beta'])
+  const law = readLaw('noise', options.noise)
+  const beta = probability('beta', options.beta)
+  const cells = readCells('released', released, law)
+  const sum = compensatedSum(cells)
+  let size = 0
+  for (let index = 0; index < cells.length; index++) size += Math.abs(cells[index])
+  // Storing the cells rounded them, and so did adding them up, unless they are small integers.
+  const storing = typedArrayName(released) === 'Float32Array' ? 2 ** -23 : 2 ** -52
+  const adding = 2 ** -52 + (cells.length * 2 ** -52) ** 2
+  const isExact = law.kind === 'discrete' && size * storing < 2
+  const margin = addUp(sumErrorBound(law, cells.length, beta), isExact ? 0 : size * (storing + adding))
+  return { lower: sum - margin, upper: sum + margin }
 }

@@ -54,3 +54,9 @@ export function oneOf<const Choice extends string>(name: string, value: unknown,
   const quoted = choices.map((choice) => `'${choice}'`)
   throw invalidOption(name, listInWords(quoted, 'or'), value)
 }
+
+/** Writes an option, with or without a value, as the caller would give it: `quotes: 'none'`, or `--quotes none`. */
+export type Spell = (option: string, value?: string | number | boolean) => string
+
+export const spellOption: Spell = (option, value) =>
+  value === undefined ? option : `${option}: ${typeof value === 'string' ? `'${value}'` : value}`

@@ -2,12 +2,12 @@
 import { checkAttached, type TypedArray, typedArrayName } from '../base/arrays.js'
 import { describeType, listInWords, nearestName } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { spellOption } from '../base/options.js'
 import { type ArrowTable, type ArrowVector, arrowColumn, isArrowTable, isArrowVector } from './arrow.js'
 import type { Batch } from './batch.js'
 import { hoursIn } from './clock.js'
 import { type Column, chunkOf } from './column.js'
 import { binnedIn, numbersIn } from './numbers.js'
-import { spellOption } from './spelling.js'
 import { timeReaderOf, whyNoTime } from './time-reader.js'
 
 /** An array of row objects, an object of columns (arrays, typed arrays or Arrow vectors), or an Arrow table. */

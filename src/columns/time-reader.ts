@@ -1,9 +1,9 @@
 // Reads any value as a time. Each is read by itself: no other row has a say.
 import { typedArrayName } from '../base/arrays.js'
+import type { Spell } from '../base/options.js'
 import { type Entries, entryAt } from './column.js'
 import { isDate } from './key-text.js'
 import { NUMERAL } from './numbers.js'
-import type { Spell } from './spelling.js'
 import { readDigits, readIso } from './time/iso.js'
 import { readStored } from './time/stored.js'
 import {

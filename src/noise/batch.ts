@@ -14,7 +14,7 @@ import { LARGEST_INT32_SCALE } from '../kernel/ladder.js'
 import type { LawKind, Sampler } from '../kernel/sampler.js'
 
 /** A checked pair of arrays to noise from and into. They are one array, or share no cell. */
-export interface Batch {
+export interface NoiseJob {
   readonly values: TypedArray
   readonly out: ResultArray
   /** What the caller gets: `out`, or a plain array that `deliver` copies it to. */
@@ -48,7 +48,7 @@ export function resultTypeOf(kind: LawKind, values: unknown): ResultType | 'arra
 }
 
 /** Checks the types and shapes of `input` and `given`, the `out` option, and makes whatever arrays are missing. */
-export function planBatch({ kind, scale }: Sampler, input: unknown, given: unknown): Batch {
+export function planBatch({ kind, scale }: Sampler, input: unknown, given: unknown): NoiseJob {
   const type = resultTypeOf(kind, input)
   const values = input as TypedArray | unknown[]
   if (!Array.isArray(values)) checkAttached('values', values)
@@ -72,7 +72,7 @@ export function planBatch({ kind, scale }: Sampler, input: unknown, given: unkno
 }
 
 /** Hands over the result of a batch that has been noised. */
-export function deliver({ out, result }: Batch): ResultArray | number[] {
+export function deliver({ out, result }: NoiseJob): ResultArray | number[] {
   if (Array.isArray(result)) for (let index = 0; index < out.length; index++) result[index] = out[index] as number
   return result
 }

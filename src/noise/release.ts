@@ -5,7 +5,6 @@ import { CHARGE, type ChargeableBudget } from '../base/spending.js'
 import { IntegerReserve, type RealReserve } from '../kernel/reserve.js'
 import type { Sampler } from '../kernel/sampler.js'
 import {
-  type Batch,
   checkOut,
   checkValues,
   copyIntegerList,
@@ -13,6 +12,7 @@ import {
   deliver,
   invalidOut,
   invalidValue,
+  type NoiseJob,
   overlaps,
   planBatch,
 } from './batch.js'
@@ -122,7 +122,7 @@ export class Releaser {
     return deliver(batch)
   }
 
-  #planAsync(input: unknown, options: AsyncReleaseOptions<unknown>): AsyncReleaseOptions<never> & { batch: Batch } {
+  #planAsync(input: unknown, options: AsyncReleaseOptions<unknown>): AsyncReleaseOptions<never> & { batch: NoiseJob } {
     checkOptions('releaseAsync', options, ASYNC_RELEASE_OPTIONS)
     const { out, signal, onProgress } = options
     if (signal !== undefined && typeof signal?.aborted !== 'boolean')
@@ -170,7 +170,7 @@ export function unbudgetedRelease(general: Release, reserve: IntegerReserve | Re
   }
 }
 
-function zero({ out, result }: Batch): void {
+function zero({ out, result }: NoiseJob): void {
   zeroBytes(out)
   if (Array.isArray(result)) result.fill(0)
 }

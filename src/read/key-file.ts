@@ -1,11 +1,10 @@
 // Public keys from a file: one a line, or columns of a table.
 import { MOST_KEYS } from '../columns/numbering/key-table.js'
-import { composed } from './composed.js'
 import { invalidFile, pastLimit } from './errors.js'
 import { Syntax } from './fields/fields.js'
 import { FileBatch } from './file-batch.js'
 import type { Input } from './input.js'
-import { foldName } from './names.js'
+import { composed, foldName } from './names.js'
 import { type Contents, contentsOf, readContents } from './open.js'
 import type { Settings } from './options.js'
 import type { Lines } from './text.js'

@@ -1,7 +1,6 @@
 // Finds the columns that the caller names, in a header or inside a nested record.
 import { listInWords, nearestName } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
-import { composed } from './composed.js'
 
 const MOST_LISTED = 60
 const LONGEST_LISTED = 80
@@ -73,4 +72,13 @@ export function pathsIn(value: unknown, path = ''): string[] {
   if (Array.isArray(value)) return pathsIn(value[0], `${path}[0]`)
   if (typeof value !== 'object' || value === null || value instanceof Date || ArrayBuffer.isView(value)) return [path]
   return Object.entries(value).flatMap(([name, inner]) => pathsIn(inner, path ? `${path}.${name}` : name))
+}
+
+/** Normalising a run of combining marks takes time quadratic in its length. No language needs over 30 (UAX #15). */
+const LONG_RUN_OF_MARKS = /(?<!\p{M})\p{M}{257}/u
+
+/** Text in NFC, for comparing with a name or an option. Text that would be slow to normalise is left as it is. */
+export function composed(text: string): string {
+  const mayChange = /[\u0300-\uffff]/.test(text) && !(text.length > 256 && LONG_RUN_OF_MARKS.test(text))
+  return mayChange ? text.normalize('NFC') : text
 }

@@ -1,7 +1,7 @@
 import { describeType } from '../base/describe.js'
 import { LaplaceError } from '../base/errors.js'
+import { spellOption } from '../base/options.js'
 import { isBytes } from '../columns/key-text.js'
-import { spellOption } from '../columns/spelling.js'
 import { FILL, type Fill } from '../columns/target.js'
 import { type DataFile, fileOfBlob, fileOfBytes, fileOfStream } from './input.js'
 import { type ReadOptions, readSettings } from './options.js'

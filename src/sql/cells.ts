@@ -13,8 +13,7 @@ import {
 import { float32Edges, keysByFloat32 } from '../tables/keys/float32.js'
 import type { Table } from '../tables/plan/table.js'
 import type { ColumnReader } from './columns.js'
-import type { Dialect, Label } from './dialect.js'
-import type { DimensionSearch } from './dimension-search.js'
+import type { Dialect, DimensionSearch, Label } from './dialect.js'
 import { type Chain, carried, doubleLiteral, firstOf, isWellFormed, type Outputs } from './syntax.js'
 import { searchTime } from './times.js'
 

@@ -1,3 +1,5 @@
+import type { Outputs } from './syntax.js'
+
 /** A column of the query that tells units or cells apart. It is never text, which a collation could merge. */
 export interface Label {
   readonly name: string
@@ -68,4 +70,18 @@ export interface Dialect {
   isAmongFirst(rank: string, most: number): string
   /** Ends the query with an error. */
   fail(message: string): string
+}
+
+/** How to find a row's place in one dimension. */
+export interface DimensionSearch {
+  /** What one step works out from the columns. */
+  readonly keys: Outputs
+  /** Any further steps. Each adds its outputs to those before it. */
+  readonly steps?: readonly { readonly outputs: Outputs; readonly joins?: readonly string[] }[]
+  /** With these joins, the last step gives `found`: the index in a public dimension, or the bytes of an unknown key. */
+  readonly joins?: readonly string[]
+  /** It is NULL if the key is missing or outside the dimension. */
+  readonly found: string
+  /** For a time, which tells the two apart: the condition that it is missing. */
+  readonly isMissing?: string
 }

@@ -1,8 +1,8 @@
 // Finds a row's place in a dimension of time. It is arithmetic on seconds since 1970, with the zone's offsets written
 // into the query, so neither the session's zone nor the engine's own table of zones has a say.
 
+import { spellOption } from '../base/options.js'
 import { takesNoZone } from '../columns/clock.js'
-import { spellOption } from '../columns/spelling.js'
 import { DATE_LENGTH, DAY, END_SECOND, FIRST_SECOND, HOUR } from '../columns/time/calendar.js'
 import { OFFSET_TEXT, TIME_TEXT } from '../columns/time/iso.js'
 import { countingOf, Form } from '../columns/time/time.js'
@@ -10,8 +10,7 @@ import { CYCLE, CYCLE_START, offsetsOf } from '../columns/time/zone.js'
 import { whyNoTime } from '../columns/time-reader.js'
 import type { TimeDimension } from '../tables/keys/time/dimension.js'
 import { type ColumnReader, NUMERAL } from './columns.js'
-import type { Dialect } from './dialect.js'
-import type { DimensionSearch } from './dimension-search.js'
+import type { Dialect, DimensionSearch } from './dialect.js'
 import { keyDialectOf } from './key-dialects.js'
 import { type Branch, firstOf } from './syntax.js'
 

@@ -13,7 +13,7 @@ import { isAmong, keptFiles, nameOf, readSource, STANDARD_INPUT } from '../input
 import { prepareDestination } from '../output/destination.js'
 import { formatOf } from '../output/format.js'
 import { loadLayout } from '../output/terminal.js'
-import { publishText } from '../publish/publish-text.js'
+import { publishText } from '../publish/publish.js'
 import type { Session } from '../session.js'
 import { prefixed, readPlanFile } from '../tabulate/plan-file.js'
 import { tuningPage } from './page.js'

@@ -3,7 +3,7 @@
 import * as fs from 'node:fs/promises'
 import * as path from 'node:path'
 import type { LaplaceError } from '../../base/errors.js'
-import type { Spell } from '../../columns/spelling.js'
+import type { Spell } from '../../base/options.js'
 import { type DataFile, type Input, withInput } from '../../read/input.js'
 import type { Settings } from '../../read/options.js'
 import { fileAt, filesAt } from '../../read/paths.js'

@@ -3,6 +3,7 @@ import { LaplaceError } from '../../base/errors.js'
 import type { Line } from '../../write/in-words.js'
 import { checkLedgerFlags } from '../ledger/flags.js'
 import { budgetInWords } from '../ledger/in-words.js'
+import type { Destination } from '../output/destination.js'
 import { formatOf, warnOfLongJson } from '../output/format.js'
 import { printSummary } from '../output/summary.js'
 import type { Session } from '../session.js'
@@ -51,4 +52,15 @@ function measured(data: ReadData, written: { characters: number }): ReadData {
       return { ...drawn, texts: drawn.texts.map(count) }
     },
   }
+}
+
+/** Writes texts that cost nothing, in the same way as a release, so that a file appears whole or not at all. */
+export function publishText(
+  destination: Destination,
+  texts: readonly Iterable<string>[],
+  lines: readonly Line[],
+  session: Session,
+): Promise<void> {
+  const data = { room: () => [], rowsDependOnNoise: false, draw: () => ({ texts, summary: { lines } }) }
+  return publish({ cost: { epsilon: 0, delta: 0 }, plan: {}, destination, read: async () => data }, {}, session)
 }

@@ -6,7 +6,7 @@ import type { Instance } from './instance.js'
 type Build = (cells: NumberArray, margins: DoubleMargins) => void
 
 /** A lookup table in a kernel's memory, which is built when it is first needed at a scale. */
-export class Table {
+export class LookupTable {
   readonly #cells: NumberArray
   readonly #build: Build
   readonly #dependsOnScale: boolean
@@ -38,21 +38,25 @@ export class Table {
 }
 
 export interface Tables {
-  readonly edges: Table
-  readonly sizes: Table
-  readonly logs: Table
+  readonly edges: LookupTable
+  readonly sizes: LookupTable
+  readonly logs: LookupTable
 }
 
 /** The tables of an instance. Given `originals`, they are copied from those, which is quicker than building them. */
 export function tablesIn({ kernel, buffer }: Instance, originals?: Tables): Tables {
-  const copyOf = (original: Table | undefined): Build | undefined =>
+  const copyOf = (original: LookupTable | undefined): Build | undefined =>
     original && ((cells, margins) => cells.set(original.prepare(margins)))
   return {
-    edges: new Table(new Int8Array(buffer, +kernel.EDGES, EDGE_BYTES), copyOf(originals?.edges) ?? buildEdges),
-    sizes: new Table(
+    edges: new LookupTable(new Int8Array(buffer, +kernel.EDGES, EDGE_BYTES), copyOf(originals?.edges) ?? buildEdges),
+    sizes: new LookupTable(
       new Int16Array(buffer, +kernel.TABLE, +kernel.TABLE_ENTRIES),
       copyOf(originals?.sizes) ?? buildTable,
     ),
-    logs: new Table(new Float64Array(buffer, +kernel.LOGS, LOG_ENTRIES), copyOf(originals?.logs) ?? buildLogs, false),
+    logs: new LookupTable(
+      new Float64Array(buffer, +kernel.LOGS, LOG_ENTRIES),
+      copyOf(originals?.logs) ?? buildLogs,
+      false,
+    ),
   }
 }

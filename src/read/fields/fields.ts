@@ -1,10 +1,10 @@
 // One column of some rows, whose entries are each read as the type that is asked for. The functions on JavaScript values
 // are the definition. Text that is still bytes takes a short cut where it is plain, and is otherwise handed to them.
 
+import type { Spell } from '../../base/options.js'
 import type { TimeRules } from '../../columns/clock.js'
 import { type Chunk, entryAt, isFloat32 } from '../../columns/column.js'
 import { holdsNumbers, numberOf } from '../../columns/numbers.js'
-import type { Spell } from '../../columns/spelling.js'
 import { countingOf, type Epoch, Form } from '../../columns/time/time.js'
 import { readAscii, readTime, type TimeReader, timeReaderOf, whyNoTime } from '../../columns/time-reader.js'
 import { pathsIn } from '../names.js'

@@ -3,7 +3,7 @@
 import type { ByteStrings } from '../../columns/column.js'
 import { isDecodedWhole, isMissing, keyText } from '../../columns/key-text.js'
 import { decodeUtf8 } from '../../columns/utf8.js'
-import { composed } from '../composed.js'
+import { composed } from '../names.js'
 
 const HEX = /* @__PURE__ */ Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))
 
