@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const examples = readdirSync(new URL('../examples', import.meta.url)).filter((name) => name.endsWith('.ts'))
 
 test('there are examples to run', () => {
-  expect(examples).toContain('laws.ts')
+  expect(examples).toContain('marketing.ts')
 })
 
 // Each imports the build, as a user's program does. An exit code other than 0 rejects, with what it printed.

@@ -1,4 +1,4 @@
-// A proven bound on what many releases lose together. "Why a series is private", in docs/budget-design.md, derives it.
+// A proven bound on what many releases lose together. "Why a series is private", in docs/privacy-proofs.md, derives it.
 //
 // With k releases at ε₀, write r = e^−ε₀, w(j) = C(k, j)·r^j and L(j) = (k − 2j)·ε₀. They are (ε, δ′)-private for
 //

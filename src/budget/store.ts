@@ -1,4 +1,4 @@
-// What a store must do, and an account as its records. docs/budget-design.md describes their text.
+// What a store must do, and an account as its records. docs/formats.md describes their text.
 import { describeType, listInWords } from '../base/describe.js'
 import { LaplaceError, messageOf } from '../base/errors.js'
 import { parseJson } from '../base/json.js'

@@ -77,3 +77,14 @@ test('a terminal is shown its progress', async () => {
   const { stderr } = await command([...setUp().evaluate, '--runs 3'], { input: slowly(), terminal: true })
   expect(stderr).toMatch(/(Evaluating|Reading standard input) +\d/)
 })
+
+test("a measure's own advice leaves out another measure's bounds", async () => {
+  const { file, evaluate } = setUp()
+  const plan = JSON.parse(readFileSync(file('plan.json'), 'utf8'))
+  plan.tables.shops.measures.visits = { kind: 'count' }
+  file('plan.json', JSON.stringify({ ...plan, epsilon: 3, dimensions: { shop: ['secret'] }, delta: undefined }))
+  const bounds = '--vary tables.shops.measures.spend.upper=1,2,3,4,5,6,7,8,9,10 --runs 2'
+  const { stdout } = await command([...evaluate, bounds], { input })
+  expect(stdout).toContain('In the plan, set')
+  expect(stdout).not.toContain('For shops: visits alone')
+})

@@ -17,8 +17,10 @@ test.for(['', 'histogram', 'noise', 'accuracy'])('%s --help has examples, and fi
 })
 
 test('the manual lists every flag', async () => {
-  const manual = ['cli', 'budget'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join()
-  for (const name of ['histogram', 'noise', 'accuracy']) {
+  const manual = ['cli', 'budget', 'publishing', 'evaluating']
+    .map((page) => readFileSync(`docs/${page}.md`, 'utf8'))
+    .join()
+  for (const name of ['histogram', 'tabulate', 'noise', 'accuracy', 'evaluate', 'show', 'ledger']) {
     for (const flag of (await command([name, '--help'])).stdout.match(/--[a-z-]+/g)) expect(manual).toContain(flag)
   }
 })

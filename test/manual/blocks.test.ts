@@ -22,7 +22,7 @@ const NOT_CODE = ['text', 'csv', 'json']
 /** The pages that other tests run, with the blocks that those tests know of. */
 const RUN_ELSEWHERE = {
   'docs/choosing.md': ['sh', 'sh', 'js'], // test/tables/choose/recipe.test.ts
-  'docs/platforms.md': ['html', 'js', 'js', 'js'], // test/browser/manual.test.ts
+  'docs/recipes/browser.md': ['html', 'js', 'js'], // test/browser/manual.test.ts
 }
 
 // docs/reference is left out: its blocks are signatures, which are generated from code that compiles.
@@ -52,7 +52,7 @@ test('every block is run or type-checked', () => {
 
 test('every npm script that a page names exists', () => {
   const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8')
-  const named = pages.flatMap((page) => read(page).match(/(?<=\bnpm run )[\w:]*\w/g) ?? [])
+  const named = pages.flatMap((page) => read(page).match(/(?<=\bnpm run )[\w:-]*\w/g) ?? [])
   expect(named).toContain('verify')
   const { scripts } = JSON.parse(read('package.json'))
   expect(named.filter((name) => !(name in scripts))).toEqual([])

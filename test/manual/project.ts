@@ -31,6 +31,7 @@ const copySample = (folder) => cpSync(join(CHECKOUT, 'examples/purchases.csv'), 
 export const READERS_FILES = {
   'docs/budget.md': copySample,
   'docs/cli.md': copySample,
+  'docs/evaluating.md': copySample,
   'docs/files.md': copySample,
   'docs/sql.md': async (folder) => {
     mkdirSync(join(folder, 'events'))

@@ -1,4 +1,4 @@
-// The text of a ledger file. docs/budget-design.md describes it.
+// The text of a ledger file. docs/formats.md describes it.
 import { createHash } from 'node:crypto'
 import { readSync } from 'node:fs'
 import { LaplaceError } from '../../base/errors.js'

@@ -5,6 +5,8 @@ import { counted, figure } from '../../write/text.js'
 
 export const STEPS = ['cap', 'clipping', 'threshold', 'noise'] as const
 
+const OF_ONE_MEASURE = /^tables\..+\.measures\..+\.(lower|upper|maxTotal|step)$/
+
 export interface Outcome extends MeasureErrors {
   readonly settings: Trial['settings']
   readonly keysShown: number
@@ -13,23 +15,27 @@ export interface Outcome extends MeasureErrors {
 export interface Finding {
   /** The table and the measure. */
   readonly title: string
+  /** What the paths of its own settings start with. */
+  readonly prefix: string
   readonly outcomes: readonly Outcome[]
   /** The steps that cost anything in some trial. */
   readonly steps: readonly (typeof STEPS)[number][]
 }
 
 export function findingsOf(trials: readonly Trial[]): Finding[] {
-  const groups = new Map<string, Outcome[]>()
+  const groups = new Map<string, { prefix: string; outcomes: Outcome[] }>()
   for (const { settings, tables } of trials) {
     for (const [table, { keysShown, measures }] of Object.entries(tables)) {
       for (const [measure, errors] of Object.entries(measures)) {
         const title = `${table}: ${measure}`
-        groups.set(title, [...(groups.get(title) ?? []), { ...errors, settings, keysShown }])
+        const outcomes = [...(groups.get(title)?.outcomes ?? []), { ...errors, settings, keysShown }]
+        groups.set(title, { prefix: `tables.${table}.measures.${measure}.`, outcomes })
       }
     }
   }
-  return Array.from(groups, ([title, outcomes]) => ({
+  return Array.from(groups, ([title, { prefix, outcomes }]) => ({
     title,
+    prefix,
     outcomes,
     steps: STEPS.filter((step) => step === 'noise' || outcomes.some(({ costs }) => costs[step].rmse > 0)),
   }))
@@ -67,16 +73,21 @@ export function gridOf({ outcomes, steps }: Finding): string[][] {
 /** Which settings to put in the plan: for all measures together, and for each that would choose otherwise. */
 export function adviceOf(trials: readonly Trial[]): Line[] {
   if (trials.every(({ isBest }) => isBest)) return []
-  const textsOf = (tried: readonly { isBest: boolean; settings: Trial['settings'] }[]): string[] =>
-    tried.filter(({ isBest }) => isBest).map(({ settings }) => settingsText(settings))
-  const best = textsOf(trials)
-  const others = findingsOf(trials).flatMap(({ title, outcomes }) => {
-    const own = textsOf(outcomes)
-    return best.every((text) => own.includes(text))
-      ? []
-      : own.map((text): Line => ['Or', `For ${title} alone, ${text}`])
+  const textsOf = (
+    tried: readonly Pick<Trial, 'isBest' | 'settings'>[],
+    bears = (_: string): boolean => true,
+  ): string[] =>
+    tried
+      .filter(({ isBest }) => isBest)
+      .map(({ settings }) => settingsText(Object.fromEntries(Object.entries(settings).filter(([path]) => bears(path)))))
+  const others = findingsOf(trials).flatMap(({ title, prefix, outcomes }) => {
+    // Another measure's bounds change this one's error only by chance.
+    const bears = (path: string): boolean => path.startsWith(prefix) || !OF_ONE_MEASURE.test(path)
+    const own = textsOf(outcomes, bears)
+    const agrees = textsOf(trials, bears).every((text) => own.includes(text))
+    return agrees ? [] : own.map((text): Line => ['Or', `For ${title} alone, ${text}`])
   })
-  return [...best.map((text): Line => ['Best', `In the plan, set ${text}`]), ...others]
+  return [...textsOf(trials).map((text): Line => ['Best', `In the plan, set ${text}`]), ...others]
 }
 
 export function keyOf(runs: number): Line[] {

@@ -1,4 +1,4 @@
-// The one way from a command's job to its output. docs/budget-design.md argues that its steps are private.
+// The one way from a command's job to its output. docs/privacy-proofs.md argues that its steps are private.
 import { LaplaceError } from '../../base/errors.js'
 import type { Line } from '../../write/in-words.js'
 import { checkLedgerFlags } from '../ledger/flags.js'

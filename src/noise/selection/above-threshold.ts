@@ -1,4 +1,4 @@
-// The sparse vector technique, as Algorithm 7 of Lyu, Su and Li (2017). docs/selection.md has the proof.
+// The sparse vector technique, as Algorithm 7 of Lyu, Su and Li (2017). docs/privacy-proofs.md has the proof.
 import { describeType } from '../../base/describe.js'
 import { LaplaceError } from '../../base/errors.js'
 import { invalidOption, wholeNumber } from '../../base/options.js'

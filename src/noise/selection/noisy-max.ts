@@ -1,4 +1,4 @@
-// Report noisy max, for the top k (Ding, Wang, Zhang and Kifer, 2019). docs/selection.md has the proof.
+// Report noisy max, for the top k (Ding, Wang, Zhang and Kifer, 2019). docs/privacy-proofs.md has the proof.
 //
 // The kernel draws the noise by itself, a slice at a time, since its sums would saturate or round. A pass in doubles
 // skips the values that cannot win, and the rest are added to their noise and compared exactly.

@@ -93,7 +93,7 @@ export function lineChart(chart: LineChart): Markup {
   const grid = levels.map((level) => html`<path class="${level === 0 ? 'zero' : 'grid'}" d="M0 ${y(level)}H100"/>`)
   const ticks = ticksOf(chart).map((place, index) => {
     const at = x(place)
-    const anchor = at > 92 ? 'end' : 'middle'
+    const anchor = at > 92 ? 'end' : at < 4 && chart.labelAt(place).length > 7 ? 'start' : 'middle'
     const label = html`<text x="${at}%" y="20" text-anchor="${anchor}">${cut(chart.labelAt(place), LONGEST_TICK)}</text>`
     const isMinor = index % 2 === 1 && chart.labelAt(place).length > 5
     return html`<g class="${isMinor ? 'minor' : 'major'}"><line x1="${at}%" x2="${at}%" y2="5"/>${label}</g>`

@@ -35,11 +35,13 @@ export function tableSection(plan: Plan, index: number, noisy: NoisyTable, layou
     (measure) => `${headingOf(table, measure)}: the ${meaningOf(measure, plan)}${reachOf(table, measure)}.`,
   )
   const hasGaps = noisy.measures.some(({ values }) => values.some(Number.isNaN))
+  const hasQuantiles = table.measures.some(({ terms }) => terms.kind === 'quantile')
   return html`<section id="table-${index + 1}">
 <h2>${titleOf(table)}${by.length > 0 && html` <small>by ${listInWords(by)}</small>`}</h2>
 <p class="note">${meanings.join(' ')}${!isOneCell && ` The table has ${counted(rowCountOf(noisy), 'row')}.`}</p>
 ${isOneCell ? headlines(table, noisy, layout) : chartsAndRows(table, noisy, layout)}
 ${hasGaps && html`<p class="note">${NO_FIGURE} means that there may be too few rows to give a figure.</p>`}
+${hasQuantiles && html`<p class="note">A median or quantile of few rows, or of none, is mostly noise, and may lie anywhere in its bounds.</p>`}
 </section>\n`
 }
 
