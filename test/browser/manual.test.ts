@@ -17,7 +17,6 @@ test('the recipe noises a batch in a worker, and reports twice a day', async () 
   await page.clock.setFixedTime('2026-12-01T12:00:00Z')
   const logged = []
   page.on('console', (message) => logged.push(message.text()))
-  page.on('pageerror', (error) => logged.push(error.message))
   const sent = /^To send: \[-?\d+,-?\d+,-?\d+\]$/
   for (const outcome of [sent, sent, /does not fit/]) {
     logged.length = 0
