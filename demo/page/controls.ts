@@ -93,7 +93,9 @@ export function useColumns({ names }: Opened, publicKeys: ReadonlyMap<string, re
   const others = names.filter((name) => name !== keyChoice.value)
   valueChoice.value = others.find(suitsSum) ?? others.at(-1) ?? names[0]
   keys.value = typedKeys.get(keyChoice.value) ?? ''
-  for (const number of [cap, lower, upper]) number.value = number.defaultValue
+  cap.value = cap.defaultValue
+  // Only the sample comes with public keys. For any other file, bounds that were never chosen would waste a release.
+  for (const bound of [lower, upper]) bound.value = publicKeys.size > 0 ? bound.defaultValue : ''
   statisticChoice.value = 'count'
 }
 

@@ -44,7 +44,7 @@ export function summaryOf(drawn: Drawn, settings: Settings, fileName: string): s
   const { keysReleased, error } = drawn
   const { columns, epsilon } = settings
   const figure = `${measureName(settings)}${columns.value === undefined ? '' : ` of “${columns.value}”`}`
-  const size = keysReleased > 0 ? counted(keysReleased, 'row') : 'no rows, as no key had enough'
+  const size = keysReleased > 0 ? counted(keysReleased, 'group') : 'no groups, as no key had enough'
   const accuracy = error === undefined || keysReleased === 0 ? '' : ` Its 95% error is ${errorInWords(drawn)}.`
   return `The ${figure} by “${columns.key}” in ${fileName} spent ε = ${epsilon}, and has ${size}.${accuracy}`
 }

@@ -33,7 +33,7 @@ function shellWord(text: string): string {
 const listItem = (name: string): string => (/[",]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)
 
 /** For bash or zsh, which expand nothing in a here-document whose mark is quoted. */
-export function commandFor({ fileName, options, end }: Opened, settings: Settings): string {
+export function commandFor({ fileName, options, footerBytes }: Opened, settings: Settings): string {
   const { separator = ',', headerLine, columns, encoding, quotes, decimal, missingMarkers = [] } = options
   const flags = [
     ['separator', SEPARATOR_NAMES[separator] ?? separator],
@@ -47,18 +47,18 @@ export function commandFor({ fileName, options, end }: Opened, settings: Setting
   ]
   const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : `--${flag} ${shellWord(String(value))}`))
   const path = shellWord(fileName.startsWith('-') ? `./${fileName}` : fileName)
-  const input = end === undefined ? path : `<(head -c ${end} ${path})`
+  const input = footerBytes === undefined ? path : `<(head -c $(($(wc -c < ${path}) - ${footerBytes})) ${path})`
   return `laplace-dp tabulate - ${input} \\\n  ${words.join(' ')} <<'PLAN'\n${literal(optionsOf(settings), quoted)}\nPLAN`
 }
 
-export function codeFor({ fileName, options, end }: Opened, settings: Settings): string {
+export function codeFor({ fileName, options, footerBytes }: Opened, settings: Settings): string {
   const path = quoted(fileName)
   const [imports, body] =
-    end === undefined
+    footerBytes === undefined
       ? ['', '']
       : [
           `import { readFileSync } from 'node:fs'\n`,
-          `// The bytes after these are the file's footer.\nconst body = readFileSync(${path}).subarray(0, ${end})\n`,
+          `// This leaves out the footer, which in another file may have another length.\nconst body = readFileSync(${path}).subarray(0, -${footerBytes})\n`,
         ]
   return `${imports}import { tabulate } from 'laplace-dp'
 import { readInto, toCsv } from 'laplace-dp/files'

@@ -13,8 +13,8 @@ export interface Opened {
   readonly firstRows: readonly (readonly string[])[]
   /** They leave nothing to be found again, so the code and the command read the file as the page does. */
   readonly options: ReadOptions
-  /** How many bytes come before the footer, if there is one. */
-  readonly end: number | undefined
+  /** How many bytes the footer takes, if there is one. The code that is shown has this, and not the size of the data. */
+  readonly footerBytes: number | undefined
   /** Whether one of the first lines is the same as the header, and so is left out. */
   readonly repeatsHeader: boolean
 }

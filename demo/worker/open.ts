@@ -66,7 +66,7 @@ export async function openFile(
       names,
       firstRows,
       options,
-      end,
+      footerBytes: end === undefined ? undefined : file.size - end,
       repeatsHeader: firstRows.length < rows.length,
     }
     return { opened, source: new Source(body, options, onProgress) }

@@ -91,7 +91,7 @@ function inPlainWords(message: string): ProblemFields {
 export async function footerQuestion(
   message: string,
   file: Blob,
-  { encoding, header }: Reading,
+  { encoding, header, footer = 0 }: Reading,
 ): Promise<Required<ProblemFields> | undefined> {
   const faulty = Number(/\bline (\d+) of the file (?:has \d|has a sep|is not a number|looks like)/i.exec(message)?.[1])
   if (!(faulty > (header === 'none' ? 1 : (header ?? 1) + 1))) return undefined
@@ -99,6 +99,8 @@ export async function footerQuestion(
   const place = last.findIndex(({ line }) => line === faulty)
   if (place < 0) return undefined
   const lines = last.slice(place)
+  // A value that is no number, with sound rows below it, is a fault in the table.
+  if (/is not a number/.test(message) && lines.length > footer + 1) return undefined
   const [these, them] = lines.length === 1 ? ['Is the last line', 'it'] : [`Are the last ${lines.length} lines`, 'them']
   return {
     message: `${these} a footer, such as a note or a total?`,

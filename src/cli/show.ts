@@ -5,13 +5,15 @@ import { LaplaceError } from '../base/errors.js'
 import { readText } from '../read/text.js'
 import { parseRelease } from '../tables/stored/parse.js'
 import { releaseBehind } from '../write/html.js'
-import { jsonOfPage } from '../write/page/stored.js'
+import { jsonOfPage, titleOfPage } from '../write/page/stored.js'
 import { counted } from '../write/text.js'
 import { usageError } from './errors.js'
 import { addExamples, addFormatFlags, type OutputFlags } from './flags.js'
 import { nameOf, STANDARD_INPUT, spellFlag, withPublicFile } from './input/source.js'
+import { formatOf } from './output/format.js'
 import { publishText } from './publish/publish.js'
 import type { Session } from './session.js'
+import { addConsistentFlag } from './tabulate/consistent.js'
 import { prefixed } from './tabulate/plan-file.js'
 import { checkOutput, writerOf } from './tabulate/publish.js'
 
@@ -25,9 +27,10 @@ export function defineShow(command: Command, session: Session): void {
     .argument('<release>', 'its JSON, or its page; - for standard input')
     .option(
       '-o, --output <path>',
-      'an .html, .json or .csv file, or a folder for a CSV file a table (default: standard output)',
+      'an .html, .json or .csv file, or a folder that gets one CSV file for each table (default: standard output)',
     )
   addFormatFlags(command)
+  addConsistentFlag(command)
   addExamples(command, {
     'Make the page': "show release.json -o report.html --title 'Visits in 2026'",
     "Write a page's tables as CSV, with 95% intervals": 'show report.html -o tables --intervals 0.05',
@@ -35,22 +38,25 @@ export function defineShow(command: Command, session: Session): void {
   command.action((path: string, flags: OutputFlags) => show(path, flags, session))
 }
 
-async function show(path: string, flags: OutputFlags, session: Session): Promise<void> {
+async function show(path: string, given: OutputFlags, session: Session): Promise<void> {
   const { streams } = session
   if (path === STANDARD_INPUT && streams.stdin.isTTY) throw usageError('Name the release to read, or pipe it in.')
   const settings = { spell: spellFlag, encodingAdvice: 'Save it as UTF-8.' }
   const text = await withPublicFile(path, session, (input) => readText(input, MOST_CHARACTERS, settings))
   const result = await prefixed(nameOf(path), () => parseRelease(jsonIn(text)))
   const { plan, tables } = releaseBehind(result)
+  const flags = formatOf(given) === 'html' && !isJson(text) ? { title: titleOfPage(text), ...given } : given
   checkOutput(plan, flags)
   const writer = writerOf(plan, flags, [['the release', path]], streams, () => result.toJSON())
   const released = `${counted(tables.length, 'table')}, to ${writer.destination.inWords}. Nothing was spent.`
   await publishText(writer.destination, writer.textsOf(tables).texts, [['Written', released]], session)
 }
 
+const isJson = (text: string): boolean => /^\s*\{/.test(text)
+
 function jsonIn(text: string): string {
   if (text.length > MOST_CHARACTERS) throw new LaplaceError('LIMIT_EXCEEDED', 'It is longer than a string can hold.')
-  const json = /^\s*\{/.test(text) ? text : jsonOfPage(text)
+  const json = isJson(text) ? text : jsonOfPage(text)
   if (json !== undefined) return json
   throw new LaplaceError(
     'INVALID_RELEASE',

@@ -16,6 +16,8 @@ export interface Target {
   readonly needs: readonly Need[]
   /** Takes in all of a batch, or throws and takes in none of it. */
   add(batch: Batch): void
+  /** What its holder should check, given the rows so far. */
+  warning?(): string | undefined
 }
 
 /** A registered symbol, so that a histogram from the CommonJS build can be filled by the ES module build. */
@@ -62,7 +64,7 @@ export class Intake {
     }
     this.#readings++
     try {
-      return await work({ needs: target.needs, add }, begin)
+      return await work({ needs: target.needs, add, warning: () => target.warning?.() }, begin)
     } catch (cause) {
       if (hasRows || (hasBegun && !MISTAKES.includes((cause as LaplaceError)?.code))) this.#failure ??= { cause }
       throw cause

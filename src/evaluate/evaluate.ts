@@ -1,5 +1,6 @@
 // The whole error of a plan, measured on stand-in data. Nothing here is private.
 
+import { LaplaceError } from '../base/errors.js'
 import { conflict } from '../base/options.js'
 import type { Batch } from '../columns/batch.js'
 import type { HistogramRecords } from '../columns/records.js'
@@ -31,6 +32,12 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Trial[]> {
   const experiment = planExperiment(plan, options)
+  if (typeof records === 'string') {
+    throw new LaplaceError(
+      'INVALID_INPUT',
+      'evaluate takes records. For a file, give (target) => readInto(target, path).',
+    )
+  }
   const target = {} as StandIn
   const { methods } = once(target, new KeptBatches(experiment), {
     noun: 'evaluation',

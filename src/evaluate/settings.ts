@@ -35,6 +35,13 @@ export function planExperiment(base: object, options: EvaluateOptions): Experime
   for (const [path, values] of Object.entries(vary)) {
     if (!Array.isArray(values) || values.length === 0)
       throw invalidOption(`vary's ${path}`, 'a list of one or more values', values)
+    if (!path.includes('.') && !REPORT_OPTIONS.includes(path)) {
+      const nearest = nearestName(path, REPORT_OPTIONS)
+      const hint = nearest
+        ? `Did you mean "${nearest}"?`
+        : `For a measure's, write tables.TABLE.measures.MEASURE.${path}.`
+      throw new LaplaceError('UNKNOWN_OPTION', `vary names ${path}, but a plan has no such option. ${hint}`)
+    }
     count *= values.length
   }
   if (count > MOST_COMBINATIONS) {

@@ -121,7 +121,9 @@ export class FileBatch implements Batch {
 
   fault(name: string, row: number, problem: string, isMissing = false): LaplaceError {
     const { file, request } = this.#context
-    const own = isMissing ? `is missing. ${request.settings.spell('skipMissing', true)} leaves such rows out.` : problem
+    const own = isMissing
+      ? `is missing. ${request.settings.spell('skipMissing', true)} leaves such rows out of whatever needs it.`
+      : problem
     const hint = file.hint?.(request.wanted.indexOf(name), this.#raw.positionOf(row))
     return new LaplaceError('INVALID_VALUE', `"${name}" on ${this.placeOf(row)} ${own}${hint ? ` ${hint}` : ''}`)
   }

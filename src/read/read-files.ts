@@ -16,6 +16,7 @@ import { type Filter, filterOf } from './where.js'
 export interface FileTarget {
   readonly needs: readonly Need[]
   add(batch: FileBatch): void
+  warning?(): string | undefined
 }
 
 /** Where a reading reports to. */
@@ -92,6 +93,8 @@ export async function readFiles(
   const absence = absences.find(Boolean)
   if (absence) throw absence
   warnOfNoRows(counts, files, settings, warnings)
+  const warning = target.warning?.()
+  if (warning) warnings.add(warning)
   return counts
 }
 

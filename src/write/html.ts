@@ -85,10 +85,11 @@ function defaultTitleOf(plan: Plan): string {
 }
 
 function headerOf({ epsilon, delta, tables }: Plan, title: string, beta: number): Markup {
+  const hasIntervals = tables.some(({ measures }) => measures.some(({ rankError }) => !rankError))
   const links = tables.map((table, at) => html`<li><a href="#table-${at + 1}">${titleOf(table)}</a></li>`)
   return html`<header><h1>${title}</h1>
 ${epsilon > WEAK_EPSILON && html`<p class="alert">So large an ε protects almost nothing. Treat this page as private.</p>`}
 <p>Random noise was added to every figure, for differential privacy at <span>ε = ${setting(epsilon)}</span>${delta > 0 && html` and <span>δ = ${setting(delta)}</span>`}.
-The ${confidence(beta)} intervals allow for that noise, and for no other error. See <a href="#methods">how the figures were made</a>.</p>
+${hasIntervals && `The ${confidence(beta)} intervals allow for that noise, and for no other error. `}See <a href="#methods">how the figures were made</a>.</p>
 ${tables.length > 1 && html`<nav aria-label="Tables"><ul>${links}</ul></nav>`}</header>\n`
 }

@@ -1,7 +1,9 @@
 // A plan in words, for summaries, for --explain and for the published page. All of it is known before any data.
 import { listInWords } from '../base/describe.js'
+import { textOfDay } from '../columns/time/calendar.js'
 import type { Accuracy } from '../noise/accuracy.js'
 import type { Protection } from '../tables/bounding/protection.js'
+import { PERIODS, type TimeDimension } from '../tables/keys/time/dimension.js'
 import { expectedEmptyShown } from '../tables/plan/large-domain.js'
 import type { Plan } from '../tables/plan/plan.js'
 import type { PlannedMeasure, Table } from '../tables/plan/table.js'
@@ -51,7 +53,7 @@ function boundsInWords({ clip, boundsInWords }: PlannedMeasure): string | undefi
 export function binsInWords({ dimensions }: Plan): Line[] {
   return dimensions.flatMap((dimension): Line[] => {
     if (dimension.kind === 'time') {
-      return [['Times', `"${dimension.name}" is the ${dimension.time} of "${dimension.column}" in ${dimension.zone}.`]]
+      return [['Times', timeInWords(dimension)]]
     }
     const top = dimension.kind === 'edges' ? dimension.edges.at(-1) : undefined
     if (top === undefined || top === Number.POSITIVE_INFINITY) return []
@@ -65,6 +67,16 @@ export function binsInWords({ dimensions }: Plan): Line[] {
   })
 }
 
+function timeInWords({ name, time, column, zone, days }: TimeDimension): string {
+  const meaning = `"${name}" is the ${time} of "${column}" in ${zone}.`
+  if (days === undefined) return meaning
+  const period = time === 'hour' || time === 'weekday' ? undefined : PERIODS[time]
+  const cuts = (day: number): boolean => period !== undefined && period.of(day - 1) === period.of(day)
+  const partial = [cuts(days.from) && 'first', cuts(days.to) && 'last'].filter(Boolean)
+  const range = `It counts the days from ${textOfDay(days.from)} to ${textOfDay(days.to - 1)}`
+  return `${meaning} ${range}${partial.length > 0 ? `, so only part of the ${partial.join(' and ')} ${time}` : ''}.`
+}
+
 /** Which rows count where, and whether the tables agree. */
 export function rowsInWords(plan: Plan): Line[] {
   const lines: Line[] = []
@@ -73,10 +85,14 @@ export function rowsInWords(plan: Plan): Line[] {
   }
   if (plan.skipsOutside) lines.push(['Rows', 'A row that lacks a key in any dimension is left out of every table.'])
   else if (plan.tables.some(({ requires }) => requires.length > 0)) {
-    lines.push(['Rows', 'A row counts in every table for which it has keys, so the tables may have different totals.'])
+    const which = plan.fitCounts ? 'tables whose counts are not pooled' : 'the tables'
+    lines.push(['Rows', `A row counts in every table for which it has keys, so ${which} may have different totals.`])
   }
   if (plan.fitCounts) {
-    lines.push(['Pooled', 'The counts pool their ε and are fitted to agree, so they may be fractional or negative.'])
+    lines.push([
+      'Pooled',
+      'The counts pool their ε and are fitted to agree, so they may be fractional or negative. One with ε = 0 is worked out from the others.',
+    ])
   }
   return lines
 }

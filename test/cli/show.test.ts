@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { toCsv, toHtml } from '../../src/files.js'
-import { parseRelease } from '../../src/index.js'
+import { parseRelease, tabulate } from '../../src/index.js'
 import { jsonOfPage } from '../../src/write/page/stored.js'
 import { EVERY_KIND, hostileRelease, ROWS } from '../write/pages.js'
 import { command, failure, scratch } from './command.js'
@@ -79,4 +79,36 @@ test.for(['73838bb', 'de35df5'])('each release that %s stored goes into a page a
     expect(page, name).not.toMatch(/NaN|undefined/)
     expect(JSON.parse(jsonOfPage(page) as string), name).toEqual(json)
   }
+})
+
+test('show makes the same page again, with its title and its note on missing values, or counts that add up', async () => {
+  const { file } = scratch()
+  const mean = { kind: 'mean', column: 'x', lower: 0, upper: 1 }
+  const tables = { all: { by: [] }, shops: { by: ['shop'], measures: { count: { kind: 'count' }, mean } } }
+  const plan = { epsilon: 0.1, rowIsUnit: true, outside: 'skip', dimensions: { shop: ['a', 'b'] }, tables }
+  const flags = ['--skip-missing -o', file('a.html'), ['--title', 'A & <b>"c"']]
+  await output(['tabulate', file('plan.json', JSON.stringify(plan)), ...flags], { input: 'shop,x\na,1\nb,\n' })
+  await output(['show', file('a.html'), '-o', file('b.html')])
+  expect(read(file('a.html'))).toContain('A row with no value')
+  expect(read(file('b.html'))).toBe(read(file('a.html')))
+
+  await output(['show', file('a.html'), '--consistent all,shops -o', file('out')])
+  const [[total], [a, b]] = [0, 1].map((at) => {
+    const lines = read(file(`out/${Object.keys(tables)[at]}.csv`))
+      .trim()
+      .split('\n')
+    return lines.slice(1).map((line) => Number(line.split(',')[at]))
+  })
+  expect(a + b).toBe(total)
+})
+
+test('a page names the bins that a running count takes in, and says where a week is cut short', () => {
+  const dimensions = { days: { edges: [0, 7, 14, 28] }, week: { time: 'week', from: '2027-01-04', to: '2027-02-03' } }
+  const tables = {
+    loans: { by: ['days'], measures: { upTo: { kind: 'cumulative', along: 'days' } } },
+    weeks: { by: ['week'] },
+  }
+  const page = toHtml(tabulate({ epsilon: 1, rowIsUnit: true, dimensions, tables }).release())
+  expect(page.match(/\d+ to under \d+/g)).toEqual(['0 to under 7', '0 to under 14', '0 to under 28'])
+  expect(page).toContain('from 2027-01-04 to 2027-02-02, so only part of the last week.')
 })

@@ -146,7 +146,10 @@ function checkOldPeers(tarball: string): void {
   run(project, 'npm', 'install')
   run(project, 'npm', 'install', tarball)
   writeFileSync(join(project, 'pets.csv'), 'pet\ndog\n')
-  const args = 'laplace-dp histogram pets.csv --by pet --keys pet=cat,dog --row-is-unit --epsilon 1e9'.split(' ')
+  const args =
+    'laplace-dp histogram pets.csv --by pet --keys pet=cat,dog --unit pet --max-contributions 1 --epsilon 1e9'.split(
+      ' ',
+    )
   assert.match(run(project, 'npx', ...args), /dog,1/)
   assert.throws(() => run(project, 'npx', ...args, '--engine', 'duckdb'), /but\s+found\s+v1\.3\./)
 }

@@ -115,9 +115,10 @@ describe('a part of the data never passes for the whole', () => {
 
 test('a key that misses only by its letter case is noticed, however late it comes', async () => {
   const rows = Array.from({ length: 60_000 }, (_, row) => `${row},x${row}\n`).join('')
-  expect((await readInto(shops(), bytes(CSV + rows))).warnings).toEqual([])
+  expect((await readInto(shops(), bytes(CSV + rows))).warnings).toEqual([expect.stringMatching(/^Most rows/)])
   expect((await readInto(shops(), bytes(`${CSV}${rows}z,B\n`))).warnings).toEqual([
     expect.stringContaining('only in case'),
+    expect.stringMatching(/^Most rows/),
   ])
 })
 
@@ -173,4 +174,13 @@ test.for([
     Promise.all([count(Buffer.from(${JSON.stringify(CSV)}), 'shop=b'), count('${PARQUET}', 'bot!=True')])
       .then((counts) => console.log(String(counts)))`
   expect(execFileSync(process.execPath, ['-e', script], { encoding: 'utf8' })).toBe('1,3\n')
+})
+
+test('a reading in which most rows match no key says so, with the likely cause', async () => {
+  const warningsFor = async (by) =>
+    (await readInto(noiseless({ rowIsUnit: true, by }), new Blob(['k,at\na,2026-01-01\n']))).warnings
+  expect(await warningsFor({ k: ['a'] })).toEqual([])
+  expect(await warningsFor({ k: ['z'] })).toEqual([expect.stringMatching(/^Most rows.*as text/)])
+  const at = { time: 'week', from: '2027-W01', to: '2027-W09' }
+  expect(await warningsFor({ at })).toEqual(['Most rows matched no key. A time outside its range has no key.'])
 })

@@ -106,8 +106,8 @@ export function checkOwner(path: string, stored: LedgerEntry, owner: unknown): v
   )
 }
 
-export function checkExists(path: string): void {
-  if (isAbsent(path)) throw new LaplaceError('LEDGER_MISMATCH', `The ledger ${path} does not exist. Check its path.`)
+export function checkExists(path: string, advice = 'Check its path.'): void {
+  if (isAbsent(path)) throw new LaplaceError('LEDGER_MISMATCH', `The ledger ${path} does not exist. ${advice}`)
 }
 
 /** Every path to one file must lead to one lock. A link to nowhere fails here, and does not start a fresh ledger. */

@@ -39,7 +39,7 @@ export function cappedCells(
       finder.add(batch, (rows) =>
         table.add(unitsIn(batch, unit, skipsMissing), rows.cells, labelsOf(rows.cells), rows.values),
       )
-    await read({ needs: finder.needs, add })
+    await read({ needs: finder.needs, add, warning: () => finder.warning() })
     table.finish()
 
     const cells = await collectCells(plan, query, database.pages, (axis, code) => finder.cells.keyOf(axis, code))

@@ -60,7 +60,7 @@ function withWhatIsLeft({ entries, ...totals }: Spending): LedgerStatus {
 /** It writes nothing, so it works while a run or a query server holds the file. */
 function readWithoutLock(path: string): Spending {
   return orIoFailure('read', path, () => {
-    checkExists(resolveLinks(path))
+    checkExists(resolveLinks(path), 'Check its path, or start a fresh budget with --new-ledger and --budget.')
     const file = openSync(path, 'r')
     try {
       const states: AccountState[] = []

@@ -71,7 +71,9 @@ export function prepareFolder(
   const { output, ledger } = flags
   const existing = statsOf(output)
   if (existing ? !existing.isDirectory() : /\.(csv|tsv|gz|zip|parquet|xlsx?)$|^$/i.test(output)) {
-    throw usageError(`-o must name a folder, for a CSV file a table, or a .json file, but it is "${output}".`)
+    throw usageError(
+      `-o must name a folder, which gets one CSV file for each table, or an .html or .json file, but it is "${output}".`,
+    )
   }
   const folder = resolved(output)
   if (ledger !== undefined && `${folder}${sep}`.startsWith(`${resolved(ledger)}${sep}`)) {

@@ -42,7 +42,8 @@ export function carryOut(release: Release, flags: PublishFlags & EngineFlags, se
     const { cells, diagnostics } = await countCells(budgeted, flags, async (target) => {
       counts = await readSource(source, target, session)
     })
-    warnOfLostRows(diagnostics, session.warnings)
+    if (diagnostics.rowsMissing > 0 && diagnostics.rowsKept === 0)
+      session.warnings.add('--skip-missing left out every row.')
     return {
       room: writer.room,
       rowsDependOnNoise: rowsDependOnNoise(plan),
@@ -55,13 +56,6 @@ export function carryOut(release: Release, flags: PublishFlags & EngineFlags, se
 
   const cost = { epsilon: plan.epsilon, delta: plan.delta }
   return publish({ cost, plan: release.options, destination: writer.destination, read }, flags, session)
-}
-
-function warnOfLostRows(secret: Counted['diagnostics'], warnings: Set<string>): void {
-  if (secret.rowsMissing > 0 && secret.rowsKept === 0) warnings.add('--skip-missing left out every row.')
-  if (2 * secret.rowsOutsideDomain > secret.rows) {
-    warnings.add('Most rows matched no key. Keys are compared as text: 01 is not 1, and letter case matters.')
-  }
 }
 
 /** Secret. They are printed only under --diagnostics. */

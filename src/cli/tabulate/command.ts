@@ -3,15 +3,7 @@
 import { type Command, Option } from 'commander'
 import { planReport } from '../../tables/plan/report-plan.js'
 import { usageError } from '../errors.js'
-import {
-  addExamples,
-  addFormatFlags,
-  addInputFlags,
-  type InputFlags,
-  type OutputFlags,
-  sourceOf,
-  tableList,
-} from '../flags.js'
+import { addExamples, addFormatFlags, addInputFlags, type InputFlags, type OutputFlags, sourceOf } from '../flags.js'
 import { isAmong, keptFiles, nameOf, STANDARD_INPUT } from '../input/source.js'
 import { addLedgerFlags, type LedgerFlags } from '../ledger/flags.js'
 import { linesText, warningLines } from '../output/summary.js'
@@ -19,6 +11,7 @@ import { loadLayout } from '../output/terminal.js'
 import { carryOut } from '../release/carry-out.js'
 import { addEngineFlag, type EngineFlags } from '../release/engine.js'
 import type { Session } from '../session.js'
+import { addConsistentFlag } from './consistent.js'
 import { describeReport, type ReportFlags } from './describe.js'
 import { prefixed, readPlanFile } from './plan-file.js'
 import { checkOutput, writerOf } from './publish.js'
@@ -41,16 +34,11 @@ export function defineTabulate(command: Command, session: Session): void {
     .optionsGroup('Output:')
     .option(
       '-o, --output <path>',
-      'a folder, for a CSV file a table; or a .json or .html file (default: standard output)',
+      'a folder, which gets one CSV file for each table; or a .json or .html file (default: standard output)',
     )
   addFormatFlags(command)
-  command
-    .option(
-      '--consistent <tables>',
-      'round the counts of these nested tables so that they add up; coarsest first',
-      tableList,
-    )
-    .option('--diagnostics', 'print how much was dropped or clipped, which is secret')
+  addConsistentFlag(command)
+  command.option('--diagnostics', 'print how much was dropped or clipped, which is secret')
   addLedgerFlags(command)
   command.addHelpText('after', `\nA plan:\n${SAMPLE_PLAN}`)
   addExamples(command, {

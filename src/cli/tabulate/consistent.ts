@@ -1,4 +1,6 @@
 // --consistent: nested tables whose counts add up.
+
+import type { Command } from 'commander'
 import { agreedCounts } from '../../analysis/consistent-counts.js'
 import { nestedTables } from '../../analysis/nesting.js'
 import { listInWords } from '../../base/describe.js'
@@ -9,12 +11,20 @@ import type { NoisyTable } from '../../tables/release/noisy-table.js'
 import type { ValueColumn } from '../../write/csv.js'
 import type { Line } from '../../write/in-words.js'
 import { usageError } from '../errors.js'
+import { tableList } from '../flags.js'
 import type { Format } from '../output/format.js'
+
+export function addConsistentFlag(command: Command): void {
+  const help = 'round the counts of these nested tables so that they add up; coarsest first'
+  command.option('--consistent <tables>', help, tableList)
+}
 
 /** Checks the tables on the plan alone, so that they cannot be refused once the release is paid for. */
 export function checkConsistent(plan: Plan, names: readonly string[], format: Format): void {
   if (format !== 'csv') {
-    throw usageError('--consistent is for CSV. The JSON holds the counts as they were drawn, for consistentCounts.')
+    throw usageError(
+      '--consistent is for CSV. A page or JSON holds the counts as they were drawn: give it to show, with this flag.',
+    )
   }
   try {
     nestedTables(plan, names)

@@ -51,7 +51,7 @@ export function writerOf(
     format !== 'csv' || isHistogram || (plan.tables.length === 1 && (isStandardOutput(output) || namesCsvFile))
   if (!isOneFile && isStandardOutput(output)) {
     throw usageError(
-      'Several tables need -o: a folder, for a CSV file a table, or a .json file. Or give --format json.',
+      'Several tables need -o: a folder, which gets one CSV file for each, or an .html or .json file. Or give --format json.',
     )
   }
   const names = plan.tables.map(({ name }) => `${name}.csv`)

@@ -93,14 +93,14 @@ export class Rematcher {
     if (this.list.keys.length === 0) {
       if (!/^0\d+$/.test(text)) return
       this.warnings.add(
-        `Values of "${column}" with a leading zero were left out: 01 is not 1. List the keys, or give edges.`,
+        `Values of "${column}" with a leading zero matched no key: 01 is not 1. List the keys, or give edges.`,
       )
     } else if (text.length < LONGEST_RESEMBLING && !this.#seen.has(text)) {
       if (this.#seen.size === MOST_REMEMBERED) this.#seen.clear()
       this.#seen.add(text)
       if (!this.#loose.has(loosely(text))) return
       this.warnings.add(
-        `Values of "${column}" were left out that differ from a listed key only in case, width or a last full stop.`,
+        `Values of "${column}" matched no key, but differ from a listed key only in case, width or a last full stop.`,
       )
     }
   }

@@ -28,10 +28,19 @@ export interface SettingsJson {
   protection: Protection
   /** Whether it was charged to a budget, which widens each scale a little. Versions 1 and 2 of a histogram lack it. */
   budgeted?: boolean
+  /** As in the plan. */
+  missing?: 'skip'
 }
 
-export function settingsJson({ epsilon, delta, protection, isBudgeted }: Plan): SettingsJson {
-  return { epsilon, delta, neighbours: 'add-remove', protection, budgeted: isBudgeted }
+export function settingsJson({ epsilon, delta, protection, isBudgeted, skipsMissing }: Plan): SettingsJson {
+  return {
+    epsilon,
+    delta,
+    neighbours: 'add-remove',
+    protection,
+    budgeted: isBudgeted,
+    ...(skipsMissing && { missing: 'skip' }),
+  }
 }
 
 export function readBudgeted({ budgeted }: SettingsJson): boolean {
@@ -47,7 +56,7 @@ export function partJson({ epsilon, sensitivity, sampler }: Calibration): PartJs
 export function readPlan<Planned extends Plan>(file: SettingsJson, planOf: (settings: object) => Planned): Planned {
   const { kind, ...cap } = object('protection', file.protection)
   const who = kind === 'rowIsUnit' ? { rowIsUnit: true } : kind === 'counted' ? { counted: cap } : cap
-  const plan = planOf({ ...who, epsilon: file.epsilon, delta: file.delta })
+  const plan = planOf({ ...who, epsilon: file.epsilon, delta: file.delta, missing: file.missing })
   if (plan.protection.kind !== kind) throw new Error('protection does not have the fields of its kind.')
   oneOf('neighbours', file.neighbours, ['add-remove'])
   if (plan.delta !== file.delta) throw invalidOption('delta', '0 for public keys', file.delta)

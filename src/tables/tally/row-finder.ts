@@ -60,6 +60,17 @@ export class RowFinder {
     })
   }
 
+  warning(): string | undefined {
+    if (2 * this.counts.rowsInDomain >= this.counts.rows) return undefined
+    const { dimensions } = this.#plan
+    const causes = [
+      dimensions.some(({ kind }) => kind !== 'time') &&
+        'Keys are compared as text: 01 is not 1, and letter case matters.',
+      dimensions.some(({ kind }) => kind === 'time') && 'A time outside its range has no key.',
+    ]
+    return ['Most rows matched no key.', ...causes].filter(Boolean).join(' ')
+  }
+
   /** The cells of the rows that have keys for any of the tables, and `ABSENT` for the others. It may be `cells` itself. */
   #inAny(tables: readonly Table[], cells: Int32Array): Int32Array {
     if (tables.some(({ requires }) => requires.length === 0)) return cells

@@ -78,6 +78,10 @@ export class Tally implements Target {
     return this.#walkKept((rows) => tables.map((table) => table.additionsOf(rows)))
   }
 
+  warning(): string | undefined {
+    return this.#finder.warning()
+  }
+
   #walkKept(visit: (rows: Rows) => unknown): HistogramDiagnostics {
     const { rows, rowsInDomain, rowsComplete, valuesClipped } = this.#finder.counts
     let [rowsKept, units, unitsCapped] = [this.#store instanceof Cap ? 0 : rowsComplete, 0, 0]

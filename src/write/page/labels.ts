@@ -24,11 +24,14 @@ export function placeReader(
   return (row) => Math.floor(row / stride) % sizes[axis]
 }
 
-/** One label for each of the dimension's columns. */
-export function labelsAt(dimension: Dimension, place: string | number): string[] {
+/** One label for each of the dimension's columns. A running count takes in all the bins below its own. */
+export function labelsAt(dimension: Dimension, place: string | number, isRunning = false): string[] {
   if (dimension.kind === 'unknown' || typeof place === 'string') return [String(place)]
   const isOther = dimension.other !== undefined && place === dimension.size - 1
-  if (dimension.kind === 'edges' && !isOther) return [binLabel(dimension.edges[place], dimension.edges[place + 1])]
+  if (dimension.kind === 'edges' && !isOther) {
+    const { edges } = dimension
+    return [binLabel(edges[isRunning ? 0 : place], edges[place + 1])]
+  }
   if (dimension.kind === 'time' && dimension.time === 'weekday') return [WEEKDAYS[place]]
   return dimension.columns.map((_, column) => {
     const key = keyAt(dimension, column, place)

@@ -60,14 +60,14 @@ function lossesInWords({ protection, tables }: Plan): string {
   return sentences.filter(Boolean).join(' ')
 }
 
-function coverageInWords({ tables }: Plan, beta: number, hasCaps: boolean): string {
+function coverageInWords({ tables, fitCounts }: Plan, beta: number, hasCaps: boolean): string {
   const sentences = [
     `An interval covers the noise alone: at least ${confidence(beta)} of the time, it holds the figure as it was before noise was added.`,
     `It does not cover ${hasCaps ? 'what the caps and bounds cut off, which can be far more, nor ' : ''}sampling error or mistakes in the data.`,
     'Among many intervals, expect a few to miss.',
     tables.some(picksRows) &&
       'Rows that only just reached a threshold tend to be too high, and their intervals miss more often.',
-    'Noise can make a small count negative, and parts need not add up to their total.',
+    !fitCounts && 'Noise can make a small count negative, and parts need not add up to their total.',
   ]
   return sentences.filter(Boolean).join(' ')
 }

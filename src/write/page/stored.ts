@@ -16,3 +16,8 @@ export function jsonOfPage(page: string): string | undefined {
   const end = page.indexOf(CLOSING, start)
   return start < 0 || end < 0 ? undefined : page.slice(start + OPENING.length, end)
 }
+
+/** The heading of a page that `toHtml` wrote. */
+export function titleOfPage(page: string): string | undefined {
+  return /<h1>([^<]*)<\/h1>/.exec(page)?.[1].replace(/&#(\d\d);/g, (_, code) => String.fromCharCode(code))
+}

@@ -130,8 +130,10 @@ function grid(
   })
   const { dimensions } = table.domain
   const readers = dimensions.map((_, axis) => placeReader(table, noisy, axis))
+  const alongs = measures.map(({ at }) => (table.measures[at].terms as { along?: string }).along)
+  const areRunning = dimensions.map((dimension) => alongs.every((along) => along === dimension.columns[0]))
   const body = rows.map((row, place) => {
-    const labels = dimensions.flatMap((dimension, axis) => labelsAt(dimension, readers[axis](row)))
+    const labels = dimensions.flatMap((dimension, axis) => labelsAt(dimension, readers[axis](row), areRunning[axis]))
     const keys = labels.map((label) => html`<th scope="row" class="key">${label}</th>`)
     return html`<tr>${keys}${columns.map(({ cells }) => cells[place])}</tr>\n`
   })

@@ -15,5 +15,5 @@ export const FAULTS = [
   ['a part of the data is released after a failure', 'src/columns/target.ts', 'this.#failure ??= { cause }', '{}', READ_INTO, 'after a failure'],
   ['a row of totals is counted again', 'src/read/file-batch.ts', 'if (total === undefined) return', 'return', READ_INTO, 'row of totals'],
   ['a numeric marker picks rows by their count', 'src/read/totals.ts', 'marker !== undefined &&', 'false &&', CASES, 'numeric marker'],
-  ['DuckDB takes two units with one start for one', 'src/cli/duckdb/rows.ts', '4 * (at + sizeOf(words[at]) - start)', '4', 'test/sql/command.test.ts', 'cap holds'],
+  ['DuckDB takes two units with one start for one', 'src/cli/duckdb/rows.ts', 'end - start <= WORDS.length', 'end - start <= WORDS.length + 1', 'test/sql/command.test.ts', 'every length'],
 ]
