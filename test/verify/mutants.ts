@@ -15,9 +15,12 @@ import {
 } from 'node:fs'
 import { availableParallelism, tmpdir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 
-const COPIED = ['assembly', 'build', 'demo', 'dist', 'scripts', 'src', 'test']
+const HANG_MILLISECONDS = 240_000
+const COMPILED = ['build/kernel.wasm', 'build/splitter.wasm']
+const COPIED = ['assembly', ...COMPILED, 'build/finished', 'demo', 'dist', 'scripts', 'src', 'test']
 const SETTINGS = ['asconfig.json', 'package.json', 'package-lock.json', 'plan.schema.json', 'vitest.config.ts']
 const GENERATED = readdirSync('src', { recursive: true })
   .filter((path) => path.endsWith('.generated.ts'))
@@ -62,7 +65,7 @@ async function plantInTurn() {
 
   /** Copies the generated files back too, since compiling them again takes longer than most tests. */
   function restore(path) {
-    for (const original of path.startsWith('assembly') ? [path, 'build', ...GENERATED] : [path]) {
+    for (const original of path.startsWith('assembly') ? [path, ...COMPILED, ...GENERATED] : [path]) {
       cpSync(original, join(copy, original), { recursive: true })
       changed.add(original)
     }
@@ -72,7 +75,9 @@ async function plantInTurn() {
   async function firstFailure(file, pattern = '.') {
     runner.send({ file, pattern, changed: [...changed] })
     changed.clear()
-    const [{ error, failure }] = await Promise.race([once(runner, 'message'), stopped])
+    // Vitest's own limit cannot end a loop that never yields.
+    const hung = sleep(HANG_MILLISECONDS, [{ error: `${file} hangs on "${pattern}".` }], { ref: false })
+    const [{ error, failure }] = await Promise.race([once(runner, 'message'), stopped, hung])
     if (error) throw new Error(error)
     return failure
   }

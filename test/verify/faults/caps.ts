@@ -28,8 +28,8 @@ export const FAULTS = [
   [
     'a negative id in two shards, as a number and as text',
     file('backlog'),
-    'shardOf(tag, unit, seed)',
-    'shardOf(0, unit, seed)',
+    /units\[row - first\] >> 31|(?<=shardOf\()tag(?=, unit,)/g,
+    '0',
     ...ONE_UNIT,
   ],
   [
@@ -63,7 +63,8 @@ export const FAULTS = [
     file('cap'),
     'backlog = state.backlog.copy()',
     'backlog = state.backlog',
-    ...ON_ROWS,
+    CAP,
+    'is the one refused',
   ],
   ['rows offered again after a failed draw', file('shards'), 'backlog.clear(index)', '', ...ON_ROWS],
 
