@@ -34,7 +34,7 @@ const seconds = (performance.now() - start) / 1000
 
 console.table(published.slice(0, 5))
 console.log(
-  `${result.values.length} cells got noise of scale ${result.noise.scale}, and ${published.length} are shown.`,
+  `${pages.length * countries.length} cells got noise of scale ${result.noise.scale}, and ${published.length} are shown.`,
 )
 console.log(`Noising and listing took ${seconds.toFixed(3)} s.`)
 console.log(`The process peaked at ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB.`)

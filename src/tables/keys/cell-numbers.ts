@@ -100,10 +100,7 @@ function unnest(cells: Int32Array, stride: number, size: number): Int32Array {
 
 /** Replaces each of `seconds` by the id of its pair, and returns them. */
 export function pairUp(table: KeyTable, firsts: Int32Array, seconds: Int32Array, mayAdd: boolean): Int32Array {
-  for (let row = 0; row < seconds.length; row++) {
-    const isAbsent = firsts[row] === ABSENT || seconds[row] === ABSENT
-    seconds[row] = isAbsent ? ABSENT : table.idOfPair(firsts[row], seconds[row], mayAdd)
-  }
+  table.findPairs(firsts, seconds, mayAdd)
   return seconds
 }
 

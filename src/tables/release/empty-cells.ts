@@ -1,9 +1,11 @@
 // Counts over a public domain too large to list. The result has exactly the law of noising every cell and hiding the
 // small ones: the occupied cells are noised as usual, and the empty ones that would pass are drawn directly.
 import { entropyFailure } from '../../base/entropy.js'
+import { newDoubles } from '../../base/growth.js'
 import { markingScale, thinning } from '../../exact/rare-events.js'
 import { type NoiseOptions, Sampler } from '../../kernel/sampler.js'
 import type { CellValues } from '../measures/measure.js'
+import { repeatedKey } from './key-order.js'
 
 const BLOCK = 1024
 
@@ -11,6 +13,27 @@ const BLOCK = 1024
 export interface NumberedCells {
   readonly cells: ArrayLike<number>
   readonly values: CellValues
+}
+
+/** Sorts cells by their numbers. Only a value of at least `least` is looked up and kept, and any other becomes −∞. */
+export function inOrder(numbers: Float64Array, noisy: CellValues, least: number): NumberedCells {
+  const cells = newDoubles(numbers.length)
+  cells.set(numbers)
+  // Doubles that are not negative sort as their bits do, which is quicker.
+  new BigUint64Array(cells.buffer).sort()
+  for (let at = 1; at < cells.length; at++) if (cells[at] === cells[at - 1]) throw repeatedKey()
+  const values = newDoubles(cells.length).fill(Number.NEGATIVE_INFINITY)
+  for (let at = 0; at < numbers.length; at++) {
+    if (noisy[at] < least) continue
+    let [low, high] = [0, cells.length - 1]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      if (cells[middle] < numbers[at]) low = middle + 1
+      else high = middle
+    }
+    values[low] = noisy[at]
+  }
+  return { cells, values }
 }
 
 /** The cells of `size` whose noisy count is at least the whole number `least`, given those of the occupied ones. */

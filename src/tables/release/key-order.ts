@@ -16,10 +16,12 @@ export function keyOrderOf({ table, numbers, keyOf }: TrueTable, cells: Int32Arr
   )
   for (let place = 1, axis = 0; place < order.length; place++, axis = 0) {
     while (axis < ranks.length && ranks[axis][order[place]] === ranks[axis][order[place - 1]]) axis++
-    if (axis === ranks.length) throw new LaplaceError('INVALID_INPUT', 'Two of the true cells have the same key.')
+    if (axis === ranks.length) throw repeatedKey()
   }
   return order
 }
+
+export const repeatedKey = (): Error => new LaplaceError('INVALID_INPUT', 'Two of the true cells have the same key.')
 
 /** The rank of each code's key. Each key is made and compared once, however many cells have it. */
 function ranksOf(codes: Int32Array, keyOf: (code: number) => string | number): Int32Array {

@@ -1,12 +1,12 @@
 // From true cells to noisy ones, with one charge.
 import { CHARGE } from '../../base/spending.js'
-import type { PublicDomain } from '../keys/domain.js'
+import { isCoded, type PublicDomain } from '../keys/domain.js'
 import { type Counts, gather } from '../measures/count.js'
 import type { CellValues, Part } from '../measures/measure.js'
 import type { Plan } from '../plan/plan.js'
 import type { Table } from '../plan/table.js'
 import type { TrueCells, TrueTable } from '../tally/true-cells.js'
-import { shownCells } from './empty-cells.js'
+import { inOrder, shownCells } from './empty-cells.js'
 import { keyOrderOf } from './key-order.js'
 import {
   cellsOfKeys,
@@ -71,9 +71,7 @@ function drawEveryCell({ table, totalsOf }: TrueTable, mayOverwrite: boolean): D
 }
 
 function drawUnknownKeys({ source }: Plan, truth: TrueTable, count: Part, threshold: number): DrawnTable {
-  // The draws are independent, so their order is of no account, unless a seed is to give each key the same noise again.
-  const occupied = occupiedCells(truth, count)
-  const cells = source.entropy ? inKeyOrder(truth, occupied) : occupied
+  const cells = cellsToNoise(source, truth, count)
   const counts = truth.totalsOf(count).noise(cells)
   // The order of arrival would tell about the rows. From here on everything is copied out in the order of the keys, so
   // that no buffer of the result has room for the keys that failed.
@@ -93,17 +91,18 @@ function drawUnknownKeys({ source }: Plan, truth: TrueTable, count: Part, thresh
 
 function drawLargeDomain({ source }: Plan, truth: TrueTable, domain: PublicDomain, least: number): DrawnTable {
   const [count] = truth.table.parts
-  const cells = inKeyOrder(truth, occupiedCells(truth, count))
-  const numbers = cellsOfKeys(domain, truth.keysOf(cells), cells.length)
-  const occupied = { cells: numbers, values: truth.totalsOf(count).noise(cells) }
+  const cells = cellsToNoise(source, truth, count)
+  const indices = domain.dimensions.map((dimension, axis) => {
+    const codes = truth.numbers.codesOf(axis, cells)
+    return isCoded(dimension) ? Float64Array.from(codes, (code) => truth.keyOf(axis, code) as number) : codes
+  })
+  const occupied = inOrder(cellsOfKeys(domain, indices, cells.length), truth.totalsOf(count).noise(cells), least)
   const shown = shownCells(occupied, domain.size, least, count.sampler, source)
   return { keys: keysOfCells(domain, shown.cells), drawn: [[shown.values]] }
 }
 
-function occupiedCells({ totalsOf }: TrueTable, count: Part): Int32Array {
-  return positionsAtLeast((totalsOf(count) as Counts).values, 1)
-}
-
-function inKeyOrder(truth: TrueTable, cells: Int32Array): Int32Array {
-  return keyOrderOf(truth, cells).map((at) => cells[at])
+/** The occupied cells. The draws are independent, so their order is of no account, unless a seed is to give each key the same noise again. */
+function cellsToNoise(source: Plan['source'], truth: TrueTable, count: Part): Int32Array {
+  const cells = positionsAtLeast((truth.totalsOf(count) as Counts).values, 1)
+  return source.entropy ? keyOrderOf(truth, cells).map((at) => cells[at]) : cells
 }

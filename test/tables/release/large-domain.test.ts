@@ -135,3 +135,12 @@ test('only a count alone with hideBelow may pass 2²⁸ cells, and nothing may p
     expect(make).toThrow(laplaceError('LIMIT_EXCEEDED', 'a count alone with hideBelow'))
   }
 })
+
+test('with no seed, cells that come in any order keep their own counts', () => {
+  const pages = Array.from({ length: 500 }, (_, at) => (at * 7919) % 1009)
+  const rows = pages.flatMap((page) => Array.from({ length: 1 + (page % 3) }, () => ({ page, hour: page % 7 })))
+  const by = { page: { count: 1e9 }, hour: { count: 1e4 } }
+  const shown = histogram({ epsilon: 1e9, rowIsUnit: true, by, hideBelow: 2 }).add(rows).release()
+  const expected = pages.filter((page) => page % 3 > 0).sort((a, b) => a - b)
+  expect([...shown.rows()]).toEqual(expected.map((page) => ({ page, hour: page % 7, value: 1 + (page % 3) })))
+})
