@@ -1,7 +1,7 @@
 // npm run bench:analysis   times consistentCounts on trees of growing size. Linear time shows as a level time a cell.
 import { cpus } from 'node:os'
 import { consistentCounts } from '../../src/analysis/index.js'
-import { discreteLaplace } from '../../src/index.js'
+import { tabulate } from '../../src/index.js'
 import { type Contender, runContests } from '../contest.js'
 import { figure, markdownTable } from '../tables.js'
 
@@ -16,21 +16,20 @@ const SHAPES: Record<string, (counties: number) => number> = {
 }
 
 function contender(counties: number, states: number): Contender {
-  const noise = discreteLaplace(3)
-  const table = (by: string[], length: number) => {
-    const values = noise.fill(new Float64Array(length)).map((draw) => draw + (5 * counties) / length)
-    const rows = () => Array.from({ length }, (_, cell) => ({ state: cell % states, county: cell }))
-    return { by, rows, measures: { count: { kind: 'count', values, noise } } }
-  }
-  const tables = {
-    total: table([], 1),
-    states: table(['state'], states),
-    counties: table(['state', 'county'], counties),
-  }
+  const tuples = Array.from({ length: counties }, (_, county) => [county % states, county])
+  const result = tabulate({
+    epsilon: 1,
+    rowIsUnit: true,
+    outside: 'skip',
+    dimensions: { place: { columns: ['state', 'county'], tuples } },
+    tables: { total: { by: [] }, states: { by: ['state'] }, counties: { by: ['state', 'county'] } },
+  })
+    .add(tuples.map(([state, county]) => ({ state, county })))
+    .release()
   return {
     name: String(counties),
     values: 1 + states + counties,
-    run: () => consistentCounts({ tables }, ['total', 'states', 'counties']).counties.values[0],
+    run: () => consistentCounts(result, ['total', 'states', 'counties']).counties.values[0],
   }
 }
 

@@ -1,10 +1,12 @@
 // Many releases under one plan, each by the code that a real one runs, set beside the truth.
 import type { Batch } from '../columns/batch.js'
+import { NOTHING_HELD, samplerFor } from '../tables/bounding/samplers.js'
 import type { Plan } from '../tables/plan/plan.js'
 import { chargeAndNoise, isNoisedInPlace } from '../tables/release/noising.js'
+import type { Rows, Units } from '../tables/rows.js'
 import { RowFinder } from '../tables/tally/row-finder.js'
-import { Tally } from '../tables/tally/tally.js'
-import type { TrueCells } from '../tables/tally/true-cells.js'
+import { capSettingsOf, Tally } from '../tables/tally/tally.js'
+import { TrueCells } from '../tables/tally/true-cells.js'
 import { Comparison, type TableSummary } from './comparison.js'
 import { Gatherer } from './sample.js'
 import type { Stages } from './statistics.js'
@@ -17,35 +19,47 @@ interface Capped {
   readonly isFixed: boolean
 }
 
+/** All the rows of some units, before the cap. */
+interface Block {
+  readonly rows: Rows
+  readonly unitOfRow: Int32Array
+  readonly unitCount: number
+}
+
 export async function runTrial(
   plan: Plan,
   batches: readonly Batch[],
   runs: number,
   afterRun: () => Promise<void>,
 ): Promise<TableSummary[]> {
-  const { protection, valueColumns } = plan
+  const { protection, valueColumns, pool } = plan
   const [kept, whole] = [new Gatherer(valueColumns.length), new Gatherer(valueColumns.length)]
   const finder = new RowFinder(plan)
-  const hasUnits = 'unit' in protection
-  for (const batch of batches) finder.add(batch, (rows) => hasUnits || kept.add(rows))
-  // This kind of protection caps nothing, and still puts each unit's rows together.
-  if (hasUnits)
-    tallied({ ...plan, protection: { kind: 'maxTotal', unit: protection.unit } }, batches).total((rows) =>
-      kept.add(rows),
-    )
+  for (const batch of batches) finder.add(batch, (rows) => 'unit' in protection || kept.add(rows))
+  const blocks = 'unit' in protection ? blocksByUnit(plan, protection.unit, batches) : undefined
+  for (const { rows } of blocks ?? []) kept.add(rows)
   const everyRow = kept.take()
   const comparisons = plan.tables.map((table) => new Comparison(plan, table, finder.cells, everyRow))
+  const isOverwritten = plan.tables.some(isNoisedInPlace)
 
   function capped(): Capped {
-    let hasWholeCells = false
-    const { cells, diagnostics } = tallied(plan, batches).total((rows) => {
-      kept.add(rows)
-      if (rows.wholeCells) whole.add(rows.wholeCells)
-      hasWholeCells ||= rows.wholeCells !== undefined
-    })
-    const [sample, wholeCells] = [hasUnits ? kept.take() : everyRow, hasWholeCells ? whole.take() : undefined]
+    if (blocks === undefined) {
+      const stages = comparisons.map((comparison) => comparison.stagesOf(everyRow))
+      return { cells: tallied(plan, batches).total().cells, stages, isFixed: !isOverwritten }
+    }
+    // Finding each row's cell and unit gives the same in every run, so a run starts at the cap's sampler.
+    const settings = capSettingsOf(plan)
+    const sampler = samplerFor(settings, pool.int32())
+    const cells = new TrueCells(plan, finder.cells.numbers, (axis, code) => finder.cells.keyOf(axis, code))
+    for (const { rows, unitOfRow, unitCount } of blocks) {
+      const chosen = sampler.kept(sampler.offer(NOTHING_HELD, unitOfRow, rows, unitCount))
+      kept.add(chosen)
+      if (chosen.wholeCells) whole.add(chosen.wholeCells)
+      cells.add(chosen)
+    }
+    const [sample, wholeCells] = [kept.take(), settings.keepsWholeCells ? whole.take() : undefined]
     const stages = comparisons.map((comparison) => comparison.stagesOf(sample, wholeCells))
-    return { cells, stages, isFixed: diagnostics.rowsOverCap === 0 && !plan.tables.some(isNoisedInPlace) }
+    return { cells, stages, isFixed: sample.cells.length === everyRow.cells.length && !isOverwritten }
   }
 
   let last: Capped | undefined
@@ -56,6 +70,18 @@ export async function runTrial(
     await afterRun()
   }
   return comparisons.map((comparison) => comparison.summary())
+}
+
+function blocksByUnit(plan: Plan, unit: string, batches: readonly Batch[]): Block[] {
+  const blocks: Block[] = []
+  // This kind of protection caps nothing, and still puts each unit's rows together.
+  tallied({ ...plan, protection: { kind: 'maxTotal', unit } }, batches).total((rows) => {
+    const { ends } = rows.units as Units
+    const unitOfRow = new Int32Array(rows.cells.length)
+    for (let at = 1; at < ends.length; at++) unitOfRow.fill(at, ends[at - 1], ends[at])
+    blocks.push({ rows, unitOfRow, unitCount: ends.length })
+  })
+  return blocks
 }
 
 function tallied(plan: Plan, batches: readonly Batch[]): Tally {

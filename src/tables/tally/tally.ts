@@ -2,8 +2,8 @@ import type { Batch } from '../../columns/batch.js'
 import { ABSENT } from '../../columns/column.js'
 import type { Need, Target } from '../../columns/target.js'
 import { unitsIn } from '../../columns/units.js'
-import { Cap } from '../bounding/cap.js'
-import { limitsOf } from '../bounding/protection.js'
+import { Cap, type CapSettings } from '../bounding/cap.js'
+import { limitsOf, type Protection } from '../bounding/protection.js'
 import type { Plan } from '../plan/plan.js'
 import type { Rows } from '../rows.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
@@ -31,6 +31,18 @@ export interface HistogramDiagnostics {
   readonly unitsCapped: number
 }
 
+/** For a plan that has a unit column. */
+export function capSettingsOf({ protection, tables, valueColumns, pool }: Plan): CapSettings {
+  const keepsWholeCells =
+    protection.kind === 'maxCells' && tables.some(({ parts }) => parts.some((part) => part.readsWholeCells))
+  return {
+    ...limitsOf(protection as Extract<Protection, { unit: string }>),
+    valueColumns: valueColumns.length,
+    keepsWholeCells,
+    pool,
+  }
+}
+
 /** The secret state of a release in memory. It takes each batch through the stages: columns, cells, values, the cap. */
 export class Tally implements Target {
   readonly needs: readonly Need[]
@@ -41,17 +53,11 @@ export class Tally implements Target {
   readonly #store: Cap | TrueCells
 
   constructor(plan: Plan) {
-    const { protection, valueColumns, pool } = plan
     this.#plan = plan
     this.#finder = new RowFinder(plan)
     this.needs = this.#finder.needs
     this.#range = integerRangeOf(plan)
-    const keepsWholeCells =
-      protection.kind === 'maxCells' && plan.tables.some(({ parts }) => parts.some((part) => part.readsWholeCells))
-    this.#store =
-      'unit' in protection
-        ? new Cap({ ...limitsOf(protection), valueColumns: valueColumns.length, keepsWholeCells, pool })
-        : this.#emptyCells()
+    this.#store = 'unit' in plan.protection ? new Cap(capSettingsOf(plan)) : this.#emptyCells()
   }
 
   add(batch: Batch): void {
