@@ -1,6 +1,6 @@
 // What is released of one table: what was drawn, the values that follow from it, and its rows.
 import { allocateOrRefuse } from '../../base/arrays.js'
-import { newDoubles } from '../../base/growth.js'
+import { newDoubles, withRoom } from '../../base/growth.js'
 import type { HistogramKey } from '../../columns/key-text.js'
 import { keyAt, type PublicDomain, strideOf } from '../keys/domain.js'
 import { gather } from '../measures/count.js'
@@ -50,11 +50,18 @@ function estimateOf({ estimate, rankError, parts }: PlannedMeasure, drawn: reado
 
 /** Every position whose value is at least `least`, which NaN is not. */
 export function positionsAtLeast(values: CellValues, least: number): Int32Array {
-  let count = 0
-  for (let at = 0; at < values.length; at++) if (values[at] >= least) count++
-  const positions = allocateOrRefuse(count, () => new Int32Array(count))
-  for (let at = 0, found = 0; found < count; at++) if (values[at] >= least) positions[found++] = at
-  return positions
+  let [positions, count] = [new Int32Array(0), 0]
+  for (let at = nextAtLeast(values, least, 0); at < values.length; at = nextAtLeast(values, least, at + 1)) {
+    if (count === positions.length) positions = withRoom(positions, count + 1024, values.length)
+    positions[count++] = at
+  }
+  return allocateOrRefuse(count, () => positions.slice(0, count))
+}
+
+function nextAtLeast(values: CellValues, least: number, start: number): number {
+  let at = start
+  while (at < values.length && !(values[at] >= least)) at++
+  return at
 }
 
 /** The rows that `hideBelow` leaves. They are copied, so that no buffer of the result holds the others. */
