@@ -63,7 +63,7 @@ test('no files or folders import each other in a circle, at any depth', () => {
 })
 
 test('read/ imports nothing from Node but types', () => {
-  const usesNode = ({ text }) => /'node:/.test(text.replace(/^import type .*|getBuiltinModule\('node:/gm, ''))
+  const usesNode = ({ text }) => /'node:/.test(text.replace(/^import type .*|getBuiltinModule(\?\.)?\('node:/gm, ''))
   expect(files.filter((file) => file.path.startsWith('read/') && usesNode(file)).map(({ path }) => path)).toEqual([])
 })
 

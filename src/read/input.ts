@@ -117,22 +117,37 @@ export async function withInput<Result>(
 }
 
 async function* gunzip(chunks: ByteChunks, name: string): AsyncGenerator<Uint8Array> {
+  let failure: unknown
+  // A source may reuse its buffer before the decompressor has read it.
+  async function* copies(): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+    try {
+      for await (const chunk of chunks) yield new Uint8Array(chunk)
+    } catch (error) {
+      failure = error
+      throw error
+    }
+  }
+  // The web's decompressor refuses gzip files that were joined end to end, as logs often are. Node's own reads them.
+  const { process } = globalThis
+  const zlib = process?.getBuiltinModule?.('node:zlib')
+  try {
+    if (zlib) yield* process.getBuiltinModule('node:stream').pipeline(copies(), zlib.createGunzip(), () => {})
+    else yield* decompressed(copies())
+  } catch (error) {
+    const joined = zlib ? '' : ', or is several that were joined'
+    throw failure ?? invalidFile(`${name} is a gzip file that is damaged or cut short${joined}.`, error)
+  }
+}
+
+function decompressed(chunks: AsyncIterable<Uint8Array<ArrayBuffer>>): ByteChunks {
   const { readable, writable } = new DecompressionStream('gzip')
   const writer = writable.getWriter()
-  let failure: LaplaceError | undefined
   async function feed(): Promise<void> {
-    for await (const chunk of chunks) await writer.write(new Uint8Array(chunk))
+    for await (const chunk of chunks) await writer.write(chunk)
     await writer.close()
   }
-  feed().catch((error) => {
-    if (error instanceof LaplaceError) failure = error
-    return writer.abort(error).catch(() => {})
-  })
-  try {
-    yield* chunksOf(readable)
-  } catch (error) {
-    throw failure ?? invalidFile(`${name} is a gzip file that is damaged or cut short.`, error)
-  }
+  feed().catch((error) => writer.abort(error).catch(() => {}))
+  return chunksOf(readable)
 }
 
 /** The first `length` bytes, or all if there are fewer, and all the chunks from the start. */

@@ -4,6 +4,8 @@ import { syncBuiltinESMExports } from 'node:module'
 import { Writable } from 'node:stream'
 
 const CALLS = ['mkdir', 'rmdir', 'unlink', 'rename', 'link', 'symlink', 'copyFile', 'chmod']
+// Before Node 23, `rmSync` calls `unlinkSync` and `rmdirSync`, which are watched already.
+if (Number.parseInt(process.versions.node, 10) >= 23) CALLS.push('rm')
 const WRITES = ['write', 'writeFile', 'ftruncate', 'fsync', 'fdatasync']
 
 export const saboteur = { hook: undefined }

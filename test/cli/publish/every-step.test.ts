@@ -14,7 +14,12 @@ describe.skipIf(process.platform === 'win32')('nothing is charged, or what was p
   })
 
   test('when the process is killed as it draws, charges, publishes or clears up', async () => {
-    const steps = ['^truncate', '^writeFileSync.*monday', '^renameSync.*b.csv', '^unlinkSync.*publishing']
+    const steps = [
+      '^truncate',
+      '^writeFileSync.*monday',
+      '^renameSync.*b.csv',
+      '^unlinkSync.*publishing|^rmSync .*laplace-dp-[0-9a-f-]+,',
+    ]
     expect(await tryEveryStep(OUTPUTS.folder, killed, fileLedgerAt, steps)).toEqual(EVERY_OUTCOME)
   })
 })

@@ -209,7 +209,7 @@ describe('a release that was paid for and not published', () => {
   posix('ends its retry as it would have ended, where a choice found too few rows', async () => {
     const { data, ledger } = await withLedger()
     const args = ['choose-bounds --column n --row-is-unit --epsilon 0.001 --id a', [data, ...ledger]]
-    await killed(args, '^unlinkSync.*manifest')
+    await killed(args, '^(unlink|rm)Sync.*manifest')
     // A false alarm has a chance of about 1e-6.
     expect(await failure(1, args)).toMatch(/nothing more was charged.*too few rows/s)
   })
