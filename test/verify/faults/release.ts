@@ -17,7 +17,7 @@ const WORST = ': a worst-case'
 // biome-ignore format: one fault a line
 export const FAULTS = [
   ['no noise on sums over unknown keys', measure('grid'), 'this.#sampler.noiseArray(noisy', 'if (!cells) this.#sampler.noiseArray(noisy', MEMORY, `clipped sum, unknown keys, rowIsUnit${SCALE}`],
-  ['no noise on counts over a large domain', NOISING, 'values: truth.totalsOf(count).noise(cells)', 'values: gather(truth.totalsOf(count).values, cells)', MEMORY, `count, too many keys to list, rowIsUnit${SCALE}`],
+  ['no noise on counts over a large domain', NOISING, 'truth.totalsOf(count).noise(cells), least', 'gather(truth.totalsOf(count).values, cells), least', MEMORY, `count, too many keys to list, rowIsUnit${SCALE}`],
   ['half the noise on long sums', measure('grid'), 'Math.max(released,', 'Math.max((released + Number(this.sums.get(cell)) * step) / 2,', MEMORY, `clipped sum, public keys, rowIsUnit${SCALE}`],
   ['half the scale on the count that picks keys', PLAN, "shareOf(request, '', 1)", "shareOf(request, '', 2)", MEMORY, 'clipped sum, unknown keys, rowIsUnit: keys just under.*wasm, no'],
   ['no clipping', measure('sum'), 'clipped(values[row], clip)', 'values[row]', MEMORY, `clipped sum, public keys, rowIsUnit${WORST}`],
