@@ -14,3 +14,6 @@ export interface Reading {
   readonly decimal?: 'point' | 'comma' | undefined
   readonly missingMarkers?: readonly string[] | undefined
 }
+
+/** Whether a line has more than spaces and separators. */
+export const isFilled = (line: string): boolean => /[^\s,;|]/.test(line)

@@ -1,7 +1,7 @@
 // Notes and totals below a table. The reader takes every line for a row, so a footer is cut off before it reads.
 import { markedEncoding } from '../../src/read/text.js'
 import type { NumberedLine } from '../shared/problem.js'
-import { MOST_FOOTER_LINES } from '../shared/reading.js'
+import { isFilled, MOST_FOOTER_LINES } from '../shared/reading.js'
 
 export interface LastLine extends NumberedLine {
   /** The place of its first byte. */
@@ -33,7 +33,7 @@ export async function lastLinesOf(file: Blob, givenEncoding: string | undefined)
   for (let line = count; line > Math.max(0, count - SEARCHED_LINES) && lines.length < MOST_FOOTER_LINES; line--) {
     const start = starts[(line - 1) % SEARCHED_LINES]
     const text = decoder.decode(bytes.subarray(start, end)).trim()
-    if (/[^\s,;|]/.test(text)) lines.unshift({ line, text, start })
+    if (isFilled(text)) lines.unshift({ line, text, start })
     end = start
   }
   return lines

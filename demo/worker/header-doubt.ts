@@ -1,7 +1,7 @@
 // A wrong header loses rows, so where the user has named none and the first line may be something else, the page asks.
 import { tabulate } from 'laplace-dp'
 import { type Answer, Problem } from '../shared/problem.js'
-import type { Reading } from '../shared/reading.js'
+import { isFilled, type Reading } from '../shared/reading.js'
 import { footerQuestion } from './plain-words.js'
 import type { Source } from './source.js'
 import type { HeaderLine, Top } from './top.js'
@@ -14,7 +14,7 @@ const MISFIT = /^Line (\d+) of the file (.*?)\. With no column in use/
 const LIKE_A_VALUE = /^[^\p{L}]*\d[^\p{L}]*$|^\d{4}-\d\d-\d\dT|^\S+@\S+\.\S+$/u
 
 const filledLines = ({ lines }: Top): number[] =>
-  lines.slice(0, SEARCHED_LINES).flatMap((text, at) => (/[^\s,;|]/.test(text) ? [at + 1] : []))
+  lines.slice(0, SEARCHED_LINES).flatMap((text, at) => (isFilled(text) ? [at + 1] : []))
 
 /** The first line below `line` that is as wide as most are, if `line` itself is not and no other is the same as it. */
 function lineBelowTitle(top: Top, line: number): number | undefined {

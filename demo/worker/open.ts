@@ -2,7 +2,7 @@
 import type { ReadOptions } from 'laplace-dp/files'
 import { foldName } from '../../src/read/names.js'
 import type { Opened } from '../shared/messages.js'
-import type { Reading } from '../shared/reading.js'
+import { isFilled, type Reading } from '../shared/reading.js'
 import { endBefore } from './footer.js'
 import { assumedHeader, checkUnlikeRows } from './header-doubt.js'
 import { whyNotATable } from './not-a-table.js'
@@ -42,7 +42,7 @@ export async function openFile(
     const header =
       givenLine === undefined
         ? await assumedHeader(top, new Source(body, given, onProgress), file, reading)
-        : top.headerOn(hasHeader ? givenLine : top.lines.findIndex((text) => /[^\s,;|]/.test(text)) + 1 || 1)
+        : top.headerOn(hasHeader ? givenLine : top.lines.findIndex(isFilled) + 1 || 1)
     const found = hasHeader ? header.names : header.fields.map(() => '')
     if (found.length > MOST_COLUMNS) throw forTheCommand('has over a thousand columns')
 

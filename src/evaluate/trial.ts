@@ -6,7 +6,7 @@ import { chargeAndNoise, isNoisedInPlace } from '../tables/release/noising.js'
 import type { Rows, Units } from '../tables/rows.js'
 import { RowFinder } from '../tables/tally/row-finder.js'
 import { capSettingsOf, Tally } from '../tables/tally/tally.js'
-import { TrueCells } from '../tables/tally/true-cells.js'
+import type { TrueCells } from '../tables/tally/true-cells.js'
 import { Comparison, type TableSummary } from './comparison.js'
 import { Gatherer } from './sample.js'
 import type { Stages } from './statistics.js'
@@ -50,7 +50,7 @@ export async function runTrial(
     // Finding each row's cell and unit gives the same in every run, so a run starts at the cap's sampler.
     const settings = capSettingsOf(plan)
     const sampler = samplerFor(settings, pool.int32())
-    const cells = new TrueCells(plan, finder.cells.numbers, (axis, code) => finder.cells.keyOf(axis, code))
+    const cells = finder.emptyCells()
     for (const { rows, unitOfRow, unitCount } of blocks) {
       const chosen = sampler.kept(sampler.offer(NOTHING_HELD, unitOfRow, rows, unitCount))
       kept.add(chosen)

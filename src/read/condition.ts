@@ -1,7 +1,6 @@
 // A condition of `where`, from its text. Its value says what type the field is to be read as.
 
-import type { Spell } from '../base/options.js'
-import { conflict } from '../base/options.js'
+import { conflict, type Spell } from '../base/options.js'
 import { DAY, firstDayOf } from '../columns/time/calendar.js'
 import { countingOf, Form, newTime, type Time } from '../columns/time/time.js'
 import { readTime } from '../columns/time-reader.js'

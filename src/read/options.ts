@@ -1,7 +1,6 @@
 // How files are to be read, as a program or the command says it, checked.
 
-import type { Spell } from '../base/options.js'
-import { checkOptions, conflict, invalidOption, oneOf } from '../base/options.js'
+import { checkOptions, conflict, invalidOption, oneOf, type Spell } from '../base/options.js'
 import { EPOCHS, type Epoch } from '../columns/time/time.js'
 import { isIanaName, isZone } from '../columns/time/zone.js'
 import { type Condition, parseCondition } from './condition.js'

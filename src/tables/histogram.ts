@@ -3,8 +3,7 @@ import { type CountsRecords, releaseOnce } from './once.js'
 import type { ClippedColumn, Dimensions, HistogramOptions, ScaledColumn, SummedColumn } from './options.js'
 import { planHistogram } from './plan/histogram-plan.js'
 import type { DeltaFor, KeysOfRow } from './plan-types.js'
-import type { HistogramFacts, HistogramRow } from './release/histogram.js'
-import { histogramFacts } from './release/histogram.js'
+import { type HistogramFacts, type HistogramRow, histogramFacts } from './release/histogram.js'
 import { type HistogramResult, histogramResult } from './stored/results.js'
 
 /** A histogram that is still taking records. It holds private data: only what `release` returns may be published. */

@@ -5,6 +5,7 @@ import { newDoubles } from '../../base/growth.js'
 import { markingScale, thinning } from '../../exact/rare-events.js'
 import { type NoiseOptions, Sampler } from '../../kernel/sampler.js'
 import type { CellValues } from '../measures/measure.js'
+import { firstAtLeast } from '../measures/point-counts.js'
 import { repeatedKey } from './key-order.js'
 
 const BLOCK = 1024
@@ -24,14 +25,7 @@ export function inOrder(numbers: Float64Array, noisy: CellValues, least: number)
   for (let at = 1; at < cells.length; at++) if (cells[at] === cells[at - 1]) throw repeatedKey()
   const values = newDoubles(cells.length).fill(Number.NEGATIVE_INFINITY)
   for (let at = 0; at < numbers.length; at++) {
-    if (noisy[at] < least) continue
-    let [low, high] = [0, cells.length - 1]
-    while (low < high) {
-      const middle = (low + high) >> 1
-      if (cells[middle] < numbers[at]) low = middle + 1
-      else high = middle
-    }
-    values[low] = noisy[at]
+    if (noisy[at] >= least) values[firstAtLeast(cells, numbers[at])] = noisy[at]
   }
   return { cells, values }
 }

@@ -7,6 +7,7 @@ import { CellFinder } from '../keys/cell-finder.js'
 import type { Plan } from '../plan/plan.js'
 import { columnsNeededBy, type Table } from '../plan/table.js'
 import type { Rows } from '../rows.js'
+import { TrueCells } from './true-cells.js'
 
 /** The first two steps of a `Plan`, whatever then applies the cap: finds each row's cell and values. It is secret. */
 export class RowFinder {
@@ -58,6 +59,11 @@ export class RowFinder {
         counts.valuesClipped += countOutside(values[at], readers[at], clip)
       }
     })
+  }
+
+  /** The plan's tables with no rows yet, for cells as this has numbered them. */
+  emptyCells(): TrueCells {
+    return new TrueCells(this.#plan, this.cells.numbers, (axis, code) => this.cells.keyOf(axis, code))
   }
 
   warning(): string | undefined {

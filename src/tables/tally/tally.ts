@@ -9,7 +9,7 @@ import type { Rows } from '../rows.js'
 import { batchOfRange, countByValue, type IntegerRange, integerRangeOf } from './by-value.js'
 import { RowFinder } from './row-finder.js'
 import { TableRows } from './table-rows.js'
-import { TrueCells } from './true-cells.js'
+import type { TrueCells } from './true-cells.js'
 
 /** What became of the rows. **It is secret**: no noise protects it, so it is for the data's holder alone. */
 export interface HistogramDiagnostics {
@@ -57,7 +57,7 @@ export class Tally implements Target {
     this.#finder = new RowFinder(plan)
     this.needs = this.#finder.needs
     this.#range = integerRangeOf(plan)
-    this.#store = 'unit' in plan.protection ? new Cap(capSettingsOf(plan)) : this.#emptyCells()
+    this.#store = 'unit' in plan.protection ? new Cap(capSettingsOf(plan)) : this.#finder.emptyCells()
   }
 
   add(batch: Batch): void {
@@ -71,7 +71,7 @@ export class Tally implements Target {
 
   /** The true cells so far, and what became of the rows. `watch` sees the rows that a cap keeps, if there is one. */
   total(watch?: (rows: Rows) => void): { cells: TrueCells; diagnostics: HistogramDiagnostics } {
-    const cells = this.#store instanceof Cap ? this.#emptyCells() : this.#store
+    const cells = this.#store instanceof Cap ? this.#finder.emptyCells() : this.#store
     const diagnostics = this.#walkKept((rows) => {
       watch?.(rows)
       cells.add(rows)
@@ -107,11 +107,6 @@ export class Tally implements Target {
       units,
       unitsCapped,
     }
-  }
-
-  #emptyCells(): TrueCells {
-    const { cells } = this.#finder
-    return new TrueCells(this.#plan, cells.numbers, (axis, code) => cells.keyOf(axis, code))
   }
 
   /** Returns false, having changed nothing, if the short cut does not suit this batch. */
